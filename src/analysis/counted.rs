@@ -1,0 +1,155 @@
+//! Induction variables, and loops whose trip count is known on entry.
+
+use super::{Cfg, LoopId};
+use crate::ir::{BlockId, Flags, Function, InstId, Opcode, Value, low_bits, sign_extend};
+use rustc_hash::FxHashSet;
+
+/// An integer phi of a loop header that grows by a constant on every trip.
+#[derive(Clone, Debug)]
+pub struct Induction {
+    pub phi: InstId,
+    pub start: Value,
+    pub step: i64,
+    /// The wrap flags of the addition that steps it.
+    pub flags: Flags,
+}
+
+/// A loop with one way in, one way round and one way out, which it takes once
+/// `counter + offset <predicate> bound` is false.
+#[derive(Clone, Debug)]
+pub struct Counted {
+    pub entering: BlockId,
+    pub latch: BlockId,
+    pub exit: BlockId,
+    /// Whether the header tests before the body, rather than the latch after it.
+    pub tests_first: bool,
+    pub inductions: Vec<Induction>,
+    pub counter: Induction,
+    pub offset: i64,
+    /// An `icmp` predicate, such as `slt`.
+    pub predicate: &'static str,
+    /// Defined outside the loop.
+    pub bound: Value,
+    /// The width at which the test compares.
+    pub bits: u32,
+}
+
+/// Each predicate, its negation, and its form with the operands swapped.
+const PREDICATES: [[&str; 3]; 10] = [
+    ["eq", "ne", "eq"],
+    ["ne", "eq", "ne"],
+    ["slt", "sge", "sgt"],
+    ["sle", "sgt", "sge"],
+    ["sgt", "sle", "slt"],
+    ["sge", "slt", "sle"],
+    ["ult", "uge", "ugt"],
+    ["ule", "ugt", "uge"],
+    ["ugt", "ule", "ult"],
+    ["uge", "ult", "ule"],
+];
+
+impl Counted {
+    pub fn find(function: &Function, cfg: &Cfg, id: LoopId) -> Option<Counted> {
+        let shape = &cfg[id];
+        let (&[(exiting, exit)], &[entering, latch]) = (&shape.exits[..], cfg.predecessors(shape.header)) else {
+            return None;
+        };
+        let branch = function.terminator(exiting);
+        if shape.latches != [latch] || branch.opcode != Opcode::Br || ![latch, shape.header].contains(&exiting) {
+            return None;
+        }
+        let test = &function[branch.operands.first()?.as_inst()?];
+        let Opcode::Simple(keyword) = test.opcode else { return None };
+        let row = |name: &str| PREDICATES.iter().find(|row| row[0] == name);
+        let stays = row(row(keyword.strip_prefix("icmp.")?)?[usize::from(branch.blocks[0] == exit)])?;
+
+        let inside: FxHashSet<InstId> = shape.blocks.iter().flat_map(|&b| function[b].insts.iter().copied()).collect();
+        let inductions = find_inductions(function, shape.header, latch);
+        let (counter, offset, predicate, bound) =
+            [(0, stays[0]), (1, stays[2])].into_iter().find_map(|(side, predicate)| {
+                let bound = &test.operands[1 - side];
+                let is_invariant = bound.as_inst().is_none_or(|id| !inside.contains(&id));
+                let found = inductions.iter().find_map(|induction| {
+                    Some((induction.clone(), offset_from(function, &test.operands[side], induction, &inductions)?))
+                });
+                found.filter(|_| is_invariant).map(|(counter, offset)| (counter, offset, predicate, bound.clone()))
+            })?;
+        let (tests_first, bits) = (exiting != latch, function.type_of(&bound).bits());
+        Some(Counted { entering, latch, exit, tests_first, inductions, counter, offset, predicate, bound, bits })
+    }
+
+    /// How often the body runs, where the start and the bound are constants and the counter does not wrap.
+    pub fn constant_trips(&self) -> Option<u64> {
+        let read = |bits: u64| match self.predicate.starts_with('u') {
+            true => i128::from(low_bits(bits, self.bits)),
+            false => i128::from(sign_extend(bits, self.bits)),
+        };
+        let first = read(self.counter.start.as_constant()?.as_splat()?.wrapping_add_signed(self.offset));
+        let (bound, step) = (read(self.bound.as_constant()?.as_splat()?), i128::from(self.counter.step));
+        let distance = (bound - first) * step.signum();
+        let passes = match (&self.predicate[self.predicate.len() - 2..], step > 0) {
+            ("ne", _) => return self.passes_until_equal((bound - first) as u64),
+            ("lt", true) | ("gt", false) => (distance + step.abs() - 1).div_euclid(step.abs()).max(0),
+            ("le", true) | ("ge", false) => (distance.div_euclid(step.abs()) + 1).max(0),
+            _ => return None,
+        };
+        let last = first + passes * step;
+        u64::try_from(passes + i128::from(!self.tests_first)).ok().filter(|_| read(last as u64) == last)
+    }
+
+    fn passes_until_equal(&self, difference: u64) -> Option<u64> {
+        let distance = low_bits(difference.wrapping_mul(self.counter.step.signum() as u64), self.bits);
+        let stride = self.counter.step.unsigned_abs();
+        (distance / stride).checked_add(u64::from(!self.tests_first)).filter(|_| distance.is_multiple_of(stride))
+    }
+}
+
+fn find_inductions(function: &Function, header: BlockId, latch: BlockId) -> Vec<Induction> {
+    let phis = function.insts_of(header).filter(|(_, inst)| inst.opcode == Opcode::Phi);
+    phis.filter(|(_, inst)| inst.ty.is_int() && inst.ty.is_numeric() && !inst.ty.is_vector())
+        .filter_map(|(phi, inst)| {
+            let round = inst.blocks.iter().position(|&from| from == latch)?;
+            let mut induction =
+                Induction { phi, start: inst.operands[1 - round].clone(), step: 0, flags: Flags::empty() };
+            let step = offset_from(function, &inst.operands[round], &induction, &[])?;
+            induction.step = sign_extend(step as u64, inst.ty.bits());
+            let adder = &function[inst.operands[round].as_inst()?];
+            if adder.is_simple("add") && adder.operands[0] == Value::Inst(phi) {
+                induction.flags = adder.flags;
+            }
+            (induction.step != 0).then_some(induction)
+        })
+        .collect()
+}
+
+/// The constant `c` for which `value` is `induction + c`.
+fn offset_from(function: &Function, value: &Value, induction: &Induction, known: &[Induction]) -> Option<i64> {
+    /// Unrolling leaves chains of additions this long at most; unreachable code can hold a cycle.
+    const MAX_CHAIN: usize = 256;
+    let (mut id, mut offset) = (value.as_inst()?, 0_i64);
+    for _ in 0..MAX_CHAIN {
+        if id == induction.phi {
+            return Some(offset);
+        }
+        let inst = &function[id];
+        let [left, right] = &inst.operands[..] else { return None };
+        let (left, right) =
+            if inst.is_simple("add") && left.as_constant().is_some() { (right, left) } else { (left, right) };
+        let amount = right.as_constant()?.as_signed()?;
+        // Before `or disjoint` existed, an unroller's `or` into bits that the counter leaves clear had no flag.
+        let fills_clear_bits = || {
+            let start = induction.start.as_constant().and_then(|start| start.as_signed());
+            let clear = start.map_or(0, |start| (start | induction.step).trailing_zeros());
+            !known.is_empty() && left.as_inst() == Some(induction.phi) && (amount as u64).checked_shr(clear) == Some(0)
+        };
+        let adds = inst.is_simple("add")
+            || (inst.is_simple("or") && (inst.flags.contains(Flags::DISJOINT) || fills_clear_bits()));
+        offset = match adds {
+            true => offset.wrapping_add(amount),
+            false if inst.is_simple("sub") => offset.wrapping_sub(amount),
+            false => return None,
+        };
+        id = left.as_inst()?;
+    }
+    None
+}

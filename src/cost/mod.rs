@@ -1,0 +1,1 @@
+//! Cost models: what a target accepts, and what it costs.

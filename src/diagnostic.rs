@@ -1,0 +1,81 @@
+//! Source text, positions in it, and errors that point at them.
+
+use std::fmt;
+use std::sync::Arc;
+
+/// A named text: a module, a rule file or a cost model.
+#[derive(Clone, Debug, Default)]
+pub struct Source {
+    pub name: Arc<str>,
+    pub text: Arc<str>,
+}
+
+/// A range of bytes in a [`Source`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Span {
+    pub start: u32,
+    pub end: u32,
+}
+
+/// A fault in a user's file, with its place and cause.
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
+pub struct Diagnostic {
+    pub file: String,
+    /// Counted from 1.
+    pub line: usize,
+    /// Counted from 1, in characters.
+    pub column: usize,
+    pub source_line: String,
+    pub message: String,
+}
+
+impl Source {
+    /// Drops a byte-order mark and turns CRLF into LF, so that later stages see one form.
+    pub fn new(name: &str, text: &str) -> Source {
+        Source { name: name.into(), text: text.trim_start_matches('\u{feff}').replace("\r\n", "\n").into() }
+    }
+
+    pub fn slice(&self, span: Span) -> &str {
+        &self.text[span.start as usize..span.end as usize]
+    }
+
+    pub fn line_of(&self, span: Span) -> usize {
+        self.before(span).bytes().filter(|&byte| byte == b'\n').count() + 1
+    }
+
+    pub fn error(&self, span: Span, message: impl Into<String>) -> Diagnostic {
+        let before = self.before(span);
+        let line_start = before.rfind('\n').map_or(0, |newline| newline + 1);
+        Diagnostic {
+            file: self.name.to_string(),
+            line: self.line_of(span),
+            column: before[line_start..].chars().count() + 1,
+            source_line: self.text[line_start..].lines().next().unwrap_or_default().to_owned(),
+            message: message.into(),
+        }
+    }
+
+    fn before(&self, span: Span) -> &str {
+        &self.text[..self.text.floor_char_boundary(span.start as usize)]
+    }
+}
+
+impl Span {
+    pub fn new(start: usize, end: usize) -> Span {
+        Span { start: start as u32, end: end as u32 }
+    }
+}
+
+impl fmt::Display for Diagnostic {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        /// Characters shown on each side of the caret: one line can hold a whole constant table.
+        const CONTEXT: usize = 100;
+        let skipped = self.column.saturating_sub(CONTEXT + 1);
+        let printable = |c: char| if c.is_control() { ' ' } else { c };
+        let shown: String = self.source_line.chars().skip(skipped).take(2 * CONTEXT).map(printable).collect();
+        writeln!(f, "{}:{}:{}: {}", self.file, self.line, self.column, self.message)?;
+        write!(f, "  {shown}\n  {:>width$}", "^", width = self.column - skipped)
+    }
+}
+
+impl std::error::Error for Diagnostic {}

@@ -1,0 +1,1 @@
+//! The e-graph, and the ways into and out of it.

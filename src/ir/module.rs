@@ -1,0 +1,4 @@
+//! A whole module.
+
+#[derive(Clone, Debug, Default)]
+pub struct Module {}

@@ -1,0 +1,11 @@
+//! An e-graph superoptimizer for LLVM IR.
+
+pub mod analysis;
+pub mod cost;
+pub mod diagnostic;
+pub mod extract;
+pub mod graph;
+pub mod ir;
+pub mod ops;
+pub mod rules;
+pub mod verify;

@@ -1,0 +1,1 @@
+//! Checks that need no hardware: an interpreter, equivalence testing and rule proofs.
