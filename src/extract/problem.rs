@@ -21,6 +21,9 @@ pub struct Problem {
     /// Each class's alternatives. All of them are legal, but they may form cycles, and a class may have none.
     pub classes: Vec<Vec<Choice>>,
     pub roots: Vec<ClassId>,
+    /// Classes that head regions of their own, such as the loops of rival plans. An extractor that improves a
+    /// selection step by step should tune each of them before it compares them.
+    pub rivals: Vec<ClassId>,
     /// For each region, what one unit of its busiest resource costs.
     pub weights: Vec<u64>,
 }

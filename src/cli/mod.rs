@@ -1,0 +1,44 @@
+//! The command line. Each subcommand has a file with its `Args` and its `run`.
+
+mod files;
+
+use clap::{Parser, Subcommand};
+use std::io::Write;
+use std::process::ExitCode;
+
+/// The status for bad usage, bad input and "cannot tell". 1 is a verdict: illegal, different or refuted.
+const TROUBLE: u8 = 2;
+
+#[derive(Parser)]
+#[command(version, about, args_conflicts_with_subcommands = true, arg_required_else_help = true)]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// List, check, prove, try and explain rules
+    #[command(subcommand)]
+    Rules(RulesCommand),
+}
+
+#[derive(Subcommand)]
+enum RulesCommand {}
+
+pub fn main() -> ExitCode {
+    run(Cli::parse()).unwrap_or_else(|error| {
+        // A reader that has gone away, as `head` does, needs no message.
+        if error.downcast_ref::<std::io::Error>().is_none_or(|error| error.kind() != std::io::ErrorKind::BrokenPipe) {
+            let _ = writeln!(std::io::stderr(), "error: {error:#}");
+        }
+        ExitCode::from(TROUBLE)
+    })
+}
+
+fn run(cli: Cli) -> anyhow::Result<ExitCode> {
+    match cli.command {
+        Some(Command::Rules(command)) => match command {},
+        None => Ok(ExitCode::SUCCESS),
+    }
+}
