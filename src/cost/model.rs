@@ -1,0 +1,214 @@
+//! The fields of a model file. `docs/cost-models.md` describes the format.
+
+use super::form::TypeSet;
+use super::price::Table;
+use crate::ir::Type;
+use serde::Deserialize;
+use std::collections::BTreeMap;
+use toml::Spanned;
+
+/// A target: what its back end accepts, and the machine that runs the result.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Model {
+    /// The built-in model's name, or the path of the file.
+    #[serde(skip)]
+    pub name: String,
+    pub version: u32,
+    /// The architectures, as the first part of a triple, that the model fits. `*` fits all and is never chosen.
+    pub triples: Vec<String>,
+    /// The data layout of a module that states none.
+    #[serde(default)]
+    pub layout: String,
+    /// The rule sets to load besides the target-neutral one.
+    #[serde(default)]
+    pub rule_targets: Vec<String>,
+    #[serde(default)]
+    pub syntax: Syntax,
+    /// The steps of a loop's counter where its trip count is unknown.
+    pub assumed_trips: u32,
+    /// The most instructions in one bundle.
+    pub issue_width: u32,
+    /// The width of a vector register.
+    pub vector_bits: u32,
+    /// Prefixes of names under which whatever is not listed is illegal.
+    #[serde(default)]
+    pub closed: Vec<String>,
+    /// How many of each issue slot a bundle has.
+    pub slots: BTreeMap<String, u8>,
+    /// Choices of slot, such as `A|B`, that count as a resource of their own.
+    #[serde(default)]
+    pub(super) pools: Vec<Spanned<String>>,
+    #[serde(default)]
+    pub memory: Memory,
+    #[serde(default)]
+    pub branches: Branches,
+    #[serde(default)]
+    pub loops: Loops,
+    pub control: Option<Control>,
+    #[serde(default)]
+    pub registers: BTreeMap<String, RegisterFile>,
+    #[serde(default)]
+    pub(super) types: BTreeMap<Spanned<String>, Spanned<String>>,
+    pub(super) ops: BTreeMap<Spanned<String>, Row>,
+    #[serde(skip)]
+    pub(super) table: Table,
+}
+
+/// The spelling that the target's parser needs.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Syntax {
+    #[default]
+    AsIs,
+    /// What Peano 19, 21 and 22 all parse.
+    Portable,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Memory {
+    pub program_bytes: u64,
+    pub stack_bytes: u64,
+    /// What the optimizer may allocate for itself.
+    pub scratch_bytes: u64,
+    /// The width of one load or store.
+    pub access_bits: u32,
+    /// A vector this wide or wider needs an address aligned to its size, or to `access_bits` if that is less.
+    pub aligned_from_bits: u32,
+    /// A constant `memcpy` or `memset` of at most this many stores is inline.
+    pub inline_stores: u8,
+    /// What the library's `memcpy`, `memmove` and `memset` take beyond their call.
+    pub library_cycles_per_byte: u16,
+    /// Address spaces that name one memory bank. Two loads from one bank cannot share a cycle.
+    pub bank_spaces: Vec<u32>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Branches {
+    /// Bundles that issue after every jump, call and return.
+    pub delay_slots: u8,
+    /// The size of a bundle that holds nothing.
+    pub nop_bytes: u8,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Loops {
+    /// For extraction: the cycles that entering, filling and draining an innermost loop take.
+    pub entry_cycles: u32,
+    /// For extraction: the cycles that each iteration of a loop closed by a branch adds.
+    pub branch_cycles: u32,
+    /// Whether a counted loop of one block without calls runs with no branch.
+    pub zero_overhead: bool,
+    /// Whether any other counted loop without calls is closed by one decrement-and-branch.
+    pub decrement_branch: bool,
+    /// The widest counter of either kind of hardware loop.
+    pub counter_bits: u32,
+    /// The least distance, in bundles, from a zero-overhead loop's set-up to its last bundle.
+    pub setup_distance: u8,
+    /// Software pipelining before register allocation, for any counted loop of one block.
+    pub early_pipeliner: Pipeliner,
+    /// Software pipelining after it, for zero-overhead loops.
+    pub late_pipeliner: Pipeliner,
+}
+
+#[derive(Clone, Copy, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Pipeliner {
+    /// The most iterations in flight. 0 turns the pipeliner off.
+    pub stages: u8,
+    /// The longest initiation interval that it tries.
+    pub interval: u16,
+    /// How many stages it may have beyond the known minimum trip count. Each costs a test.
+    pub guards: u8,
+}
+
+/// The intrinsics that read and write control registers, and the registers' numbers.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Control {
+    pub get: String,
+    pub set: String,
+    pub rounding: u32,
+    pub saturation: u32,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct RegisterFile {
+    pub count: u16,
+    pub bits: u16,
+    /// How many keep their value across a call.
+    #[serde(default)]
+    pub preserved: u16,
+    pub(super) holds: Spanned<String>,
+    #[serde(skip)]
+    pub(super) types: TypeSet,
+}
+
+/// One entry of `[ops]`: some forms of some operations, and what each costs.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(super) struct Row {
+    pub forms: Vec<Spanned<String>>,
+    /// Makes the row a fusion: it prices one of `forms` together with an operand that is one of these.
+    pub absorbs: Vec<Spanned<String>>,
+    /// The machine instructions, each as its slots.
+    pub slots: Option<Spanned<String>>,
+    /// Issue them once per this many bits.
+    pub per_bits: Option<std::num::NonZeroU16>,
+    pub per_lane: bool,
+    /// Issue them this many times over.
+    pub repeat: Option<u32>,
+    /// The cycles for which an instruction keeps its slots.
+    pub hold: Option<u8>,
+    pub latency: Option<u16>,
+    /// The latency from one such operation's result to the accumulator input of the next.
+    pub recurrence: Option<u16>,
+    /// Whether the result reaches another bypassing operation a cycle early.
+    pub bypass: bool,
+    /// The cycles of a library routine, call and return included.
+    pub call_cycles: Option<u32>,
+    /// Orders the operation against all memory accesses, this many cycles away.
+    pub fence: Option<u8>,
+    /// The size of each machine instruction.
+    pub bytes: Option<u8>,
+    pub no_hardware_loop: bool,
+    pub inexact: bool,
+    pub discouraged: bool,
+    /// Why the back end rejects these forms.
+    pub illegal: Option<String>,
+}
+
+impl Default for Memory {
+    fn default() -> Memory {
+        Memory {
+            program_bytes: u64::MAX,
+            stack_bytes: u64::MAX,
+            scratch_bytes: 0,
+            access_bits: 128,
+            aligned_from_bits: u32::MAX,
+            inline_stores: 0,
+            library_cycles_per_byte: 0,
+            bank_spaces: Vec::new(),
+        }
+    }
+}
+
+impl Model {
+    /// The alignment, in bytes, without which a load or store of this type is wrong or goes lane by lane.
+    pub fn required_alignment(&self, ty: Type) -> u32 {
+        match ty.is_vector() && ty.bits() >= self.memory.aligned_from_bits {
+            true => (ty.bits().min(self.memory.access_bits) / 8).next_power_of_two(),
+            false => 1,
+        }
+    }
+
+    /// The file that holds values of this type, as its position in `registers`, and how many registers one takes.
+    pub fn registers_for(&self, ty: Type) -> Option<(usize, u32)> {
+        let (index, file) = self.registers.values().enumerate().find(|(_, file)| file.types.contains(ty))?;
+        Some((index, ty.bits().div_ceil(file.bits.into()).max(1)))
+    }
+}
