@@ -1,6 +1,39 @@
 //! The vocabulary: each operation's type rule, effects and meaning, written once.
+//!
+//! An operation is a row in a table, with a signature and a closure over [`Word`]s. Words are known or symbolic, so
+//! that closure serves constant folding, the interpreter and the prover alike. A generic operation has its LangRef
+//! meaning; each target adds its intrinsics in a module of its own.
+//!
+//! ```
+//! use aie_eqsat::ir::{Constant, Flags, Type};
+//! use aie_eqsat::ops::{Modes, Op};
+//!
+//! let (a, b) = (Constant::splat(Type::I8, 200), Constant::splat(Type::I8, 100));
+//! let sum = Op::named("llvm.uadd.sat").unwrap().fold(Flags::empty(), Modes::default(), Type::I8, &[&a, &b]);
+//! assert_eq!(sum, Some(Constant::splat(Type::I8, 255)));
+//! ```
 
-use crate::ir::Name;
+mod aie2;
+mod datum;
+pub mod domain;
+mod evaluate;
+mod lane_map;
+mod lane_moves;
+mod llvm;
+mod machine;
+mod signature;
+mod spelling;
+mod vocabulary;
+
+pub use datum::{Cell, Cells, Datum, numeric_fields};
+pub use domain::Word;
+pub use evaluate::format_of;
+pub use lane_map::{LaneMap, Run};
+pub use machine::{Fault, Filler, Machine};
+
+use crate::ir::{Constant, Type};
+use std::fmt;
+use vocabulary::{Definition, Meaning, Spelling, Typing, VOCABULARY};
 
 /// How far results may depart from LLVM's LangRef. Each mode allows what the ones before it do.
 #[derive(
@@ -35,5 +68,153 @@ pub struct Modes {
     pub saturation: Option<u8>,
 }
 
+impl Modes {
+    /// The documented values of `crRnd`: down, up, to zero and from zero, then the same for ties only, then ties to
+    /// even and to odd.
+    pub const ROUNDINGS: [u8; 10] = [0, 1, 2, 3, 8, 9, 10, 11, 12, 13];
+    /// The documented values of `crSat`: wrap, clamp, and clamp symmetrically.
+    pub const SATURATIONS: [u8; 3] = [0, 1, 3];
+}
+
+/// Which control registers change an operation's result.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct ModesRead {
+    pub rounding: bool,
+    pub saturation: bool,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Op(Name);
+pub enum Effects {
+    Pure,
+    /// LLVM holds that it reads control registers. [`Op::modes_read`] says which of them matter, if any.
+    ReadsControl,
+    /// It keeps its place among all other effects.
+    Ordered,
+}
+
+/// An operation, without its types. Operations sort in the order of their definitions.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Op(u16);
+
+impl Op {
+    pub fn named(name: &str) -> Option<Op> {
+        VOCABULARY.by_name.get(name).copied()
+    }
+
+    pub fn all() -> impl Iterator<Item = Op> {
+        (0..VOCABULARY.definitions.len() as u16).map(Op)
+    }
+
+    fn definition(self) -> &'static Definition {
+        &VOCABULARY.definitions[usize::from(self.0)]
+    }
+
+    pub fn name(self) -> &'static str {
+        &self.definition().name
+    }
+
+    /// Whether each lane of the result depends on that lane of the operands alone, at any lane count.
+    /// `bitcast` counts, though it can also change the lane count: see [`Op::is_lanewise_at`].
+    pub fn is_lanewise(self) -> bool {
+        self.definition().is_lanewise
+    }
+
+    /// Whether the operation is lane-wise at these types.
+    pub fn is_lanewise_at(self, ty: Type, operands: &[Type]) -> bool {
+        let has_lanes = |(index, operand): (usize, &Type)| operand.lanes == ty.lanes || self.is_scalar_operand(index);
+        self.is_lanewise() && operands.iter().enumerate().all(has_lanes)
+    }
+
+    /// Whether this operand of a lane-wise operation may be a scalar at any lane count. An immediate must be one;
+    /// the condition of `select` may also be a vector.
+    pub fn is_scalar_operand(self, index: usize) -> bool {
+        self.signature().is_some_and(|signature| signature.is_scalar_operand(index))
+    }
+
+    /// The number of operands, where a signature states it.
+    pub fn arity(self) -> Option<usize> {
+        Some(self.signature()?.arity())
+    }
+
+    /// The type that an operand must have, where that is always the same. For a lane-wise operation it is the lane's.
+    pub fn operand_type(self, index: usize) -> Option<Type> {
+        self.signature()?.fixed_operand(index)
+    }
+
+    fn signature(self) -> Option<&'static signature::Signature> {
+        match &self.definition().typing {
+            Typing::Signature(signature) => Some(signature),
+            Typing::Rule(_) => None,
+        }
+    }
+
+    /// Whether the first two operands may be swapped.
+    pub fn is_commutative(self) -> bool {
+        self.definition().is_commutative
+    }
+
+    /// Whether it exists only in rules and the e-graph, and never reaches the output.
+    pub fn is_virtual(self) -> bool {
+        self.definition().spelling == Spelling::Virtual
+    }
+
+    /// Whether some operands make it undefined behaviour, so that it must not be speculated.
+    pub fn may_trap(self) -> bool {
+        self.definition().may_trap
+    }
+
+    /// Whether [`Op::evaluate`] knows it at all.
+    pub fn has_meaning(self) -> bool {
+        !matches!(self.definition().meaning, Meaning::Unknown)
+    }
+
+    pub fn effects(self) -> Effects {
+        self.definition().effects
+    }
+
+    pub fn modes_read(self) -> ModesRead {
+        self.definition().modes_read
+    }
+
+    /// Checks the operand types. `stated` gives the result type where they do not, and must agree where they do.
+    pub fn result_type(self, operands: &[Type], stated: Option<Type>) -> Result<Type, String> {
+        let definition = self.definition();
+        let result = match &definition.typing {
+            Typing::Signature(signature) => signature.result(operands, stated),
+            Typing::Rule(rule) => rule(operands, stated),
+        };
+        let checked = result.and_then(|result| match definition.constraint {
+            Some((holds, wording)) if !holds(operands[0], result) => Err(wording.to_owned()),
+            _ if stated.is_some_and(|stated| stated != result) => Err(format!("gives {}", result.short())),
+            _ => Ok(result),
+        });
+        checked.map_err(|wanted| {
+            let operands: Vec<String> = operands.iter().map(|ty| ty.short()).collect();
+            let stated = stated.map(|ty| format!(" -> {}", ty.short())).unwrap_or_default();
+            format!("`{self}` {wanted}; here it is used as ({}){stated}", operands.join(", "))
+        })
+    }
+
+    /// Where each bit of the result comes from, if the operation only moves bits once `constants` are known.
+    pub fn lane_map(self, ty: Type, operands: &[Type], constants: &[Option<&Constant>]) -> Option<LaneMap> {
+        let map = self.definition().lane_map.as_ref().filter(|_| ty.bits() > 0)?;
+        map(&lane_map::Site { ty, operands, constants })
+    }
+
+    /// Whether [`Op::lane_map`] answers for some operands.
+    pub fn moves_lanes(self) -> bool {
+        self.definition().lane_map.is_some()
+    }
+}
+
+impl fmt::Display for Op {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name())
+    }
+}
+
+impl fmt::Debug for Op {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name())
+    }
+}

@@ -1,0 +1,100 @@
+//! Virtual operations: what one lane of the vector unit does, at any lane count.
+//!
+//! Recipes are written in these, so each is proven once, on one lane. A selection rule then ties each of them to an
+//! intrinsic at its native width. They never reach the output.
+
+use super::datapath::{self, Addend, Partial};
+use crate::ops::Word;
+use crate::ops::evaluate::LaneCall;
+use crate::ops::vocabulary::Vocabulary;
+
+pub(super) fn define(v: &mut Vocabulary) {
+    floats(v);
+    products(v);
+    integers(v);
+}
+
+fn floats(v: &mut Vocabulary) {
+    // Sums of bf16 products and accumulators. The accumulator comes last, and `msc` subtracts the products from it.
+    for (name, channels, accumulators, subtracts) in [
+        ("acc.fmul", 1, 0, false),
+        ("acc.fmac", 1, 1, false),
+        ("acc.fmsc", 1, 1, true),
+        ("acc.fmul2", 2, 0, false),
+        ("acc.fmac2", 2, 1, false),
+        ("acc.fmsc2", 2, 1, true),
+    ] {
+        let signature = format!("{}{}-> f32", "bf16 bf16 ".repeat(channels), "f32 ".repeat(accumulators));
+        v.lanewise(name, &signature, move |x| {
+            let products = (0..channels).map(|c| Addend::product(x[2 * c], x[2 * c + 1]).negate_if(subtracts));
+            datapath::sum(x.machine, products.chain((0..accumulators).map(|a| Addend::of(x[2 * channels + a]))))
+        })
+        .commutative();
+    }
+    v.lanewise("acc.fadd", "f32 f32 -> f32", |x| datapath::sum(x.machine, [Addend::of(x[0]), Addend::of(x[1])]))
+        .commutative();
+    v.lanewise("acc.fsub", "f32 f32 -> f32", |x| {
+        datapath::sum(x.machine, [Addend::of(x[0]), Addend::of(x[1]).negate_if(true)])
+    });
+
+    // Unlike `fpext`, this keeps the bits of a NaN.
+    v.lanewise("acc.widen", "bf16 -> f32", |x| datapath::widen(x[0]));
+    v.lanewise("acc.narrow", "f32 -> bf16", |x| datapath::narrow(x.machine, x[0])).reads_rounding();
+    v.lanewise("acc.floor", "bf16 i32 -> i32", |x| confirmed(datapath::floor(x[0], x[1]), x));
+
+    v.lanewise("acc.lt", "bf16 bf16 -> i1", |x| datapath::less(x[0], x[1]));
+    v.lanewise("acc.ge", "bf16 bf16 -> i1", |x| datapath::at_least(x[0], x[1]));
+    v.lanewise("acc.max", "bf16 bf16 -> bf16", |x| datapath::less(x[0], x[1]).select(x[1], x[0]));
+    v.lanewise("acc.min", "bf16 bf16 -> bf16", |x| datapath::at_least(x[0], x[1]).select(x[1], x[0]));
+}
+
+/// Integer products, such as `acc.mul.su<i32>(a, b)` with a signed `a` and an unsigned `b`.
+fn products(v: &mut Vocabulary) {
+    for (suffix, signs) in [("ss", [true, true]), ("su", [true, false]), ("us", [false, true]), ("uu", [false, false])]
+    {
+        for (channels, count) in [(1, ""), (2, "2")] {
+            let factors = "I J ".repeat(channels);
+            let total = move |x: &LaneCall| {
+                let products = (0..channels).map(|c| datapath::multiply(x[2 * c], x[2 * c + 1], signs, x.width()));
+                products.fold(Word::new(x.width(), 0), Word::plus)
+            };
+            let (accumulator, accumulating) = (2 * channels, format!("{factors}K -> K"));
+            v.lanewise(&format!("acc.mul{count}.{suffix}"), &format!("{factors}-> K"), move |x| total(x));
+            v.lanewise(&format!("acc.mac{count}.{suffix}"), &accumulating, move |x| total(x) + x[accumulator]);
+            v.lanewise(&format!("acc.msc{count}.{suffix}"), &accumulating, move |x| -total(x) + x[accumulator]);
+            // The accumulator is first shifted left by 16, which chains the pieces of a wide product.
+            v.lanewise(&format!("acc.shift.mac{count}.{suffix}"), &accumulating, move |x| {
+                total(x) + (x[accumulator] << 16)
+            });
+        }
+    }
+}
+
+fn integers(v: &mut Vocabulary) {
+    v.lanewise("acc.add", "I I -> I", |x| x[0] + x[1]).commutative();
+    v.lanewise("acc.sub", "I I -> I", |x| x[0] - x[1]);
+    for (sign, signed) in [('s', Word::TRUE), ('u', Word::FALSE)] {
+        v.lanewise(&format!("acc.srs.{sign}"), "I i32 -> J", move |x| {
+            confirmed(datapath::shift_round_saturate(x.machine, x[0], x[1], x.width(), signed), x)
+        })
+        .requires(|from, to| to.lane_bits() < from.lane_bits(), "must narrow")
+        .reads_rounding()
+        .reads_saturation();
+        v.lanewise(&format!("acc.ups.{sign}"), "I i32 -> J", move |x| {
+            confirmed(datapath::upshift(x.machine, x[0], x[1], x.width(), signed), x)
+        })
+        .requires(|from, to| to.lane_bits() > from.lane_bits(), "must widen")
+        .reads_saturation();
+        v.lanewise(&format!("acc.pack.{sign}"), "i16 -> i8", move |x| datapath::saturate(x.machine, x[0], 8, signed))
+            .reads_saturation();
+        v.lanewise(&format!("acc.maxdiff.{sign}"), "I I -> I", move |x| {
+            datapath::positive_difference(x[0], x[1], signed)
+        });
+    }
+}
+
+/// Poison where no source says what the device gives, so that no rule can rely on it.
+fn confirmed(result: Partial, x: &mut LaneCall) -> Word {
+    x.poison_if(result.is_unconfirmed);
+    result.bits
+}

@@ -1,0 +1,123 @@
+//! The terms behind symbolic words. They are hash-consed, so equal structure means equal words.
+//!
+//! Terms live in an arena of the current thread, which lets words be plain values with operators.
+//! A symbolic word must not leave the [`scope`] that made it.
+
+use super::{FloatOp, Word};
+use crate::ir::Float;
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+use std::cell::RefCell;
+
+/// Operands have smaller numbers than their users.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct TermId(pub u32);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Kind {
+    Variable(u32),
+    /// A variable that is named by its operand: one word always gets the same choice.
+    Choice,
+    And,
+    Or,
+    Xor,
+    Add,
+    Sub,
+    Mul,
+    UDiv,
+    URem,
+    Shl,
+    LShr,
+    AShr,
+    Eq,
+    Ult,
+    Slt,
+    Select,
+    Concat,
+    Slice {
+        low: u32,
+        width: u32,
+    },
+    /// IEEE arithmetic on bit patterns. A NaN result is the default quiet one.
+    Float(FloatOp, Float),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Term {
+    pub kind: Kind,
+    pub width: u32,
+    pub operands: SmallVec<[Word; 3]>,
+}
+
+#[derive(Default)]
+struct Arena {
+    terms: Vec<Term>,
+    ids: FxHashMap<Term, TermId>,
+}
+
+thread_local! {
+    static ARENA: RefCell<Arena> = RefCell::default();
+}
+
+/// Runs `body` with an empty arena, and frees its terms afterwards.
+pub fn scope<T>(body: impl FnOnce() -> T) -> T {
+    let outer = ARENA.take();
+    let result = body();
+    ARENA.set(outer);
+    result
+}
+
+/// A word about which nothing is known.
+pub fn variable(width: u32) -> Word {
+    intern(Kind::Variable(ARENA.with_borrow(|arena| arena.terms.len() as u32)), width, &[])
+}
+
+/// A word about which nothing is known, except that it is the same whenever `key` is the same term.
+pub fn choice(width: u32, key: Word) -> Word {
+    intern(Kind::Choice, width, &[key])
+}
+
+pub(super) fn intern(kind: Kind, width: u32, operands: &[Word]) -> Word {
+    let term = Term { kind, width, operands: operands.into() };
+    let id = ARENA.with_borrow_mut(|Arena { terms, ids }| {
+        *ids.entry(term).or_insert_with_key(|term| {
+            terms.push(term.clone());
+            TermId(terms.len() as u32 - 1)
+        })
+    });
+    Word::from_term(width, id)
+}
+
+impl TermId {
+    pub fn get(self) -> Term {
+        ARENA.with_borrow(|arena| arena.terms[self.0 as usize].clone())
+    }
+}
+
+impl Kind {
+    /// The operation on other operands, or `None` for a variable.
+    #[inline]
+    pub fn apply(self, x: &[Word]) -> Option<Word> {
+        Some(match self {
+            Kind::Variable(_) | Kind::Choice => return None,
+            Kind::And => x[0] & x[1],
+            Kind::Or => x[0] | x[1],
+            Kind::Xor => x[0] ^ x[1],
+            Kind::Add => x[0] + x[1],
+            Kind::Sub => x[0] - x[1],
+            Kind::Mul => x[0] * x[1],
+            Kind::UDiv => x[0].udiv(x[1]),
+            Kind::URem => x[0].urem(x[1]),
+            Kind::Shl => x[0].lshl(x[1]),
+            Kind::LShr => x[0].lshr(x[1]),
+            Kind::AShr => x[0].ashr(x[1]),
+            Kind::Eq => x[0].equals(x[1]),
+            Kind::Ult => x[0].ult(x[1]),
+            Kind::Slt => x[0].slt(x[1]),
+            Kind::Select => x[0].select(x[1], x[2]),
+            Kind::Concat => x[0].above(x[1]),
+            Kind::Slice { low, width } => x[0].slice(low, width),
+            Kind::Float(op, format) => op.apply(format, x),
+        })
+    }
+}

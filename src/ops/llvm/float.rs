@@ -1,0 +1,160 @@
+//! Floating-point arithmetic, comparisons and conversions, in the default environment.
+
+use super::{BY_OPERAND, BY_RESULT_AND_OPERAND};
+use crate::ir::Flags;
+use crate::ops::Word;
+use crate::ops::domain::FloatOp;
+use crate::ops::domain::float::{self, Ieee, Scaled, Underflow};
+use crate::ops::evaluate::LaneCall;
+use crate::ops::vocabulary::{Spelling, Vocabulary};
+
+const UNARY: &str = "F -> F";
+const BINARY: &str = "F F -> F";
+
+/// In LLVM's order: bit 0 of the position accepts equal, bit 1 greater, bit 2 less and bit 3 unordered.
+const PREDICATES: [&str; 16] =
+    ["false", "oeq", "ogt", "oge", "olt", "ole", "one", "ord", "uno", "ueq", "ugt", "uge", "ult", "ule", "une", "true"];
+
+pub(super) fn define(v: &mut Vocabulary) {
+    arithmetic(v);
+    comparisons(v);
+    conversions(v);
+    roundings(v);
+}
+
+fn arithmetic(v: &mut Vocabulary) {
+    v.spelling = Spelling::Keyword;
+    v.lanewise("fneg", UNARY, |x| x.float(0).negated().bits);
+    v.lanewise("fadd", BINARY, |x| x.ieee(FloatOp::Add, &[x[0], x[1]])).commutative();
+    v.lanewise("fsub", BINARY, |x| x.ieee(FloatOp::Add, &[x[0], x.float(1).negated().bits]));
+    v.lanewise("fmul", BINARY, |x| x.ieee(FloatOp::Mul, &[x[0], x[1]])).commutative();
+    v.lanewise("fdiv", BINARY, |x| x.ieee(FloatOp::Div, &[x[0], x[1]]));
+    v.lanewise("frem", BINARY, |x| x.ieee(FloatOp::Rem, &[x[0], x[1]]));
+
+    v.spelling = BY_OPERAND;
+    v.lanewise("llvm.fabs", UNARY, |x| x.float(0).with_sign(Word::FALSE).bits);
+    v.lanewise("llvm.copysign", BINARY, |x| x.float(0).with_sign(x[1].sign()).bits);
+    v.lanewise("llvm.fma", "F F F -> F", |x| x.ieee(FloatOp::Fma, &[x[0], x[1], x[2]])).commutative();
+    v.lanewise("llvm.fmuladd", "F F F -> F", |x| match x.machine.fuses {
+        true => x.ieee(FloatOp::Fma, &[x[0], x[1], x[2]]),
+        false => x.ieee(FloatOp::Add, &[x.ieee(FloatOp::Mul, &[x[0], x[1]]), x[2]]),
+    })
+    .commutative();
+    v.lanewise("llvm.pow", BINARY, |x| x.ieee(FloatOp::Pow, &[x[0], x[1]]));
+    for (name, op) in [
+        ("llvm.sqrt", FloatOp::Sqrt),
+        ("llvm.exp", FloatOp::Exp),
+        ("llvm.exp2", FloatOp::Exp2),
+        ("llvm.exp10", FloatOp::Exp10),
+        ("llvm.log", FloatOp::Log),
+        ("llvm.log2", FloatOp::Log2),
+        ("llvm.log10", FloatOp::Log10),
+        ("llvm.sin", FloatOp::Sin),
+        ("llvm.cos", FloatOp::Cos),
+        ("llvm.tan", FloatOp::Tan),
+        ("llvm.tanh", FloatOp::Tanh),
+    ] {
+        v.lanewise(name, UNARY, move |x| x.ieee(op, &[x[0]]));
+    }
+}
+
+fn comparisons(v: &mut Vocabulary) {
+    v.spelling = Spelling::Keyword;
+    for (accepted, name) in PREDICATES.into_iter().enumerate() {
+        let definition = v.lanewise(&format!("fcmp.{name}"), "F F -> i1", move |x| {
+            let (a, b) = (x.float(0), x.float(1));
+            let accepts = |bit: usize| Word::from_bool(accepted >> bit & 1 != 0);
+            accepts(0) & a.equals(b) | accepts(1) & b.less(a) | accepts(2) & a.less(b) | accepts(3) & a.is_unordered(b)
+        });
+        definition.is_commutative = accepted >> 1 & 1 == accepted >> 2 & 1;
+    }
+
+    // All of these put -0 below +0. Older LangRefs let `maxnum` return either zero, so this suits every version.
+    v.spelling = BY_OPERAND;
+    for (stem, is_max) in [("max", Word::TRUE), ("min", Word::FALSE)] {
+        for (suffix, skips_nan) in [("num", true), ("imumnum", true), ("imum", false)] {
+            v.lanewise(&format!("llvm.{stem}{suffix}"), BINARY, move |x| {
+                let (a, b) = (x.float(0), x.float(1));
+                let ordered = (a.precedes(b) ^ is_max).select(a.bits, b.bits);
+                let (if_a_is_nan, if_b_is_nan) = if skips_nan { (b.bits, a.bits) } else { (a.bits, b.bits) };
+                x.machine.any_nan(a.format, a.is_nan().select(if_a_is_nan, b.is_nan().select(if_b_is_nan, ordered)))
+            })
+            .commutative();
+        }
+    }
+
+    v.lanewise("llvm.is.fpclass", "F !i32 -> i1", |x| {
+        let (a, mask) = (x.float(0), x[1]);
+        let is_quiet = a.fraction().sign();
+        // Bits 2 to 5 are the negative classes from infinity to zero, and bits 6 to 9 their mirror images.
+        let classes = [a.is_infinite(), a.is_finite() & !a.is_tiny(), a.is_tiny() & !a.is_zero(), a.is_zero()];
+        (2..).zip(classes).fold(a.is_nan() & is_quiet.select(mask.bit(1), mask.bit(0)), |found, (bit, is_in)| {
+            found | is_in & a.sign().select(mask.bit(bit), mask.bit(11 - bit))
+        })
+    });
+}
+
+fn conversions(v: &mut Vocabulary) {
+    v.spelling = Spelling::Keyword;
+    let convert = |x: &mut LaneCall| x.machine.any_nan(x.format(), float::convert(x.float(0).format, x.format(), x[0]));
+    v.lanewise("fpext", "F -> G", convert).requires(|from, to| to.lane_bits() > from.lane_bits(), "must widen");
+    v.lanewise("fptrunc", "F -> G", convert).requires(|from, to| to.lane_bits() < from.lane_bits(), "must narrow");
+
+    for (sign, signed) in [('s', true), ('u', false)] {
+        v.lanewise(&format!("{sign}itofp"), "I -> F", move |x| {
+            x.promises(Flags::NNEG, |x| x[0].sign());
+            Scaled::from_integer(x[0], signed).round(x.format(), Underflow::Flush)
+        });
+        v.lanewise(&format!("fpto{sign}i"), "F -> I", move |x| {
+            let (value, fits) = to_integer(x.float(0), x.width(), signed);
+            x.poison_if(!fits);
+            value
+        });
+        v.lanewise(&format!("llvm.fpto{sign}i.sat"), "F -> I", move |x| to_integer(x.float(0), x.width(), signed).0)
+            .spelled(BY_RESULT_AND_OPERAND);
+    }
+}
+
+/// Rounds toward zero and saturates, with 0 for a NaN. Also says whether the value fitted.
+fn to_integer(x: Ieee, width: u32, signed: bool) -> (Word, Word) {
+    let (least, most) = match signed {
+        true => (Word::signed_min(width), !Word::signed_min(width)),
+        false => (Word::new(width, 0), Word::new(width, u64::MAX)),
+    };
+    let (part, limit) = (x.scaled().integer_part(), x.sign().select(least, most));
+    let fits = x.is_finite() & !part.overflows & !limit.zext(64).ult(part.magnitude);
+    let value = part.magnitude.slice(0, width).negate_if(x.sign());
+    (fits.select(value, x.is_nan().select(value.like(0), limit)), fits)
+}
+
+/// What rounding a magnitude to an integer has to go on.
+struct Remainder {
+    negative: Word,
+    is_odd: Word,
+    has_half: Word,
+    has_more: Word,
+}
+
+fn roundings(v: &mut Vocabulary) {
+    v.spelling = BY_OPERAND;
+    let mut rounding = |name: &str, goes_away: fn(Remainder) -> Word| {
+        v.lanewise(name, UNARY, move |x| x.machine.any_nan(x.format(), to_integral(x.float(0), goes_away)));
+    };
+    rounding("llvm.trunc", |_| Word::FALSE);
+    rounding("llvm.floor", |r| r.negative & (r.has_half | r.has_more));
+    rounding("llvm.ceil", |r| !r.negative & (r.has_half | r.has_more));
+    rounding("llvm.round", |r| r.has_half);
+    for name in ["llvm.roundeven", "llvm.rint", "llvm.nearbyint"] {
+        rounding(name, |r| r.has_half & (r.has_more | r.is_odd));
+    }
+}
+
+fn to_integral(x: Ieee, goes_away: fn(Remainder) -> Word) -> Word {
+    let Scaled { negative, magnitude, exponent } = x.scaled();
+    let quarters = magnitude.above(Word::new(2, 0)).shift_right_sticky(-exponent);
+    let remainder =
+        Remainder { negative, is_odd: quarters.bit(2), has_half: quarters.bit(1), has_more: quarters.bit(0) };
+    let magnitude = (quarters >> 2) + goes_away(remainder).zext(quarters.width());
+    let rounded = Scaled { negative, magnitude, exponent: exponent.like(0) }.round(x.format, Underflow::Flush);
+    exponent.sign().select(rounded, x.bits)
+}
