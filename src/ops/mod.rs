@@ -23,6 +23,8 @@ mod llvm;
 mod machine;
 mod signature;
 mod spelling;
+#[cfg(test)]
+mod tests;
 mod vocabulary;
 
 pub use datum::{Cell, Cells, Datum, numeric_fields};

@@ -30,20 +30,18 @@ pub(super) fn build(kind: Kind, operands: &[Word]) -> Word {
     simpler.unwrap_or_else(|| intern(kind, width, operands))
 }
 
-fn term(word: Word) -> Option<Term> {
-    Some(word.term()?.get())
-}
-
 /// The `x` of `!x`.
 fn negated(word: Word) -> Option<Word> {
-    term(word).filter(|term| term.kind == Kind::Xor && term.operands[1] == word.like(-1)).map(|term| term.operands[0])
+    word.definition()
+        .filter(|term| term.kind == Kind::Xor && term.operands[1] == word.like(-1))
+        .map(|term| term.operands[0])
 }
 
 fn slice(x: Word, low: u32, width: u32) -> Option<Word> {
     if width == x.width() {
         return Some(x);
     }
-    let Term { kind, operands, .. } = term(x)?;
+    let Term { kind, operands, .. } = x.definition()?;
     let part = |word: Word| word.slice(low, width);
     match (kind, &operands[..]) {
         (Kind::Slice { low: base, .. }, &[whole]) => Some(whole.slice(base + low, width)),
@@ -61,7 +59,7 @@ fn slice(x: Word, low: u32, width: u32) -> Option<Word> {
 }
 
 fn concat(high: Word, low: Word) -> Option<Word> {
-    let (upper, lower) = (term(high)?, term(low)?);
+    let (upper, lower) = (high.definition()?, low.definition()?);
     match (upper.kind, lower.kind) {
         (Kind::Slice { low: split, .. }, Kind::Slice { low: base, width })
             if upper.operands == lower.operands && base + width == split =>
@@ -121,7 +119,7 @@ fn binary(kind: Kind, a: Word, b: Word) -> Option<Word> {
         Kind::AShr => return Some(a.slice(amount.min(width - 1), (width - amount).max(1)).sext(width)),
         _ => {}
     }
-    let inner = term(a)?;
+    let inner = a.definition()?;
     match (kind, inner.kind, &inner.operands[..]) {
         (Kind::Xor, Kind::Xor, &[x, c]) if c.known().is_some() => Some(x ^ (c ^ b)),
         (_, Kind::Select, &[condition, x, y]) if x.known().is_some() && y.known().is_some() => {

@@ -5,13 +5,13 @@
 
 use super::{FloatOp, Word};
 use crate::ir::Float;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 use std::cell::RefCell;
 
 /// Operands have smaller numbers than their users.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct TermId(pub u32);
+pub(super) struct TermId(pub u32);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Kind {
@@ -77,6 +77,33 @@ pub fn choice(width: u32, key: Word) -> Word {
     intern(Kind::Choice, width, &[key])
 }
 
+/// Rebuilds `word` with some terms replaced. `replaced` also remembers the work done.
+pub fn substitute(word: Word, replaced: &mut FxHashMap<Word, Word>) -> Word {
+    for term in cone(&[word], |word| replaced.contains_key(&word)) {
+        let Some(Term { kind, operands, .. }) = term.definition() else { continue };
+        let operands: SmallVec<[Word; 3]> = operands.iter().map(|x| *replaced.get(x).unwrap_or(x)).collect();
+        replaced.insert(term, kind.apply(&operands).unwrap_or(term));
+    }
+    *replaced.get(&word).unwrap_or(&word)
+}
+
+/// The terms that `roots` depend on, operands first, without those that `skips` cuts off.
+/// The order follows the structure alone, so terms of one shape list their parts alike.
+pub fn cone(roots: &[Word], skips: impl Fn(Word) -> bool) -> Vec<Word> {
+    let (mut order, mut seen) = (Vec::new(), FxHashSet::default());
+    let mut stack: Vec<(Word, bool)> = roots.iter().map(|&root| (root, false)).collect();
+    while let Some((word, is_ready)) = stack.pop() {
+        if is_ready {
+            order.push(word);
+        } else if let Some(term) = word.definition().filter(|_| !skips(word) && seen.insert(word)) {
+            stack.push((word, true));
+            // The operand of a choice only names it.
+            stack.extend(term.operands.iter().filter(|_| term.kind != Kind::Choice).map(|&operand| (operand, false)));
+        }
+    }
+    order
+}
+
 pub(super) fn intern(kind: Kind, width: u32, operands: &[Word]) -> Word {
     let term = Term { kind, width, operands: operands.into() };
     let id = ARENA.with_borrow_mut(|Arena { terms, ids }| {
@@ -88,9 +115,10 @@ pub(super) fn intern(kind: Kind, width: u32, operands: &[Word]) -> Word {
     Word::from_term(width, id)
 }
 
-impl TermId {
-    pub fn get(self) -> Term {
-        ARENA.with_borrow(|arena| arena.terms[self.0 as usize].clone())
+impl Word {
+    /// What a symbolic word stands for.
+    pub fn definition(self) -> Option<Term> {
+        self.term().map(|id| ARENA.with_borrow(|arena| arena.terms[id.0 as usize].clone()))
     }
 }
 

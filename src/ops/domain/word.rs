@@ -65,7 +65,7 @@ impl Word {
         if self.shape & SYMBOLIC == 0 { Some(self.payload) } else { None }
     }
 
-    pub fn term(self) -> Option<TermId> {
+    pub(super) fn term(self) -> Option<TermId> {
         (self.shape & SYMBOLIC != 0).then_some(TermId(self.payload as u32))
     }
 

@@ -58,7 +58,8 @@ fn soft_float(v: &mut Vocabulary, mode: &str, f: &str) {
 fn math(v: &mut Vocabulary, suffix: &str, f: &str) {
     let functions = "sqrt exp exp2 exp10 log log2 log10 sin cos tan tanh";
     let roundings = "floor ceil trunc round roundeven rint nearbyint fabs";
-    for name in functions.split(' ').chain(roundings.split(' ')) {
+    // The name of the double `trunc` is taken by the cast, so that one stays an ordinary call.
+    for name in functions.split(' ').chain(roundings.split(' ')).filter(|&name| (name, suffix) != ("trunc", "")) {
         same_as(v, &format!("{name}{suffix}"), &format!("{f} -> {f}"), &format!("llvm.{name}"));
     }
     for (name, generic) in [

@@ -3,6 +3,8 @@
 mod float;
 mod integer;
 mod library;
+#[cfg(test)]
+mod tests;
 mod vector;
 
 use super::vocabulary::{Spelling, Suffix, Vocabulary};
