@@ -4,6 +4,7 @@ use std::path::Path;
 use std::{env, fs, io};
 
 fn main() -> io::Result<()> {
+    embed("rules", ".rules", "rule_files.rs")?;
     embed("cost-models", ".toml", "model_files.rs")
 }
 

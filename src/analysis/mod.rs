@@ -1,6 +1,7 @@
 //! Facts about the control flow of a function.
 
+mod cfg;
 mod counted;
 
-pub use crate::ir::{Cfg, Loop, LoopId};
+pub use cfg::{Cfg, Loop, LoopId};
 pub use counted::{Counted, Induction};

@@ -47,7 +47,6 @@ pub struct Price {
     /// It compiles, but is slow, unconfirmed or missing from some releases.
     pub is_discouraged: bool,
     pub prevents_hardware_loop: bool,
-    /// Its row in the table. The first row is blank, so that the default price is that of no code.
     pub(super) entry: u32,
     pub(super) repeat: u32,
 }
@@ -56,7 +55,7 @@ pub struct Price {
 pub(super) type Slots = u16;
 
 /// The slots that one machine instruction takes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Issue {
     OneOf(Slots),
     AllOf(Slots),
@@ -71,7 +70,7 @@ pub(super) struct Resource {
 }
 
 /// A row of `[ops]`, ready for use.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub(super) struct Entry {
     pub row: Row,
     pub issues: Vec<Issue>,
@@ -144,19 +143,6 @@ impl Table {
             };
             (cycles > 0).then(|| (index, (cycles * UNITS_PER_CYCLE).div_ceil(resource.capacity)))
         })
-    }
-}
-
-impl Price {
-    /// The price of doing this `count` times over.
-    pub(super) fn times(mut self, count: u32) -> Price {
-        self.uses.iter_mut().for_each(|(_, units)| *units = units.saturating_mul(count));
-        Price {
-            serial: self.serial.saturating_mul(count),
-            bytes: self.bytes.saturating_mul(count),
-            repeat: self.repeat.saturating_mul(count),
-            ..self
-        }
     }
 }
 
@@ -244,14 +230,6 @@ impl Model {
         }
     }
 
-    pub(super) fn row(&self, price: &Price) -> &Row {
-        &self.table.entries[price.entry as usize].row
-    }
-
-    pub(super) fn issues(&self, price: &Price) -> &[Issue] {
-        &self.table.entries[price.entry as usize].issues
-    }
-
     fn forms_of(&self, name: &str) -> impl Iterator<Item = &Form> {
         self.table.single.get(name).map(|form| &self.table.forms[form as usize])
     }
@@ -277,20 +255,19 @@ impl Model {
         let size = (issues.len() as u32).saturating_mul(row.bytes.unwrap_or(4).into());
         // A call's delay slots are code too.
         let padding = row.call_cycles.map_or(0, |_| u32::from(self.branches.delay_slots));
-        let once = Price {
-            uses: uses.clone(),
+        Price {
+            uses: uses.iter().map(|&(resource, units)| (resource, units.saturating_mul(repeat))).collect(),
             latency,
             recurrence: row.recurrence.map_or(latency, u32::from),
-            serial: row.call_cycles.unwrap_or(0),
-            bytes: size.saturating_add(padding * u32::from(self.branches.nop_bytes)),
+            serial: row.call_cycles.unwrap_or(0).saturating_mul(repeat),
+            bytes: size.saturating_add(padding * u32::from(self.branches.nop_bytes)).saturating_mul(repeat),
             immediates: form.signature.immediates(),
             is_inexact: row.inexact,
             is_call: row.call_cycles.is_some(),
             is_discouraged: row.discouraged,
             prevents_hardware_loop: row.no_hardware_loop || row.call_cycles.is_some(),
             entry: form.entry,
-            repeat: 1,
-        };
-        once.times(repeat)
+            repeat,
+        }
     }
 }

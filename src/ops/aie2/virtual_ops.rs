@@ -12,6 +12,7 @@ pub(super) fn define(v: &mut Vocabulary) {
     floats(v);
     products(v);
     integers(v);
+    halves(v);
 }
 
 fn floats(v: &mut Vocabulary) {
@@ -91,6 +92,14 @@ fn integers(v: &mut Vocabulary) {
             datapath::positive_difference(x[0], x[1], signed)
         });
     }
+}
+
+/// The moves between a lane and its halves that `trunc` does not cover. Each is one `vshuffle`.
+fn halves(v: &mut Vocabulary) {
+    v.lanewise("lane.high", "I -> J", |x| x[0].slice(x.width(), x.width()))
+        .requires(|from, to| 2 * to.lane_bits() == from.lane_bits(), "must halve the width");
+    v.lanewise("lane.join", "I I -> J", |x| x[1].above(x[0]))
+        .requires(|from, to| to.lane_bits() == 2 * from.lane_bits(), "must double the width");
 }
 
 /// Poison where no source says what the device gives, so that no rule can rely on it.

@@ -13,6 +13,10 @@ pub struct Rule {
     pub phase: Phase,
     /// The weakest `--fp` mode under which the rule holds.
     pub fp: FpMode,
+    /// The `--fp` mode from which a shorter rule does the same job, so that this one would only grow the graph.
+    pub until: Option<FpMode>,
+    /// Where a lane-wise instance is worth applying. It holds at any lane count.
+    pub shapes: Shapes,
     /// Set on an approximation, and checked in place of equality.
     pub error: Option<ErrorBound>,
     /// Whether the two sides are equal (`=`), or the right one may only replace the left (`=>`).
@@ -21,6 +25,27 @@ pub struct Rule {
     pub instances: Vec<Instance>,
     pub source: Source,
     pub span: Span,
+}
+
+impl Rule {
+    /// Whether the rule is used under this `--fp` mode.
+    pub fn applies_in(&self, mode: FpMode) -> bool {
+        self.fp <= mode && self.until.is_none_or(|until| mode < until)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Shapes {
+    Any,
+    Scalars,
+    Vectors,
+}
+
+impl Shapes {
+    /// `lanes` is 0 for a scalar.
+    pub fn admits(self, lanes: u32) -> bool {
+        self == Shapes::Any || (self == Shapes::Vectors) == (lanes > 0)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
