@@ -1,0 +1,98 @@
+//! Extraction with a proof.
+//!
+//! A SAT solver is good at the few real conflicts in a problem, and bad at counting to several hundred. So the counting
+//! is done first, by dual ascent, which rewrites a sum of costs as a proven bound plus terms that are all zero in a
+//! selection that meets the bound. That is done for each resource of each region, and then for the whole objective.
+//! Alternatives whose terms alone exceed the gap to the best known selection are dropped, which removes whole rival
+//! plans. Core-guided search on the remaining terms closes whatever gap is left.
+//!
+//! Everything here looks only for selections that are strictly cheaper than the best known one. A bound or a pruning
+//! step must hold for those, and need hold for no other.
+
+mod ascent;
+mod bounds;
+mod encode;
+mod graph;
+mod search;
+#[cfg(test)]
+mod tests;
+
+use super::{Extractor, Problem, Selection, Solution};
+use bounds::Bounds;
+use graph::Graph;
+
+/// How often bounds are taken and alternatives dropped before the search starts.
+const PRUNING_ROUNDS: usize = 4;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Exact {
+    /// The most steps to take. A step is a visit to an alternative, and a conflict of the solver is a few hundred.
+    pub budget: u64,
+}
+
+/// The best selection so far, the best bound, and the steps that remain.
+struct Progress<'a> {
+    problem: &'a Problem,
+    best: Solution,
+    budget: u64,
+}
+
+impl Default for Exact {
+    fn default() -> Exact {
+        Exact { budget: 6_000_000 }
+    }
+}
+
+impl Exact {
+    /// A solution that costs no more than `start`, with a true lower bound even if the budget ends.
+    pub fn improve(&self, problem: &Problem, start: Solution) -> Solution {
+        let mut progress = Progress { problem, best: start, budget: self.budget };
+        let mut graph = Graph::new(problem);
+        for round in 1..=PRUNING_ROUNDS {
+            if progress.is_over() {
+                break;
+            }
+            let bounds = Bounds::new(&graph, round > 1, &mut progress);
+            if progress.is_over() {
+                break;
+            }
+            let before = graph.size();
+            if !graph.drop_choices(&bounds.hopeless(&graph, progress.best.cost)) {
+                progress.raise(u64::MAX);
+            } else if round == PRUNING_ROUNDS || (round > 1 && graph.size() * 10 > before * 9) {
+                search::close_gap(&graph, bounds, &mut progress);
+                break;
+            }
+        }
+        progress.best
+    }
+}
+
+impl Extractor for Exact {
+    fn extract(&self, problem: &Problem) -> Option<Solution> {
+        let graph = Graph::new(problem);
+        let selection = graph.selection(&graph.derive(|_| true))?;
+        Some(self.improve(problem, Solution { cost: problem.cost(&selection)?, selection, lower_bound: 0 }))
+    }
+}
+
+impl Progress<'_> {
+    fn is_over(&self) -> bool {
+        self.budget == 0 || self.best.lower_bound >= self.best.cost
+    }
+
+    fn spend(&mut self, steps: usize) {
+        self.budget = self.budget.saturating_sub(steps as u64);
+    }
+
+    /// Records that no selection cheaper than the best one costs less than `bound`.
+    fn raise(&mut self, bound: u64) {
+        self.best.lower_bound = self.best.lower_bound.max(bound).min(self.best.cost);
+    }
+
+    fn offer(&mut self, selection: Selection) {
+        if let Some(cost) = self.problem.cost(&selection).filter(|&cost| cost < self.best.cost) {
+            (self.best.selection, self.best.cost) = (selection, cost);
+        }
+    }
+}
