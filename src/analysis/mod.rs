@@ -1,7 +1,6 @@
 //! Facts about the control flow of a function.
 
-mod cfg;
 mod counted;
 
-pub use cfg::{Cfg, Loop, LoopId};
+pub use crate::ir::{Cfg, Loop, LoopId};
 pub use counted::{Counted, Induction};

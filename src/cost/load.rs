@@ -144,6 +144,7 @@ impl Model {
             file.types = TypeSet::parse(file.holds.get_ref(), &classes).map_err(at(&file.holds))?;
         }
         self.table.resources = self.list_resources()?;
+        self.table.entries.push(Entry::default());
         for (_, row) in in_file_order(&std::mem::take(&mut self.ops), file_length) {
             self.add_row(row, &classes)?;
         }

@@ -1,10 +1,15 @@
 //! Cost models: what a target accepts, and what it costs.
 
+mod check;
+mod estimate;
 mod form;
 mod load;
 mod model;
+mod operation;
 mod price;
 
+pub use check::{check, check_function};
+pub use estimate::{Estimate, Estimator, Issued, LoopEstimate, SlotUse, estimate};
 pub use load::ModelError;
 pub use model::*;
 pub use price::{MAX_MODEL_RESOURCES, Price, UNITS_PER_CYCLE, Verdict};

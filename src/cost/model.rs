@@ -76,12 +76,20 @@ pub struct Memory {
     pub access_bits: u32,
     /// A vector this wide or wider needs an address aligned to its size, or to `access_bits` if that is less.
     pub aligned_from_bits: u32,
+    /// Whether a narrower access that is not aligned to a word is done in pieces.
+    pub splits_scalars: bool,
+    /// How many times its own size an access can lie from its pointer without a register for the offset.
+    pub offset_steps: u32,
+    /// The least distance from a store to the end of its function.
+    pub store_drain: u8,
     /// A constant `memcpy` or `memset` of at most this many stores is inline.
     pub inline_stores: u8,
     /// What the library's `memcpy`, `memmove` and `memset` take beyond their call.
     pub library_cycles_per_byte: u16,
     /// Address spaces that name one memory bank. Two loads from one bank cannot share a cycle.
     pub bank_spaces: Vec<u32>,
+    /// Whether two loads from one buffer count as from one bank.
+    pub one_bank_per_object: bool,
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -104,6 +112,8 @@ pub struct Loops {
     pub zero_overhead: bool,
     /// Whether any other counted loop without calls is closed by one decrement-and-branch.
     pub decrement_branch: bool,
+    /// Whether an address that is affine in a loop's counter becomes a post-incremented pointer.
+    pub strength_reduction: bool,
     /// The widest counter of either kind of hardware loop.
     pub counter_bits: u32,
     /// The least distance, in bundles, from a zero-overhead loop's set-up to its last bundle.
@@ -167,6 +177,8 @@ pub(super) struct Row {
     pub latency: Option<u16>,
     /// The latency from one such operation's result to the accumulator input of the next.
     pub recurrence: Option<u16>,
+    /// How many cycles after issue the first operand is read.
+    pub late_input: u8,
     /// Whether the result reaches another bypassing operation a cycle early.
     pub bypass: bool,
     /// The cycles of a library routine, call and return included.
@@ -190,9 +202,13 @@ impl Default for Memory {
             scratch_bytes: 0,
             access_bits: 128,
             aligned_from_bits: u32::MAX,
+            splits_scalars: false,
+            offset_steps: u32::MAX,
+            store_drain: 0,
             inline_stores: 0,
             library_cycles_per_byte: 0,
             bank_spaces: Vec::new(),
+            one_bank_per_object: false,
         }
     }
 }

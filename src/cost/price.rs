@@ -47,6 +47,7 @@ pub struct Price {
     /// It compiles, but is slow, unconfirmed or missing from some releases.
     pub is_discouraged: bool,
     pub prevents_hardware_loop: bool,
+    /// Its row in the table. The first row is blank, so that the default price is that of no code.
     pub(super) entry: u32,
     pub(super) repeat: u32,
 }
@@ -55,7 +56,7 @@ pub struct Price {
 pub(super) type Slots = u16;
 
 /// The slots that one machine instruction takes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Issue {
     OneOf(Slots),
     AllOf(Slots),
@@ -70,7 +71,7 @@ pub(super) struct Resource {
 }
 
 /// A row of `[ops]`, ready for use.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct Entry {
     pub row: Row,
     pub issues: Vec<Issue>,
@@ -143,6 +144,19 @@ impl Table {
             };
             (cycles > 0).then(|| (index, (cycles * UNITS_PER_CYCLE).div_ceil(resource.capacity)))
         })
+    }
+}
+
+impl Price {
+    /// The price of doing this `count` times over.
+    pub(super) fn times(mut self, count: u32) -> Price {
+        self.uses.iter_mut().for_each(|(_, units)| *units = units.saturating_mul(count));
+        Price {
+            serial: self.serial.saturating_mul(count),
+            bytes: self.bytes.saturating_mul(count),
+            repeat: self.repeat.saturating_mul(count),
+            ..self
+        }
     }
 }
 
@@ -230,6 +244,14 @@ impl Model {
         }
     }
 
+    pub(super) fn row(&self, price: &Price) -> &Row {
+        &self.table.entries[price.entry as usize].row
+    }
+
+    pub(super) fn issues(&self, price: &Price) -> &[Issue] {
+        &self.table.entries[price.entry as usize].issues
+    }
+
     fn forms_of(&self, name: &str) -> impl Iterator<Item = &Form> {
         self.table.single.get(name).map(|form| &self.table.forms[form as usize])
     }
@@ -255,19 +277,20 @@ impl Model {
         let size = (issues.len() as u32).saturating_mul(row.bytes.unwrap_or(4).into());
         // A call's delay slots are code too.
         let padding = row.call_cycles.map_or(0, |_| u32::from(self.branches.delay_slots));
-        Price {
-            uses: uses.iter().map(|&(resource, units)| (resource, units.saturating_mul(repeat))).collect(),
+        let once = Price {
+            uses: uses.clone(),
             latency,
             recurrence: row.recurrence.map_or(latency, u32::from),
-            serial: row.call_cycles.unwrap_or(0).saturating_mul(repeat),
-            bytes: size.saturating_add(padding * u32::from(self.branches.nop_bytes)).saturating_mul(repeat),
+            serial: row.call_cycles.unwrap_or(0),
+            bytes: size.saturating_add(padding * u32::from(self.branches.nop_bytes)),
             immediates: form.signature.immediates(),
             is_inexact: row.inexact,
             is_call: row.call_cycles.is_some(),
             is_discouraged: row.discouraged,
             prevents_hardware_loop: row.no_hardware_loop || row.call_cycles.is_some(),
             entry: form.entry,
-            repeat,
-        }
+            repeat: 1,
+        };
+        once.times(repeat)
     }
 }

@@ -87,6 +87,11 @@ impl Layout {
         Some(())
     }
 
+    /// Takes over the sizes and alignments of `stated`. The named types must then be defined again.
+    pub(super) fn restate(&mut self, stated: Layout) {
+        *self = Layout { named: std::mem::take(&mut self.named), ..stated };
+    }
+
     /// Gives a named type its body. The named types that it holds by value must be defined first.
     pub fn define(&mut self, name: Name, body: Type) {
         self.named.insert(name, NamedType { body, extent: self.extent(body) });

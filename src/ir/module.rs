@@ -9,6 +9,8 @@ pub struct Module {
     pub source: Source,
     pub triple: Option<String>,
     pub layout: Layout,
+    /// Whether pointers have pointee types, as in LLVM 14. New pointers in such a module need them too.
+    pub has_typed_pointers: bool,
     /// Variables, aliases and ifuncs. Add to them with [`Module::add_global`].
     pub globals: Vec<Global>,
     /// Definitions and declarations. Add to them with [`Module::add_function`].
@@ -21,6 +23,8 @@ pub struct Module {
     pub(super) groups: FxHashMap<u32, Span>,
     /// The text after each `!N =`.
     pub(super) nodes: FxHashMap<u32, Span>,
+    /// Whether some text counts the uses of a value, or names a block of another function by its number.
+    pub(super) has_positional_references: bool,
     /// The nodes made since parsing, by number.
     pub(super) added_nodes: std::collections::BTreeMap<u32, String>,
 }

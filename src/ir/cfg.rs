@@ -1,6 +1,6 @@
 //! Predecessors, dominators and natural loops.
 
-use crate::ir::{BlockId, Function};
+use super::{BlockId, Function};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct LoopId(pub u32);
@@ -42,6 +42,15 @@ impl Cfg {
     }
 
     pub fn from_successors(successors: &[&[BlockId]]) -> Cfg {
+        Cfg::build(successors, u32::MAX).expect("there are fewer loops than blocks")
+    }
+
+    /// Gives up at the header of the first loop that lies deeper than `max_depth`.
+    pub(super) fn with_depth_limit(function: &Function, max_depth: u32) -> Result<Cfg, BlockId> {
+        Cfg::build(&function.block_ids().map(|block| function.successors(block)).collect::<Vec<_>>(), max_depth)
+    }
+
+    fn build(successors: &[&[BlockId]], max_depth: u32) -> Result<Cfg, BlockId> {
         let count = successors.len();
         let mut cfg = Cfg {
             order: reverse_postorder(successors),
@@ -59,8 +68,8 @@ impl Cfg {
             }
         }
         cfg.find_dominators();
-        cfg.find_loops(successors);
-        cfg
+        cfg.find_loops(successors, max_depth)?;
+        Ok(cfg)
     }
 
     /// One entry per edge, in reverse postorder.
@@ -140,7 +149,7 @@ impl Cfg {
         }
     }
 
-    fn find_loops(&mut self, successors: &[&[BlockId]]) {
+    fn find_loops(&mut self, successors: &[&[BlockId]], max_depth: u32) -> Result<(), BlockId> {
         for header in self.order.clone() {
             let mut latches = self.predecessors(header).to_vec();
             latches.retain(|&from| self.dominates(header, from));
@@ -161,11 +170,15 @@ impl Cfg {
             let edges = blocks.iter().flat_map(|&from| successors[from.index()].iter().map(move |&to| (from, to)));
             let exits = edges.filter(|(_, to)| self.innermost[to.index()] != id).collect();
             let depth = parent.map_or(0, |parent| self[parent].depth) + 1;
+            if depth > max_depth {
+                return Err(header);
+            }
             if let Some(parent) = parent {
                 self.loops[parent.0 as usize].is_innermost = false;
             }
             self.loops.push(Loop { header, latches, blocks, exits, parent, is_innermost: true, depth });
         }
+        Ok(())
     }
 }
 

@@ -1,0 +1,77 @@
+//! Legality of a whole module.
+
+use super::operation::Operation;
+use super::{Model, Verdict};
+use crate::diagnostic::{Diagnostic, Source, Span};
+use crate::ir::{Function, Inst, Module, Opcode, Type};
+
+/// One diagnostic for each instruction that the back end rejects, in the order of the source.
+pub fn check(model: &Model, module: &Module) -> Vec<Diagnostic> {
+    place(&module.source, module.functions.iter().flat_map(|function| faults(model, module, function)).collect())
+}
+
+/// Like [`check`], for one function, which need not be among the module's.
+pub fn check_function(model: &Model, module: &Module, function: &Function) -> Vec<Diagnostic> {
+    place(&module.source, faults(model, module, function).collect())
+}
+
+fn faults<'a>(model: &'a Model, module: &'a Module, function: &'a Function) -> impl Iterator<Item = (Span, String)> {
+    // An instruction that the optimizer made has no place of its own.
+    let mut span = function.original.unwrap_or_default();
+    function.placed_insts().filter_map(move |(_, inst)| {
+        span = inst.span.unwrap_or(span);
+        let (what, why) = fault(model, module, function, inst)?;
+        Some((span, format!("in @{}, {what} is illegal on {}: {why}", function.name, model.name)))
+    })
+}
+
+/// What is illegal in an instruction, and why.
+fn fault(model: &Model, module: &Module, function: &Function, inst: &Inst) -> Option<(String, String)> {
+    if matches!(inst.opcode, Opcode::Debug(_)) {
+        return None;
+    }
+    let operation = Operation::of(model, module, function, inst);
+    let immediates = match operation.verdict(model) {
+        Verdict::Illegal => return Some(describe(model, &operation)),
+        Verdict::Unknown => 0,
+        Verdict::Legal(price) => price.immediates,
+    };
+    let needs_register = |index: usize| immediates.checked_shr(index as u32).unwrap_or(0) & 1 == 0;
+    operation.constants.iter().enumerate().find_map(|(index, &constant)| {
+        let ty = constant.filter(|_| needs_register(index))?.ty;
+        (model.price("constant", ty, &[], &[constant]) == Verdict::Illegal)
+            .then(|| (format!("a constant of type {ty}"), model.objection("constant", ty, &[], &[constant])))
+    })
+}
+
+fn describe(model: &Model, operation: &Operation) -> (String, String) {
+    let Operation { name, ty, operands, constants, .. } = operation;
+    if let Some(align) = operation.align.filter(|_| model.price(name, *ty, &[], &[]) != Verdict::Illegal) {
+        let needed = model.required_alignment(*ty);
+        return (format!("`{name}` of {ty} with align {align}"), format!("it needs align {needed}"));
+    }
+    let what = match operands.first().filter(|first| *first != ty && operation.align.is_none()) {
+        Some(first) if *ty == Type::VOID => format!("`{name}` of {first}"),
+        Some(first) => format!("`{name}` from {first} to {ty}"),
+        None => format!("`{name}` of {ty}"),
+    };
+    (what, model.objection(name, *ty, operands, constants))
+}
+
+/// Finds every fault's line in one pass over the source, since a module can hold very many.
+fn place(source: &Source, mut faults: Vec<(Span, String)>) -> Vec<Diagnostic> {
+    faults.sort_by_key(|(span, _)| span.start);
+    let mut lines = source.text.split_inclusive('\n');
+    let (mut line, mut number, mut start) = ("", 0, 0);
+    let diagnostics = faults.into_iter().map(|(span, message)| {
+        while start + line.len() <= span.start as usize
+            && let Some(next) = lines.next()
+        {
+            (start, line, number) = (start + line.len(), next, number + 1);
+        }
+        let alone = Source { name: source.name.clone(), text: line.into() };
+        let offset = span.start as usize - start;
+        Diagnostic { line: number.max(1), ..alone.error(Span::new(offset, offset), message) }
+    });
+    diagnostics.collect()
+}

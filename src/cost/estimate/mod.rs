@@ -1,0 +1,285 @@
+//! What a function costs as it stands: a prediction of the back end's schedule.
+//!
+//! ```text
+//! frequencies -> runs -> steps -> fusion -> spills -> list or modulo schedule of each run
+//!  frequency    layout   lower     code      spill       list, modulo
+//! ```
+//!
+//! Every stage is near-linear, apart from modulo scheduling, which only short loop bodies reach.
+
+mod address;
+mod board;
+mod code;
+mod dependence;
+mod frequency;
+mod layout;
+mod list;
+mod lower;
+mod memory;
+mod modulo;
+mod spill;
+
+use super::Model;
+use crate::analysis::{Cfg, LoopId};
+use crate::ir::{BlockId, Function, InstId, Module, Name};
+use code::{Closing, Code, Effect, Run, Step};
+use frequency::Frequencies;
+use list::Schedule;
+use rustc_hash::FxHashMap;
+use serde::Serialize;
+
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Estimate {
+    /// Per call or per round, on the likely path, with the functions and routines that it calls.
+    pub cycles: u64,
+    /// Whether `cycles` is per round of an endless loop.
+    pub is_endless: bool,
+    /// Every bundle of the function once, delay slots included.
+    pub bundles: u64,
+    /// The size of the function's own code.
+    pub bytes: u64,
+    /// The bytes of its frame, and of the deepest chain of frames below it.
+    pub stack: u64,
+    /// The innermost loops, in program order.
+    pub loops: Vec<LoopEstimate>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct LoopEstimate {
+    #[serde(skip)]
+    pub header: BlockId,
+    /// The bundles of the body, or of a pipelined loop's kernel. Callees are not counted.
+    pub cycles_per_iteration: u64,
+    /// A resource's name, or one of `recurrence`, `latency`, `stages`, `registers`, `memory bank`, `branch`, `call`.
+    pub bottleneck: String,
+    /// The cycles that the functions and routines it calls add to an iteration.
+    pub call_cycles: u64,
+    /// The expected iterations per entry.
+    pub trips: u64,
+    /// Its share of the function's cycles.
+    pub cycles: u64,
+    pub is_zero_overhead: bool,
+    /// The iterations in flight: 1 unless it is pipelined.
+    pub stages: u64,
+    pub slots: Vec<SlotUse>,
+    /// One iteration's machine instructions, by cycle.
+    pub schedule: Vec<Issued>,
+}
+
+/// The cycles that one iteration takes of a slot, or of a pool of slots.
+#[derive(Clone, Debug, Serialize)]
+pub struct SlotUse {
+    pub slot: String,
+    pub cycles: f64,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Issued {
+    /// From the start of the iteration. Its bundle in a pipelined kernel is this modulo the cycles per iteration.
+    pub cycle: u64,
+    /// Such as `M`, or `M+X` for an instruction that takes both.
+    pub slot: Name,
+    pub operation: &'static str,
+    /// The instruction that it belongs to, unless the back end adds it.
+    #[serde(skip)]
+    pub inst: Option<InstId>,
+}
+
+/// Estimates a function, which need not be among the module's. What is illegal counts as done lane by lane.
+pub fn estimate(model: &Model, module: &Module, function: &Function) -> Estimate {
+    Estimator::new(model, module).estimate(function)
+}
+
+/// Estimates several functions of one module, and each function that they call only once.
+pub struct Estimator<'a> {
+    model: &'a Model,
+    module: &'a Module,
+    /// The cycles and stack of each callee. One that is still being estimated, through recursion, has none.
+    callees: FxHashMap<Name, (u64, u64)>,
+}
+
+/// What one run adds to its function.
+#[derive(Default)]
+struct Timing {
+    /// Each time it runs.
+    length: u64,
+    callee_cycles: u64,
+    /// Each time its loop is entered: filling and draining the pipeline.
+    overhead: u64,
+    bundles: u64,
+    bytes: u64,
+    stages: u64,
+    bottleneck: Option<String>,
+    schedule: Schedule,
+}
+
+impl<'a> Estimator<'a> {
+    pub fn new(model: &'a Model, module: &'a Module) -> Estimator<'a> {
+        Estimator { model, module, callees: FxHashMap::default() }
+    }
+
+    pub fn estimate(&mut self, function: &Function) -> Estimate {
+        let module = self.module;
+        let callees_of = |caller: &Function| -> Vec<(&Function, bool)> {
+            let called = caller.placed_insts().filter_map(|(_, inst)| module.function(inst.callee()?));
+            called.filter(|callee| !callee.is_declaration()).map(|callee| (callee, false)).collect()
+        };
+        let mut pending = callees_of(function);
+        while let Some((callee, has_callees_done)) = pending.pop() {
+            if has_callees_done {
+                let Estimate { cycles, stack, .. } = self.estimate_body(callee);
+                self.callees.insert(callee.name, (cycles, stack));
+            } else if !self.callees.contains_key(&callee.name) {
+                self.callees.insert(callee.name, (0, 0));
+                pending.push((callee, true));
+                pending.extend(callees_of(callee));
+            }
+        }
+        self.estimate_body(function)
+    }
+
+    fn estimate_body(&self, function: &Function) -> Estimate {
+        if function.is_declaration() {
+            return Estimate::default();
+        }
+        let cfg = Cfg::new(function);
+        let frequencies = Frequencies::new(self.model, self.module, function, &cfg);
+        let mut code = lower::lower(self.model, self.module, function, &cfg, &frequencies);
+        let frame = spill::allocate(self.model, &cfg, &mut code);
+        let timings = self.time_runs(&code, &cfg, &frequencies);
+
+        let is_round = |id: LoopId| frequencies.loops[id.0 as usize].is_endless;
+        let is_endless = frequencies.loops.iter().any(|trips| trips.is_endless && trips.entries > 0.0);
+        let cycles_of = |index: usize| {
+            let (run, timing) = (&code.runs[index], &timings[index]);
+            let entries = run.around.map_or(0.0, |id| frequencies.loops[id.0 as usize].entries);
+            let is_counted = !is_endless || code.loops_around(&cfg, index).any(is_round);
+            let each = timing.length as f64 + timing.callee_cycles as f64;
+            if is_counted { run.frequency * each + entries * timing.overhead as f64 } else { 0.0 }
+        };
+        let mut innermost: Vec<_> = cfg.loop_ids().filter(|&id| cfg[id].is_innermost).collect();
+        innermost.sort_by_key(|&id| cfg[id].header);
+        let describe = |id: LoopId| {
+            let (preheader, last) = code.extents[id.0 as usize];
+            let runs = preheader + 1..last + 1;
+            LoopEstimate {
+                trips: frequencies.loops[id.0 as usize].expected.round() as u64,
+                cycles: runs.clone().map(cycles_of).sum::<f64>().round() as u64,
+                ..self.describe_loop(cfg[id].header, &code, &code.runs[runs.clone()], &timings[runs])
+            }
+        };
+        let steps = code.runs.iter().flat_map(|run| &run.steps);
+        Estimate {
+            cycles: (0..code.runs.len()).map(cycles_of).sum::<f64>().round() as u64,
+            is_endless,
+            bundles: timings.iter().map(|timing| timing.bundles).sum(),
+            bytes: timings.iter().map(|timing| timing.bytes).sum(),
+            stack: frame.saturating_add(steps.map(|&id| self.callee(&code.steps[id]).1).max().unwrap_or(0)),
+            loops: innermost.into_iter().map(describe).collect(),
+        }
+    }
+
+    /// The cycles and the stack that a step takes outside this function.
+    fn callee(&self, step: &Step) -> (u64, u64) {
+        let Effect::Call { callee, .. } = step.effect else { return (step.price.serial.into(), 0) };
+        // A routine's cycles include the call, which the schedule already has.
+        let call = u64::from(self.model.branches.delay_slots) + 1;
+        let routine = (u64::from(step.price.serial).saturating_sub(call), 0);
+        callee.and_then(|name| self.callees.get(&name).copied()).unwrap_or(routine)
+    }
+
+    fn time_runs(&self, code: &Code, cfg: &Cfg, frequencies: &Frequencies) -> Vec<Timing> {
+        let mut timings: Vec<_> = code.runs.iter().map(|run| self.time_run(code, run)).collect();
+        let shadow = u64::from(self.model.branches.delay_slots) + 1;
+        for id in cfg.loop_ids() {
+            let (preheader, body) = code.extents[id.0 as usize];
+            let run = &code.runs[body];
+            if body != preheader + 1 || run.steps.iter().any(|&step| code.steps[step].is_call()) {
+                continue;
+            }
+            let minimum = frequencies.loops[id.0 as usize].minimum;
+            let (pipeline, bottleneck) = modulo::pipeline(self.model, code, run, minimum, timings[body].length);
+            timings[body].bottleneck = Some(bottleneck);
+            if let Some(modulo::Pipeline { schedule, interval, stages, guards, overlaps }) = pipeline {
+                let (prologue, epilogue) = ((stages - 1) * interval, schedule.length - interval);
+                let after = timings.get(body + 1).filter(|_| code.runs[body + 1].around == cfg[id].parent);
+                let beside = prologue.min(timings[preheader].length) + epilogue.min(after.map_or(0, |run| run.length));
+                let (hidden, tests) = (if overlaps { beside } else { 0 }, guards * (shadow + 1));
+                let timing = &mut timings[body];
+                let nops = (timing.length - timing.schedule.occupied.min(timing.length)) * self.nop_bytes();
+                timing.bytes = (timing.bytes - nops) * stages + tests * self.nop_bytes();
+                timing.bundles = (prologue + schedule.length + tests).saturating_sub(hidden).max(interval);
+                timing.overhead = (epilogue + tests).saturating_sub(hidden);
+                (timing.length, timing.stages, timing.schedule) = (interval, stages, schedule);
+            }
+            if run.closing == Closing::ZeroOverhead {
+                let timing = &mut timings[body];
+                let padding = u64::from(self.model.loops.setup_distance).saturating_sub(timing.length * timing.stages);
+                timing.bundles += padding;
+                timing.overhead += padding;
+                timing.bytes += padding * self.nop_bytes();
+            }
+        }
+        timings
+    }
+
+    fn nop_bytes(&self) -> u64 {
+        self.model.branches.nop_bytes.into()
+    }
+
+    fn time_run(&self, code: &Code, run: &Run) -> Timing {
+        let schedule = list::schedule(self.model, code, run);
+        let steps = || run.steps.iter().chain(&run.exit).map(|&id| &code.steps[id]);
+        let length = schedule.length.max((run.closing == Closing::ZeroOverhead).into());
+        // A call's price has its delay slots as nops, but the schedule knows which of them are filled.
+        let padding = u64::from(self.model.branches.delay_slots) * self.nop_bytes();
+        let bytes = |step: &Step| u64::from(step.price.bytes).saturating_sub(if step.is_call() { padding } else { 0 });
+        Timing {
+            length,
+            callee_cycles: steps().map(|step| self.callee(step).0).fold(0, u64::saturating_add),
+            bundles: length,
+            bytes: steps().map(bytes).sum::<u64>() + length.saturating_sub(schedule.occupied) * self.nop_bytes(),
+            stages: 1,
+            schedule,
+            ..Timing::default()
+        }
+    }
+
+    /// All but the figures that depend on how often the loop runs.
+    fn describe_loop(&self, header: BlockId, code: &Code, runs: &[Run], timings: &[Timing]) -> LoopEstimate {
+        let steps = || runs.iter().flat_map(|run| run.steps.iter().chain(&run.exit)).map(|&id| &code.steps[id]);
+        let loads = modulo::resource_loads(steps());
+        let slot_names: Vec<_> = self.model.slots.keys().map(String::as_str).collect();
+        let mut names = FxHashMap::default();
+        let (mut schedule, mut start) = (Vec::new(), 0);
+        for timing in timings {
+            for (id, placement) in &timing.schedule.placements {
+                schedule.extend(placement.instructions.iter().map(|&(cycle, slots)| {
+                    let spell = || board::each_slot(slots).map(|slot| slot_names[slot]).collect::<Vec<_>>().join("+");
+                    let (slot, step) = (*names.entry(slots).or_insert_with(|| spell().into()), &code.steps[*id]);
+                    Issued { cycle: start + cycle, slot, operation: step.name, inst: step.inst }
+                }));
+            }
+            start += timing.length;
+        }
+        schedule.sort_by_key(|issued| issued.cycle);
+        let otherwise = || if steps().any(Step::is_call) { "call" } else { "branch" }.to_owned();
+        LoopEstimate {
+            header,
+            cycles_per_iteration: start,
+            bottleneck: timings[0].bottleneck.clone().unwrap_or_else(otherwise),
+            call_cycles: timings.iter().map(|timing| timing.callee_cycles).fold(0, u64::saturating_add),
+            trips: 0,
+            cycles: 0,
+            is_zero_overhead: runs[0].closing == Closing::ZeroOverhead,
+            stages: timings[0].stages,
+            slots: self
+                .model
+                .resources()
+                .zip(loads)
+                .map(|(slot, cycles)| SlotUse { slot: slot.into(), cycles })
+                .collect(),
+            schedule,
+        }
+    }
+}
