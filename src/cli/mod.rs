@@ -1,6 +1,7 @@
 //! The command line. Each subcommand has a file with its `Args` and its `run`.
 
 mod files;
+mod verify;
 
 use clap::{Parser, Subcommand};
 use std::io::Write;
@@ -18,6 +19,8 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Test whether two modules compute the same: exit 0 if so, 1 if not, 2 for "cannot tell"
+    Verify(verify::Args),
     /// List, check, prove, try and explain rules
     #[command(subcommand)]
     Rules(RulesCommand),
@@ -38,6 +41,7 @@ pub fn main() -> ExitCode {
 
 fn run(cli: Cli) -> anyhow::Result<ExitCode> {
     match cli.command {
+        Some(Command::Verify(args)) => verify::run(args),
         Some(Command::Rules(command)) => match command {},
         None => Ok(ExitCode::SUCCESS),
     }

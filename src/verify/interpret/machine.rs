@@ -1,0 +1,461 @@
+//! Runs a [`Program`] from one event to the next.
+
+use super::access::Footprint;
+use super::data::{Data, Family, Role};
+use super::memory::{Memory, Pointer, World};
+use super::program::{Action, Compute, Edge, Initial, Leaf, Offset, Outside, Program, Routine, Slot, Step, Trips};
+use super::slack::{Lane, Latitude, Slack, Slacks};
+use crate::diagnostic::Span;
+use crate::ir::{Name, Type, low_bits, sign_extend};
+use crate::ops::{self, Cell, Datum, Filler, Word};
+use smallvec::SmallVec;
+use std::hash::BuildHasher;
+use std::ops::Range;
+
+/// The deepest nest of calls.
+const MAX_DEPTH: usize = 256;
+
+pub const CONTROL_REGISTERS: usize = 12;
+pub const ROUNDING: usize = 6;
+pub const SATURATION: usize = 9;
+
+/// Why a machine cannot go on.
+#[derive(Clone, Debug)]
+pub struct Fault {
+    pub cause: Cause,
+    pub span: Option<Span>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Cause {
+    /// Completes "the program ...".
+    Undefined(String),
+    /// An access or an assumption needs its object to lie elsewhere.
+    Misaligned {
+        pointer: Pointer,
+        align: u64,
+    },
+    OutOfSteps,
+    Unsupported(String),
+}
+
+/// Where a machine has paused.
+#[derive(Clone, Copy)]
+pub enum Pause<'a> {
+    Event(&'a Outside, Option<Span>),
+    Return(&'a [Leaf], Option<Span>),
+}
+
+/// What a machine does when an access is less aligned than it states, at an offset that no input could mend.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Leniency {
+    None,
+    FixedOffsets,
+    AnyOffset,
+}
+
+struct Frame<'a> {
+    routine: &'a Routine,
+    step: usize,
+    registers: Vec<Datum>,
+    slack: Vec<Slacks>,
+    slots: usize,
+}
+
+pub struct Machine<'a> {
+    pub program: &'a Program,
+    pub memory: Memory,
+    control: [u32; CONTROL_REGISTERS],
+    arithmetic: ops::Machine,
+    /// Grows by each block's work. Passing `step_limit` is a fault.
+    pub steps: u64,
+    pub step_limit: u64,
+    pub leniency: Leniency,
+    pub was_lenient: bool,
+    /// Whether control or an address has depended on a value that could as well have been another.
+    pub took_liberties: bool,
+    /// The first operation whose results were made up.
+    pub opaque: Option<Name>,
+    /// For each of [`Program::blocks`], whether it has run.
+    pub has_run: Vec<bool>,
+    pub blocks_run: usize,
+    pub footprint: Footprint,
+    /// The addresses of the live stack slots.
+    pub slots: Vec<Range<u64>>,
+    /// Set if the machine keeps each lane's slack.
+    latitude: Option<Latitude>,
+    symbols: Vec<Pointer>,
+    registers: Vec<Datum>,
+    /// By register. Empty unless there is a `latitude`.
+    slack: Vec<Slacks>,
+    routine: &'a Routine,
+    step: usize,
+    callers: Vec<Frame<'a>>,
+    scratch: Vec<Datum>,
+    scratch_slack: Vec<Slacks>,
+}
+
+pub(super) fn undefined<T>(what: impl Into<String>) -> Result<T, Cause> {
+    Err(Cause::Undefined(what.into()))
+}
+
+impl<'a> Machine<'a> {
+    /// `symbols` has the address of each of [`Program::symbols`], and `arguments` the lanes of all parameters.
+    pub fn new(
+        program: &'a Program,
+        symbols: Vec<Pointer>,
+        arguments: &[Lane],
+        filler: Filler,
+        latitude: Option<Latitude>,
+    ) -> Machine<'a> {
+        let routine = &program.routines[0];
+        let mut machine = Machine {
+            program,
+            memory: Memory::default(),
+            control: [0; CONTROL_REGISTERS],
+            arithmetic: ops::Machine { filler, ..ops::Machine::new(0, 0) },
+            steps: 0,
+            step_limit: u64::MAX,
+            leniency: Leniency::None,
+            was_lenient: false,
+            took_liberties: false,
+            opaque: None,
+            has_run: vec![false; program.blocks.len()],
+            blocks_run: 1,
+            footprint: Footprint::default(),
+            slots: Vec::new(),
+            latitude,
+            symbols,
+            registers: routine.registers.clone(),
+            slack: vec![Slacks::new(); if latitude.is_some() { routine.registers.len() } else { 0 }],
+            routine,
+            step: 0,
+            callers: Vec::new(),
+            scratch: Vec::new(),
+            scratch_slack: Vec::new(),
+        };
+        for ((slot, at), &lane) in
+            routine.params.iter().flat_map(|&slot| slot.lanes().map(move |at| (slot, at))).zip(arguments)
+        {
+            machine.set(slot, at, lane);
+        }
+        machine.has_run[0] = true;
+        machine.steps = program.blocks[0].work.into();
+        machine
+    }
+
+    /// Gives the symbols for which `is_initial` holds their initializers.
+    pub fn initialize(&mut self, world: &World, is_initial: impl Fn(Pointer) -> bool) {
+        for (&symbol, pieces) in
+            self.symbols.iter().zip(&self.program.initializers).filter(|(symbol, _)| is_initial(**symbol))
+        {
+            for (offset, piece) in pieces {
+                let mut write = |at: u64, size, ty, bits| {
+                    self.memory.write(world, symbol.address + at, size, ty, Lane::known(ty, bits))
+                };
+                match *piece {
+                    Initial::Lane(ty, size, bits) => write(*offset, size, ty, bits),
+                    Initial::Zeros(length) => (*offset..offset + length).for_each(|at| write(at, 1, Type::I8, 0)),
+                    Initial::Address(size, target, by) => {
+                        let Pointer { object, address } = self.symbols[target];
+                        write(*offset, size, Type::PTR, Pointer { object, address: address.wrapping_add(by) }.pack());
+                    }
+                }
+            }
+        }
+        self.memory.settle();
+    }
+
+    pub fn control(&self) -> [u32; CONTROL_REGISTERS] {
+        self.control
+    }
+
+    pub fn set_control(&mut self, register: usize, value: u32) {
+        self.control[register] = value;
+        self.arithmetic.rounding = Word::new(4, self.control[ROUNDING].into());
+        self.arithmetic.saturation = Word::new(2, self.control[SATURATION].into());
+    }
+
+    /// Runs to the next event, or to the entry's return. After an event, set its results and call this again.
+    pub fn run(&mut self, world: &mut World) -> Result<Pause<'a>, Fault> {
+        loop {
+            let step = &self.routine.steps[self.step];
+            self.step += 1;
+            match self.execute(step, world) {
+                Ok(None) => {}
+                Ok(Some(pause)) => return Ok(pause),
+                Err(cause) => return Err(Fault { cause, span: step.span }),
+            }
+        }
+    }
+
+    /// A lane of a slot. A scalar stands for any lane.
+    #[inline]
+    pub fn get(&self, slot: Slot, lane: usize) -> Lane {
+        let (register, at) = (slot.register as usize, slot.at as usize + if slot.len == 1 { 0 } else { lane });
+        let slack = self.slack.get(register).and_then(|slacks| slacks.get(at)).copied();
+        Lane { cell: self.registers[register].cells[at], slack: slack.unwrap_or(Slack::Exact) }
+    }
+
+    #[inline]
+    pub fn set(&mut self, slot: Slot, lane: usize, Lane { cell, slack }: Lane) {
+        let (cells, at) = (&mut self.registers[slot.register as usize].cells, slot.at as usize + lane);
+        cells[at] = cell;
+        if let Some(slacks) = self.slack.get_mut(slot.register as usize) {
+            slacks.resize(cells.len(), Slack::Exact);
+            slacks[at] = slack;
+        }
+    }
+
+    /// The bits of a lane that decides what happens next. `what` completes "the program ... poison".
+    #[inline]
+    pub(super) fn decisive(&mut self, slot: Slot, lane: usize, what: &str) -> Result<u64, Cause> {
+        let Lane { cell, slack } = self.get(slot, lane);
+        self.took_liberties |= slack != Slack::Exact || cell.undef != 0;
+        if cell.is_poison() { undefined(format!("{what} poison")) } else { Ok(cell.value()) }
+    }
+
+    #[inline]
+    fn execute(&mut self, step: &'a Step, world: &mut World) -> Result<Option<Pause<'a>>, Cause> {
+        let to = step.to;
+        match &step.action {
+            Action::Compute(compute) => self.compute(compute, to)?,
+            &Action::Copy(from) => to.lanes().for_each(|lane| self.set(to, lane, self.get(from, lane))),
+            Action::Symbol(index) => self.set(to, 0, Lane::known(Type::PTR, self.symbols[*index].pack())),
+            Action::Offset(offset) => to.lanes().for_each(|lane| self.offset(offset, to, lane)),
+            &Action::Expose(from, bits) => {
+                self.convert(from, to, |pointer| {
+                    Ok(low_bits(sign_extend(pointer, Pointer::ADDRESS_BITS) as u64, bits))
+                })?;
+            }
+            &Action::Forge(from, bits) => self.convert(from, to, |address| match low_bits(address, bits) {
+                address if sign_extend(address, Pointer::ADDRESS_BITS) as u64 == address => {
+                    Ok(Pointer { object: 0, address }.pack())
+                }
+                _ => undefined("makes a pointer outside the address space"),
+            })?,
+            Action::Load(access) => self.load(access, step, world)?,
+            Action::Store(access, from) => self.store(access, *from, step, world)?,
+            &Action::Alloca { size, count, align } => self.alloca(size, count, align, to, world)?,
+            &Action::CopyBytes { to, from, length } => self.copy_bytes(to, from, length, step, world)?,
+            &Action::FillBytes { to, byte, length } => self.fill_bytes(to, byte, length, step, world)?,
+            &Action::Assume { condition, about } => self.assume(condition, about)?,
+            &Action::AssumeAligned { pointer, align, offset } => {
+                let value = |slot| self.get(slot, 0).cell.value();
+                let (bits, align) = (value(pointer), value(align));
+                if align.is_power_of_two() && !bits.wrapping_sub(offset.map_or(0, value)).is_multiple_of(align) {
+                    return Err(Cause::Misaligned { pointer: Pointer::unpack(bits), align });
+                }
+            }
+            &Action::GetControl(register) => {
+                let value = self.control[self.control_register(register)?];
+                self.set(to, 0, Lane::known(Type::I32, value.into()));
+            }
+            &Action::SetControl(register, value) => {
+                let (register, value) =
+                    (self.control_register(register)?, self.decisive(value, 0, "sets a control register to")?);
+                self.set_control(register, value as u32);
+            }
+            Action::Call(routine, arguments) => self.call(&self.program.routines[*routine], arguments)?,
+            Action::Event(outside) => return Ok(Some(Pause::Event(outside, step.span))),
+            Action::Opaque(outside) => self.opaque(outside),
+            Action::Jump(edge) => self.follow(edge)?,
+            Action::Switch(tested, cases, default) => {
+                let value = self.decisive(*tested, 0, "branches on")?;
+                self.follow(cases.iter().find(|(case, _)| *case == value).map_or(default, |(_, edge)| edge))?;
+            }
+            Action::Return(result, leaves) => match self.callers.pop() {
+                Some(caller) => self.resume(caller, *result),
+                None => return Ok(Some(Pause::Return(leaves, step.span))),
+            },
+            Action::Unreachable => return undefined("reaches `unreachable`"),
+            Action::Unsupported(reason) => return Err(Cause::Unsupported(reason.clone())),
+        }
+        Ok(None)
+    }
+
+    #[inline]
+    fn compute(&mut self, compute: &Compute, to: Slot) -> Result<(), Cause> {
+        self.arithmetic.device = compute.is_device;
+        let operands: SmallVec<[&Datum; 6]> = compute.operands.iter().map(|&at| &self.registers[at as usize]).collect();
+        let mut result = compute.op.evaluate(&mut self.arithmetic, compute.flags, compute.ty, &operands).map_err(
+            |fault| match fault {
+                ops::Fault::Undefined => {
+                    Cause::Undefined(format!("gives `{}` operands on which it is undefined", compute.op))
+                }
+                ops::Fault::Unknown => Cause::Unsupported(format!(
+                    "the meaning of `{}` on these operands or modes is not known",
+                    compute.op
+                )),
+            },
+        )?;
+        if compute.shape.regroups() {
+            // LangRef spreads poison over the new lanes, and LLVM's folders act on that.
+            result.cells.iter_mut().for_each(|cell| *cell = cell.poison_if(cell.poison.any()));
+        }
+        if let Some(latitude) = self.latitude {
+            let slacks: SmallVec<[&[Slack]; 6]> =
+                compute.operands.iter().map(|&at| &self.slack[at as usize][..]).collect();
+            let slack = latitude.track(compute, &self.arithmetic, &operands, &slacks, &result);
+            drop(slacks);
+            self.slack[to.register as usize] = slack;
+        }
+        drop(operands);
+        self.registers[to.register as usize] = result;
+        Ok(())
+    }
+
+    fn convert(&mut self, from: Slot, to: Slot, convert: impl Fn(u64) -> Result<u64, Cause>) -> Result<(), Cause> {
+        for lane in to.lanes() {
+            let source = self.get(from, lane);
+            let bits = if source.cell.is_poison() { 0 } else { convert(source.cell.value())? };
+            let cell = Cell::computed(Word::new(self.get(to, lane).cell.bits.width(), bits), &[source.cell]);
+            self.set(
+                to,
+                lane,
+                Lane { cell, slack: if source.slack == Slack::Exact { Slack::Exact } else { Slack::Any } },
+            );
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn offset(&mut self, offset: &Offset, to: Slot, lane: usize) {
+        let Lane { mut cell, mut slack } = self.get(offset.base, lane);
+        let (mut bytes, mut is_poison) = (i128::from(offset.constant), false);
+        for &(slot, bits, stride) in &offset.terms {
+            let index = self.get(slot, lane);
+            slack = if index.slack == Slack::Exact { slack } else { Slack::Any };
+            (is_poison, cell.undef) = (is_poison | index.cell.is_poison(), cell.undef | index.cell.undef);
+            bytes = bytes.wrapping_add(i128::from(sign_extend(index.cell.value(), bits)) * i128::from(stride));
+        }
+        is_poison |= !offset.may_wrap && i128::from(sign_extend(bytes as u64, offset.index_bits.min(64))) != bytes;
+        let Pointer { object, address } = Pointer::unpack(cell.value());
+        cell.bits = Word::new(
+            64,
+            Pointer { object, address: low_bits(address.wrapping_add(bytes as u64), offset.index_bits) }.pack(),
+        );
+        self.set(to, lane, Lane { cell: cell.poison_if(Word::from_bool(is_poison)), slack });
+    }
+
+    fn assume(&mut self, condition: Slot, about: Option<Slot>) -> Result<(), Cause> {
+        if self.decisive(condition, 0, "assumes")? == 1 {
+            return Ok(());
+        }
+        match about.map(|slot| Pointer::unpack(self.get(slot, 0).cell.value())) {
+            Some(pointer) => Err(Cause::Misaligned { pointer, align: 2 << pointer.address.trailing_zeros().min(32) }),
+            None => undefined("breaks an `llvm.assume`"),
+        }
+    }
+
+    fn control_register(&mut self, register: Slot) -> Result<usize, Cause> {
+        let index = self.decisive(register, 0, "takes a control register's number from")? as usize;
+        if index < CONTROL_REGISTERS { Ok(index) } else { undefined(format!("uses control register {index}")) }
+    }
+
+    /// Every lane of some values, with its type.
+    pub fn lanes(&self, leaves: &[Leaf]) -> impl Iterator<Item = (Type, Lane)> {
+        leaves
+            .iter()
+            .flat_map(move |leaf| leaf.slot.lanes().map(move |lane| (leaf.ty.lane_type(), self.get(leaf.slot, lane))))
+    }
+
+    fn opaque(&mut self, outside: &Outside) {
+        self.opaque.get_or_insert(outside.name);
+        let is_exact = self.lanes(&outside.operands).all(|(_, lane)| lane.slack == Slack::Exact);
+        let defined_bits = |(_, Lane { cell, .. })| if cell.is_poison() { 0 } else { cell.value() & !cell.undef };
+        let inputs: Vec<_> = self.lanes(&outside.operands).map(defined_bits).collect();
+        let mut data =
+            Data::new(Family::Ordinary, 1, &[], rustc_hash::FxBuildHasher.hash_one((outside.name.as_str(), inputs)));
+        for leaf in &outside.results {
+            let ty = leaf.ty.lane_type();
+            for at in leaf.slot.lanes() {
+                let lane = Lane::known(
+                    ty,
+                    data.lane(if ty.is_numeric() { ty } else { Type::I16 }, outside.role.min(Role::Index)),
+                );
+                self.set(leaf.slot, at, Lane { slack: if is_exact { Slack::Exact } else { Slack::Any }, ..lane });
+            }
+        }
+    }
+
+    fn call(&mut self, routine: &'a Routine, arguments: &[Slot]) -> Result<(), Cause> {
+        if self.callers.len() == MAX_DEPTH {
+            return Err(Cause::OutOfSteps);
+        }
+        let slack = vec![Slacks::new(); if self.latitude.is_some() { routine.registers.len() } else { 0 }];
+        let caller = Frame {
+            routine: std::mem::replace(&mut self.routine, routine),
+            step: self.step,
+            registers: std::mem::replace(&mut self.registers, routine.registers.clone()),
+            slack: std::mem::replace(&mut self.slack, slack),
+            slots: self.slots.len(),
+        };
+        for (from, to) in arguments.iter().zip(&routine.params) {
+            self.registers[to.register as usize].clone_from(&caller.registers[from.register as usize]);
+            if self.latitude.is_some() {
+                self.slack[to.register as usize].clone_from(&caller.slack[from.register as usize]);
+            }
+        }
+        self.callers.push(caller);
+        self.spend(routine.registers.len() as u64 / 8)?;
+        self.follow(&routine.entry)
+    }
+
+    fn resume(&mut self, caller: Frame<'a>, result: Slot) {
+        let lanes: SmallVec<[_; 2]> = result.lanes().map(|lane| self.get(result, lane)).collect();
+        (self.routine, self.step, self.registers, self.slack) =
+            (caller.routine, caller.step, caller.registers, caller.slack);
+        self.slots.truncate(caller.slots);
+        let to = self.routine.steps[self.step - 1].to;
+        lanes.into_iter().enumerate().for_each(|(at, lane)| self.set(to, at, lane));
+    }
+
+    fn follow(&mut self, edge: &Edge) -> Result<(), Cause> {
+        copy_in_parallel(&edge.moves, &mut self.registers, &mut self.scratch);
+        if self.latitude.is_some() {
+            copy_in_parallel(&edge.moves, &mut self.slack, &mut self.scratch_slack);
+        }
+        for trips in &edge.trips {
+            let &(Trips::Enter(counter) | Trips::Repeat(counter) | Trips::Leave(counter, _)) = trips;
+            let repeats = self.get(counter, 0).cell.value();
+            match trips {
+                Trips::Enter(_) => self.set(counter, 0, Lane::known(Type::I64, 0)),
+                Trips::Repeat(_) => self.set(counter, 0, Lane::known(Type::I64, repeats + 1)),
+                Trips::Leave(_, promised) if promised.contains(&repeats) => {}
+                Trips::Leave(..) => {
+                    return undefined(format!("leaves a loop after {repeats} repeats, against its `itercount.range`"));
+                }
+            }
+        }
+        self.step = edge.step as usize;
+        self.blocks_run += usize::from(!std::mem::replace(&mut self.has_run[edge.block as usize], true));
+        self.spend(self.program.blocks[edge.block as usize].work.into())
+    }
+
+    pub(super) fn spend(&mut self, steps: u64) -> Result<(), Cause> {
+        self.steps = self.steps.saturating_add(steps);
+        if self.steps > self.step_limit { Err(Cause::OutOfSteps) } else { Ok(()) }
+    }
+}
+
+fn copy_in_parallel<T: Clone>(moves: &[(u32, u32)], registers: &mut [T], scratch: &mut Vec<T>) {
+    scratch.extend(moves.iter().map(|&(from, _)| registers[from as usize].clone()));
+    for (&(_, to), value) in moves.iter().zip(scratch.drain(..)) {
+        registers[to as usize] = value;
+    }
+}
+
+/// Completes "the program ...".
+impl std::fmt::Display for Cause {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Cause::Undefined(what) => f.write_str(what),
+            Cause::Misaligned { pointer, align } => {
+                write!(f, "needs address {:#x} to be aligned to {align} bytes", pointer.address)
+            }
+            Cause::OutOfSteps => f.write_str("runs past the limit on steps or on nested calls"),
+            Cause::Unsupported(reason) => write!(f, "cannot be run: {reason}"),
+        }
+    }
+}
