@@ -1,6 +1,7 @@
 //! The command line. Each subcommand has a file with its `Args` and its `run`.
 
 mod files;
+mod prove;
 mod verify;
 
 use clap::{Parser, Subcommand};
@@ -27,7 +28,10 @@ enum Command {
 }
 
 #[derive(Subcommand)]
-enum RulesCommand {}
+enum RulesCommand {
+    /// Prove or refute rules. Exits 1 if one is refuted
+    Prove(prove::Args),
+}
 
 pub fn main() -> ExitCode {
     run(Cli::parse()).unwrap_or_else(|error| {
@@ -42,7 +46,9 @@ pub fn main() -> ExitCode {
 fn run(cli: Cli) -> anyhow::Result<ExitCode> {
     match cli.command {
         Some(Command::Verify(args)) => verify::run(args),
-        Some(Command::Rules(command)) => match command {},
+        Some(Command::Rules(command)) => match command {
+            RulesCommand::Prove(args) => prove::run(args),
+        },
         None => Ok(ExitCode::SUCCESS),
     }
 }

@@ -150,6 +150,11 @@ impl Op {
         }
     }
 
+    /// For a library routine such as `expf`, the generic operation that it computes. Otherwise the operation itself.
+    pub fn generic(self) -> Op {
+        self.definition().generic.unwrap_or(self)
+    }
+
     /// Whether the first two operands may be swapped.
     pub fn is_commutative(self) -> bool {
         self.definition().is_commutative

@@ -37,6 +37,8 @@ pub(super) struct Definition {
     pub lane_map: Option<Box<dyn Fn(&Site) -> Option<LaneMap> + Send + Sync>>,
     /// The operand that steers a lane move, and how many values it can take.
     pub control: Option<(usize, u32)>,
+    /// The generic operation that a library routine computes.
+    pub generic: Option<Op>,
     pub effects: Effects,
     pub modes_read: ModesRead,
     pub is_lanewise: bool,
@@ -95,6 +97,7 @@ impl Vocabulary {
             on_device: None,
             lane_map: None,
             control: None,
+            generic: None,
             effects: Effects::Pure,
             modes_read: ModesRead::default(),
             is_lanewise: false,

@@ -3,5 +3,6 @@
 mod equivalence;
 pub mod generate;
 pub mod interpret;
+pub mod prove;
 
 pub use equivalence::{Comparison, Effort, Options, Outcome, Tested, compare, equivalent};

@@ -88,10 +88,14 @@ pub fn sum(machine: &Machine, addends: impl IntoIterator<Item = Addend>) -> Word
         is_nan => {
             // The usual NaN has only the lowest fraction bit set, but others have been seen.
             let bits = machine.choice(32, number);
-            let nan = bits | float::infinity(Float::Single, Word::FALSE) | bits.slice(0, 23).is(0).zext(32);
-            is_nan.select(nan, number)
+            is_nan.select(nan(bits.sign(), bits.slice(0, 23)), number)
         }
     }
+}
+
+/// A float or bf16 NaN with this fraction, or with the lowest bit set if that would read as infinity.
+fn nan(sign: Word, fraction: Word) -> Word {
+    sign.above(Word::new(8, 0xff)).above(fraction.is(0).select(fraction.like(1), fraction))
 }
 
 /// The part of a value that rounding drops, and what adding one to the kept part would do.
@@ -127,7 +131,7 @@ pub fn narrow(machine: &Machine, bits: Word) -> Word {
         has_half: bits.bit(15),
         has_more: bits.slice(0, 15).any(),
     };
-    let nan = high | bf16(high).fraction().is(0).zext(16);
+    let nan = nan(high.sign(), bf16(high).fraction());
     Ieee { format: Float::Single, bits }.is_nan().select(nan, high + dropped.increments(machine.rounding).zext(16))
 }
 

@@ -5,7 +5,7 @@
 //! gives the same bits on every machine.
 
 use super::Word;
-use super::float;
+use super::float::{self, Ieee};
 use super::term::{Kind, intern};
 use crate::ir::Float;
 
@@ -45,6 +45,9 @@ impl FloatOp {
     }
 
     fn term(self, format: Float, operands: &[Word]) -> Word {
+        if self != FloatOp::Pow && operands.iter().any(|&bits| Ieee { format, bits }.is_nan() == Word::TRUE) {
+            return float::quiet_nan(format);
+        }
         let mut operands = operands.to_vec();
         if matches!(self, FloatOp::Add | FloatOp::Mul | FloatOp::Fma) {
             operands[..2].sort();

@@ -125,6 +125,10 @@ fn binary(kind: Kind, a: Word, b: Word) -> Option<Word> {
         (_, Kind::Select, &[condition, x, y]) if x.known().is_some() && y.known().is_some() => {
             Some(condition.select(kind.apply(&[x, b])?, kind.apply(&[y, b])?))
         }
+        (Kind::Eq, Kind::Or, &[_, c]) if c.known().is_some_and(|set| set & !constant != 0) => Some(Word::FALSE),
+        (Kind::Eq, Kind::Select, &[condition, c, x]) if c.known().is_some() && c != b && condition == x.equals(b) => {
+            Some(Word::FALSE)
+        }
         (Kind::Eq, Kind::Concat, &[high, low]) => {
             Some(high.equals(b.slice(low.width(), high.width())) & low.equals(b.slice(0, low.width())))
         }

@@ -124,7 +124,7 @@ impl Word {
 
 impl Kind {
     /// The operation on other operands, or `None` for a variable.
-    #[inline]
+    #[inline(always)]
     pub fn apply(self, x: &[Word]) -> Option<Word> {
         Some(match self {
             Kind::Variable(_) | Kind::Choice => return None,

@@ -31,7 +31,7 @@ fn same_as(v: &mut Vocabulary, name: &str, signature: &str, generic: &str) {
         call.machine.device = device;
         Ok(result?.cells)
     });
-    (routine.is_commutative, routine.may_trap) = (is_commutative, may_trap);
+    (routine.generic, routine.is_commutative, routine.may_trap) = (Some(op), is_commutative, may_trap);
 }
 
 fn soft_float(v: &mut Vocabulary, mode: &str, f: &str) {

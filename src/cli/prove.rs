@@ -1,0 +1,122 @@
+//! `aie-eqsat rules prove`.
+
+use super::{TROUBLE, files};
+use aie_eqsat::rules::language::{self, Rule};
+use aie_eqsat::verify::prove::{Options, Solver, Verdict, prove};
+use anyhow::{Context, bail};
+use indicatif::ProgressBar;
+use rayon::prelude::*;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::time::{Duration, Instant};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Rule files, or directories of them [default: the built-in rules]
+    paths: Vec<PathBuf>,
+    /// Only this rule or family. A final `*` matches any ending
+    #[arg(long, value_name = "NAME")]
+    only: Vec<String>,
+    /// The solver to run [default: cvc5, or z3 if only that is installed]
+    #[arg(long)]
+    solver: Option<Solver>,
+    /// Use no solver. What would need one is only tested
+    #[arg(long, conflicts_with = "solver")]
+    no_solver: bool,
+    /// The solver's time for one query
+    #[arg(long, value_name = "SECONDS", default_value_t = Options::default().seconds)]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..))]
+    timeout: u32,
+    /// How many inputs to try on each part of a rule that is not proven
+    #[arg(long, value_name = "COUNT", default_value_t = Options::default().samples)]
+    #[arg(value_parser = clap::value_parser!(u64).range(1..))]
+    samples: u64,
+    /// Fail unless this share of the rules is proven
+    #[arg(long, value_name = "PERCENT", default_value_t = 0, value_parser = clap::value_parser!(u8).range(..=100))]
+    min_proven: u8,
+    /// List the proven rules too, and the time that each rule took
+    #[arg(short, long)]
+    verbose: bool,
+}
+
+pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+    let mut rules = if args.paths.is_empty() { language::built_in().to_vec() } else { Vec::new() };
+    for path in &args.paths {
+        for file in rule_files(path).with_context(|| format!("cannot read {}", path.display()))? {
+            rules.extend(language::parse(&files::read_text(&file)?)?);
+        }
+    }
+    if let Some(name) = args.only.iter().find(|name| !rules.iter().any(|rule| is_named(rule, name))) {
+        bail!("no rule or family is called `{name}`");
+    }
+    rules.retain(|rule| args.only.is_empty() || args.only.iter().any(|name| is_named(rule, name)));
+    if rules.is_empty() {
+        bail!("there are no rules to prove");
+    }
+
+    let installed = || [Solver::Cvc5, Solver::Z3].into_iter().find(|solver| solver.is_installed());
+    let solver = (!args.no_solver).then(|| args.solver.or_else(installed).unwrap_or(Solver::Cvc5));
+    let options = Options { solver, seconds: args.timeout, samples: args.samples };
+    let progress = ProgressBar::new(rules.len() as u64);
+    let timed = |rule| {
+        let start = Instant::now();
+        let verdict = prove(rule, &options);
+        progress.inc(1);
+        (verdict, start.elapsed())
+    };
+    let results: Vec<(Verdict, Duration)> = rules.par_iter().with_max_len(1).map(timed).collect();
+    progress.finish_and_clear();
+    report(&args, &rules, &results)
+}
+
+fn rule_files(path: &Path) -> std::io::Result<Vec<PathBuf>> {
+    if !path.is_dir() {
+        return Ok(vec![path.to_owned()]);
+    }
+    let mut found = Vec::new();
+    for entry in path.read_dir()? {
+        let entry = entry?;
+        if entry.file_type()?.is_dir() || entry.path().extension().is_some_and(|extension| extension == "rules") {
+            found.extend(rule_files(&entry.path())?);
+        }
+    }
+    found.sort();
+    Ok(found)
+}
+
+fn is_named(rule: &Rule, pattern: &str) -> bool {
+    let matches = |name: &str| pattern.strip_suffix('*').map_or(name == pattern, |stem| name.starts_with(stem));
+    matches(&rule.name) || matches(&rule.family)
+}
+
+fn report(args: &Args, rules: &[Rule], results: &[(Verdict, Duration)]) -> anyhow::Result<ExitCode> {
+    let (mut text, mut counts) = (String::new(), [0; 4]);
+    for (rule, (verdict, time)) in rules.iter().zip(results) {
+        counts[match verdict {
+            Verdict::Proven(_) => 0,
+            Verdict::Tested { .. } => 1,
+            Verdict::Unchecked(_) => 2,
+            Verdict::Refuted(_) => 3,
+        }] += 1;
+        if args.verbose || !args.paths.is_empty() || !args.only.is_empty() || !matches!(verdict, Verdict::Proven(_)) {
+            let time = if args.verbose { format!(" ({:.1} s)", time.as_secs_f64()) } else { String::new() };
+            text +=
+                &format!("{}:{}: {}{time}: {verdict}\n", rule.source.name, rule.source.line_of(rule.span), rule.name);
+        }
+    }
+    let ([proven, tested, unchecked, refuted], total) = (counts, rules.len());
+    let share = proven * 100 / total;
+    text += &format!(
+        "{proven} of {total} proven ({share}%), {tested} tested only, {unchecked} not checked, {refuted} refuted\n"
+    );
+    let is_short = share < args.min_proven.into();
+    if is_short {
+        text += &format!("that is less than the {}% that --min-proven asks for\n", args.min_proven);
+    }
+    files::print(&text)?;
+    Ok(ExitCode::from(match () {
+        _ if refuted > 0 => 1,
+        _ if unchecked > 0 || is_short => TROUBLE,
+        _ => 0,
+    }))
+}

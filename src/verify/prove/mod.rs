@@ -1,0 +1,246 @@
+//! Proves or refutes rules.
+//!
+//! Both sides of a rule are evaluated on symbolic inputs, with the same meanings that the interpreter runs. That gives,
+//! for each lane, a condition under which the rule is wrong. The rule is proven when each of these is shown to be
+//! false: because it simplifies away, because no input makes it true, or by a solver. Lanes whose conditions differ
+//! only in their variables are settled once. A counterexample is always confirmed by evaluation, so a refutation does
+//! not depend on the solver. `docs/proofs.md` says what exactly is claimed.
+
+mod bound;
+mod claim;
+mod counterexample;
+mod program;
+mod ring;
+mod sample;
+mod search;
+mod sides;
+mod smt;
+mod solver;
+#[cfg(test)]
+mod tests;
+
+pub use counterexample::Counterexample;
+pub use solver::Solver;
+
+use crate::ops::Word;
+use crate::ops::domain::term;
+use crate::rules::language::{Instance, Rule};
+use claim::{Claim, Goal};
+use counterexample::{Assignment, confirm};
+use program::Program;
+use rustc_hash::FxHashSet;
+use search::Enumerated;
+use solver::Answer;
+use std::fmt;
+
+/// The samples that come before any attempt at a proof. Most wrong rules end here.
+const FIRST_SAMPLES: u64 = 2000;
+/// The most steps spent on one enumeration, and on the samples of one condition.
+const STEP_BUDGET: u64 = 1 << 29;
+/// How many hits that cannot be confirmed are looked into, for one condition.
+const MAX_DOUBTS: u32 = 50;
+
+#[derive(Clone, Debug)]
+pub struct Options {
+    pub solver: Option<Solver>,
+    /// The solver's time for one query.
+    pub seconds: u32,
+    /// How many inputs a condition is tested on when it cannot be proven.
+    pub samples: u64,
+}
+
+impl Default for Options {
+    fn default() -> Options {
+        Options { solver: Some(Solver::Cvc5), seconds: 60, samples: 100_000 }
+    }
+}
+
+/// How a proof went. A rule gets the last of these that any of its parts needed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Method {
+    Rewriting,
+    Enumeration,
+    Solver,
+}
+
+#[derive(Clone, Debug, PartialEq, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Verdict {
+    Proven(Method),
+    /// No fault showed in `count` inputs of the parts that could not be proven.
+    Tested {
+        count: u64,
+        reason: String,
+        /// For an approximation, in the unit of its bound.
+        largest_error: Option<f64>,
+    },
+    /// It could not even be tested.
+    Unchecked(String),
+    Refuted(Counterexample),
+}
+
+impl Verdict {
+    /// The verdict on a rule, from those on two of its parts.
+    fn and(self, other: Verdict) -> Verdict {
+        use Verdict::*;
+        match (self, other) {
+            (refuted @ Refuted(_), _) | (_, refuted @ Refuted(_)) => refuted,
+            (unchecked @ Unchecked(_), _) | (_, unchecked @ Unchecked(_)) => unchecked,
+            (Proven(a), Proven(b)) => Proven(a.max(b)),
+            (Proven(_), tested) | (tested, Proven(_)) => tested,
+            (Tested { count, reason, largest_error: a }, Tested { count: more, largest_error: b, .. }) => {
+                Tested { count: count + more, reason, largest_error: a.into_iter().chain(b).reduce(f64::max) }
+            }
+        }
+    }
+}
+
+/// One verdict over all of a rule's instances, in each direction that it claims.
+pub fn prove(rule: &Rule, options: &Options) -> Verdict {
+    let mut prover = Prover { options, seen: FxHashSet::default(), solver_failure: None };
+    let mut verdict = Verdict::Proven(Method::Rewriting);
+    for instance in &rule.instances {
+        verdict = verdict.and(term::scope(|| prover.instance(rule, instance)));
+        if matches!(verdict, Verdict::Refuted(_)) {
+            break;
+        }
+    }
+    verdict
+}
+
+struct Prover<'a> {
+    options: &'a Options,
+    /// The conditions that are already part of the verdict.
+    seen: FxHashSet<Program>,
+    /// Once the solver has failed on one part, the rule cannot be proven, and the other parts are only tested.
+    solver_failure: Option<String>,
+}
+
+/// What came of trying to show that a condition is never true.
+enum Attempt {
+    Never(Method),
+    Hit(Assignment),
+    Open(String),
+}
+
+impl Prover<'_> {
+    fn instance(&mut self, rule: &Rule, instance: &Instance) -> Verdict {
+        let (left, right) = (instance.left, instance.right);
+        let is_fmuladd = |id| sides::application(instance, id).is_some_and(|(op, ..)| op.name() == "llvm.fmuladd");
+        let fusings: &[bool] = if (0..instance.terms.len()).any(is_fmuladd) { &[false, true] } else { &[false] };
+        let mut verdict = Verdict::Proven(Method::Rewriting);
+        for (from, to) in [(left, right), (right, left)].into_iter().take(1 + usize::from(rule.is_equality)) {
+            for &fuses in fusings {
+                let claim = match Claim::new(rule, instance, from, to, fuses) {
+                    Ok(claim) => claim,
+                    Err(sides::Unknown(reason)) => return verdict.and(Verdict::Unchecked(reason)),
+                };
+                for goal in &claim.goals {
+                    if self.seen.insert(Program::compile(&goal.mismatches).0) {
+                        verdict = verdict.and(self.goal(&claim, &claim.without_idle_poison(goal)));
+                    }
+                    if matches!(verdict, Verdict::Refuted(_)) {
+                        return verdict;
+                    }
+                }
+            }
+        }
+        verdict
+    }
+
+    fn goal(&mut self, claim: &Claim, goal: &Goal) -> Verdict {
+        let wrong = goal.mismatches.iter().copied().fold(Word::TRUE, Word::and);
+        // Matching any one reading is enough, and is far easier to show than a choice among them all.
+        let singles = goal.mismatches.iter().copied().filter(|&single| single != wrong);
+        let mut reason = "the left side has unspecified bits".to_owned();
+        for condition in singles.chain([wrong]) {
+            let attempt = match self.attempt(claim, condition, goal.error.is_none()) {
+                Attempt::Never(method) => return Verdict::Proven(method),
+                Attempt::Hit(assignment) => confirm(claim, goal, assignment),
+                Attempt::Open(why) => {
+                    reason = why;
+                    break;
+                }
+            };
+            if let Some(counterexample) = attempt {
+                return Verdict::Refuted(counterexample);
+            }
+        }
+
+        let steps = term::cone(&[wrong], |_| false).len() as u64;
+        let samples =
+            self.options.samples.min(self.options.samples.max(100_000) / 100_000 * STEP_BUDGET / steps.max(1));
+        let mut doubts = 0..MAX_DOUBTS;
+        let outputs = [wrong, goal.applies, goal.error.unwrap_or(Word::FALSE)];
+        match search::sample(claim, outputs, samples, |hit| doubts.next().and_then(|_| confirm(claim, goal, hit))) {
+            Err(counterexample) => Verdict::Refuted(counterexample),
+            Ok(sampled) if sampled.count == 0 => Verdict::Unchecked(format!("no sample met its conditions; {reason}")),
+            Ok(sampled) => Verdict::Tested {
+                count: sampled.count,
+                reason,
+                largest_error: goal.error.map(|_| sampled.largest_error),
+            },
+        }
+    }
+
+    /// Tries the methods from the cheapest up. No solver knows the functions that approximations are measured against.
+    fn attempt(&mut self, claim: &Claim, condition: Word, suits_solver: bool) -> Attempt {
+        if condition == Word::FALSE {
+            return Attempt::Never(Method::Rewriting);
+        }
+        if let Err(hit) = search::sample(claim, [condition, Word::TRUE, Word::FALSE], FIRST_SAMPLES, Some) {
+            return Attempt::Hit(hit);
+        }
+        if suits_solver && ring::merge_polynomials(condition) == Word::FALSE {
+            return Attempt::Never(Method::Rewriting);
+        }
+        match search::enumerate(condition, STEP_BUDGET) {
+            Enumerated::Hit(hit) => Attempt::Hit(hit),
+            Enumerated::Residue(Word::FALSE) => Attempt::Never(Method::Enumeration),
+            Enumerated::Residue(residue) => match self.solve(residue) {
+                Attempt::Hit(_) if suits_solver => self.solve(condition),
+                Attempt::Hit(_) => Attempt::Open("it depends on the payload of a NaN".to_owned()),
+                settled => settled,
+            },
+            Enumerated::TooMany if suits_solver => self.solve(condition),
+            Enumerated::TooMany => Attempt::Open("an approximation with too many inputs to try them all".to_owned()),
+        }
+    }
+
+    fn solve(&mut self, condition: Word) -> Attempt {
+        let Some(solver) = self.options.solver else { return Attempt::Open("no solver was used".to_owned()) };
+        if let Some(failure) = &self.solver_failure {
+            return Attempt::Open(failure.clone());
+        }
+        let (program, variables) = Program::compile(&[condition]);
+        match solver.check(&smt::query(&program), self.options.seconds) {
+            Answer::Unsatisfiable => Attempt::Never(Method::Solver),
+            Answer::Model(values) => {
+                let values: Vec<Word> =
+                    variables.iter().zip(values).map(|(x, bits)| Word::new(x.width(), bits)).collect();
+                match program.runner()(&values)[0] {
+                    Word::TRUE => Attempt::Hit(variables.into_iter().zip(values).collect()),
+                    _ => Attempt::Open("it depends on a function that the solver does not know".to_owned()),
+                }
+            }
+            Answer::None(reason) => Attempt::Open(self.solver_failure.insert(reason).clone()),
+        }
+    }
+}
+
+impl fmt::Display for Verdict {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Verdict::Proven(Method::Rewriting) => f.write_str("proven by rewriting"),
+            Verdict::Proven(Method::Enumeration) => f.write_str("proven on every input"),
+            Verdict::Proven(Method::Solver) => f.write_str("proven by the solver"),
+            Verdict::Tested { count, reason, largest_error } => {
+                write!(f, "tested only, on {count} inputs: {reason}")?;
+                largest_error.map_or(Ok(()), |error| write!(f, "; the largest error was {error:.3e}"))
+            }
+            Verdict::Unchecked(reason) => write!(f, "not checked: {reason}"),
+            Verdict::Refuted(counterexample) => write!(f, "refuted: {counterexample}"),
+        }
+    }
+}
