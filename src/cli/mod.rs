@@ -1,8 +1,11 @@
 //! The command line. Each subcommand has a file with its `Args` and its `run`.
 
+mod check;
+mod cost;
 mod files;
 mod prove;
 mod verify;
+mod target;
 
 use clap::{Parser, Subcommand};
 use std::io::Write;
@@ -22,6 +25,10 @@ struct Cli {
 enum Command {
     /// Test whether two modules compute the same: exit 0 if so, 1 if not, 2 for "cannot tell"
     Verify(verify::Args),
+    /// Say whether the back end would compile a module
+    Check(check::Args),
+    /// Estimate what a module costs as it stands
+    Cost(cost::Args),
     /// List, check, prove, try and explain rules
     #[command(subcommand)]
     Rules(RulesCommand),
@@ -49,6 +56,8 @@ fn run(cli: Cli) -> anyhow::Result<ExitCode> {
         Some(Command::Rules(command)) => match command {
             RulesCommand::Prove(args) => prove::run(args),
         },
+        Some(Command::Check(args)) => check::run(args),
+        Some(Command::Cost(args)) => cost::run(args),
         None => Ok(ExitCode::SUCCESS),
     }
 }

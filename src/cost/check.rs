@@ -15,6 +15,37 @@ pub fn check_function(model: &Model, module: &Module, function: &Function) -> Ve
     place(&module.source, faults(model, module, function).collect())
 }
 
+pub fn is_legal(model: &Model, module: &Module, function: &Function) -> bool {
+    faults(model, module, function).next().is_none()
+}
+
+/// One diagnostic for each word that the target's parser does not know. The optimizer respells these on output.
+pub fn check_syntax(model: &Model, source: &Source) -> Vec<Diagnostic> {
+    let is_unknown = |word: &str| {
+        let matches =
+            |pattern: &String| pattern.strip_suffix('*').map_or(word == pattern, |start| word.starts_with(start));
+        model.unknown_words.iter().any(matches)
+    };
+    let (text, mut faults, mut start) = (&*source.text, Vec::new(), 0);
+    while let Some(first) = text[start..].chars().next() {
+        let rest = &text[start..];
+        let length = match first {
+            ';' => rest.find('\n'),
+            '"' => rest[1..].find('"').map(|end| end + 2),
+            _ => rest
+                .find(|c: char| !c.is_alphanumeric() && !"%@!#$._-".contains(c))
+                .map(|end| end.max(first.len_utf8())),
+        };
+        let (word, after) = rest.split_at(length.unwrap_or(rest.len()));
+        let is_label = after.starts_with(':') && text[..start].trim_end_matches([' ', '\t']).ends_with('\n');
+        if is_unknown(word) && !is_label {
+            faults.push((Span::new(start, start), format!("the parser of {} does not know `{word}`", model.name)));
+        }
+        start += word.len();
+    }
+    place(source, faults)
+}
+
 fn faults<'a>(model: &'a Model, module: &'a Module, function: &'a Function) -> impl Iterator<Item = (Span, String)> {
     // An instruction that the optimizer made has no place of its own.
     let mut span = function.original.unwrap_or_default();

@@ -7,6 +7,7 @@ use super::form::{self, Classes, TypeSet};
 use super::model::Row;
 use super::price::{Entry, Form, Issue, MAX_MODEL_RESOURCES, MAX_REPEAT, Resource, Slots};
 use crate::diagnostic::{Diagnostic, Source, Span};
+use crate::ir::{self, Module};
 use serde::Deserialize;
 use std::collections::BTreeMap;
 use std::io::Read;
@@ -105,6 +106,24 @@ impl Model {
             Some(triple) => Err(ModelError::WrongTriple { model: model.name, triple: triple.into() }),
             None => Ok(model),
         }
+    }
+
+    /// Parses a module and selects its model, whose data layout applies if the module states none.
+    pub fn with_module(
+        source: &Source,
+        requested: Option<&str>,
+        overrides: &[String],
+    ) -> Result<(Model, Module), ModelError> {
+        let module = ir::parse(source)?;
+        let model = Model::select(requested, module.triple.as_deref(), overrides)?;
+        let states_layout =
+            source.text.lines().any(|line| line.split_whitespace().take(2).eq(["target", "datalayout"]));
+        let module = if states_layout || model.layout.is_empty() {
+            module
+        } else {
+            ir::parse_with_layout(source, &model.layout)?
+        };
+        Ok((model, module))
     }
 
     pub fn fits(&self, triple: &str) -> bool {
@@ -217,7 +236,7 @@ impl Model {
             (vec!["issue_width"], self.issue_width > 0, "at least 1".into()),
             (vec!["vector_bits"], is_width(self.vector_bits), width.into()),
             (vec!["memory", "access_bits"], is_width(self.memory.access_bits), width.into()),
-            (vec!["layout"], crate::ir::Layout::parse(&self.layout).is_ok(), "an LLVM data layout".into()),
+            (vec!["layout"], ir::Layout::parse(&self.layout).is_ok(), "an LLVM data layout".into()),
             (vec!["slots"], !self.slots.is_empty(), "a table of at least one slot".into()),
             (
                 vec!["slots"],

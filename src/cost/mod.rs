@@ -8,7 +8,7 @@ mod model;
 mod operation;
 mod price;
 
-pub use check::{check, check_function};
+pub use check::{check, check_function, check_syntax, is_legal};
 pub use estimate::{Estimate, Estimator, Issued, LoopEstimate, SlotUse, estimate};
 pub use load::ModelError;
 pub use model::*;

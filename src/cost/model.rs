@@ -25,6 +25,9 @@ pub struct Model {
     pub rule_targets: Vec<String>,
     #[serde(default)]
     pub syntax: Syntax,
+    /// Words of newer LLVM versions that no release of the target's parser knows. Each may end in `*`.
+    #[serde(default)]
+    pub unknown_words: Vec<String>,
     /// The steps of a loop's counter where its trip count is unknown.
     pub assumed_trips: u32,
     /// The most instructions in one bundle.

@@ -1,0 +1,95 @@
+//! `aie-eqsat cost`: what does a module cost as it stands?
+
+use super::files;
+use super::target::Target;
+use aie_eqsat::cost::{self, Estimate, Estimator, LoopEstimate};
+use aie_eqsat::ir::Function;
+use serde::Serialize;
+use std::fmt::{self, Write};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+const JSON_VERSION: u32 = 1;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The module, or - for standard input
+    #[arg(value_name = "IN.ll")]
+    input: PathBuf,
+    #[command(flatten)]
+    target: Target,
+    /// Print JSON, with each loop's schedule
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(Serialize)]
+struct Costs<'a> {
+    version: u32,
+    model: &'a str,
+    functions: Vec<Entry<'a>>,
+}
+
+#[derive(Serialize)]
+struct Entry<'a> {
+    name: &'a str,
+    is_legal: bool,
+    #[serde(flatten)]
+    estimate: Estimate,
+    #[serde(skip)]
+    function: &'a Function,
+}
+
+pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+    let (model, module) = args.target.read(&args.input)?;
+    let mut estimator = Estimator::new(&model, &module);
+    let functions = module.functions.iter().filter(|function| !function.is_declaration()).map(|function| Entry {
+        name: function.name.as_str().trim_matches('"'),
+        is_legal: cost::is_legal(&model, &module, function),
+        estimate: estimator.estimate(function),
+        function,
+    });
+    let costs = Costs { version: JSON_VERSION, model: &model.name, functions: functions.collect() };
+    let mut text = String::new();
+    if args.json {
+        text = serde_json::to_string_pretty(&costs)? + "\n";
+    } else {
+        costs.functions.iter().try_for_each(|entry| write_function(&mut text, entry))?;
+    }
+    files::print(&text)?;
+    Ok(ExitCode::SUCCESS)
+}
+
+fn write_function(out: &mut String, entry: &Entry) -> fmt::Result {
+    let Estimate { cycles, is_endless, bundles, bytes, stack, loops } = &entry.estimate;
+    let unit = if *is_endless { "round" } else { "call" };
+    write!(out, "@{}: an estimated {cycles} cycles per {unit}; ", entry.function.name)?;
+    writeln!(out, "{bundles} bundles, {bytes} B of code, {stack} B of stack")?;
+    if !entry.is_legal {
+        writeln!(out, "  its illegal operations count as done lane by lane; `aie-eqsat check` lists them")?;
+    }
+    for (number, estimate) in (1..).zip(loops) {
+        let label = entry.function[estimate.header].name.map_or(String::new(), |name| format!(" (%{name})"));
+        write!(out, "  loop {number}{label}: ")?;
+        write_loop(out, estimate)?;
+    }
+    Ok(())
+}
+
+fn write_loop(out: &mut String, estimate: &LoopEstimate) -> fmt::Result {
+    let LoopEstimate { trips, cycles_per_iteration, bottleneck, call_cycles, stages, slots, .. } = estimate;
+    write!(out, "{trips} trips x {cycles_per_iteration} cycles")?;
+    if *call_cycles > 0 {
+        write!(out, " and {call_cycles} in calls")?;
+    }
+    if estimate.is_zero_overhead {
+        write!(out, ", zero-overhead")?;
+    }
+    if *stages > 1 {
+        write!(out, ", {stages} stages")?;
+    }
+    writeln!(out, "; bottleneck: {bottleneck}")?;
+    let names: String = slots.iter().map(|used| format!(" {:>6}", used.slot)).collect();
+    let loads: String = slots.iter().map(|used| format!(" {:>6.1}", used.cycles)).collect();
+    writeln!(out, "    slot  {names}\n    cycles{loads}")
+}

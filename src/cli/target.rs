@@ -1,0 +1,24 @@
+//! The options that choose a cost model.
+
+use super::files;
+use aie_eqsat::cost::Model;
+use aie_eqsat::ir::{self, Module};
+use std::path::Path;
+
+#[derive(clap::Args)]
+pub struct Target {
+    /// A built-in cost model's name, or a model file [default: the one that fits the module's triple]
+    #[arg(long, value_name = "NAME|FILE")]
+    pub cost: Option<String>,
+    /// Override a field of the cost model, such as issue_width=1 or slots.S=2
+    #[arg(long = "set", value_name = "KEY=VALUE")]
+    pub overrides: Vec<String>,
+}
+
+impl Target {
+    /// Reads a module, and the model for it.
+    pub fn read(&self, path: &Path) -> anyhow::Result<(Model, Module)> {
+        let (name, bytes) = files::read_bytes(path)?;
+        Ok(Model::with_module(&ir::read_source(&name, &bytes)?, self.cost.as_deref(), &self.overrides)?)
+    }
+}
