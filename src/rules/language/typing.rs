@@ -203,7 +203,7 @@ impl<'a> Terms<'a> {
         self.nodes.clear();
         let is_lanewise = terms
             .iter()
-            .all(|term| !term.ty.is_vector() && !matches!(term.kind, TermKind::Apply { op, .. } if !op.is_lanewise()));
+            .all(|term| !term.ty.is_vector() && !matches!(term.kind, TermKind::Apply { op, .. } if !holds_at_any_lane_count(op)));
         let conditions = conditions.iter().map(|&condition| term_of[condition]).collect();
         Ok(Instance { terms, left: term_of[left], right: term_of[right], conditions, is_lanewise })
     }
@@ -218,6 +218,11 @@ impl<'a> Terms<'a> {
         }
         is_reached
     }
+}
+
+/// Checked arithmetic counts: the members of its result take the lane count.
+fn holds_at_any_lane_count(op: Op) -> bool {
+    op.is_lanewise() || op.name().ends_with(".with.overflow") || op.name().starts_with("extractvalue")
 }
 
 fn variable(spelling: Name) -> TermKind {
