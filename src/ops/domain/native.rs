@@ -66,7 +66,8 @@ impl FloatOp {
             FloatOp::Fma => sum_rounded_to_odd(a * b, c),
             FloatOp::Exp => libm::exp(a),
             FloatOp::Exp2 => libm::exp2(a),
-            FloatOp::Exp10 => libm::exp10(a),
+            // `libm::exp10` can be 3 ULP off, which is too coarse to judge an approximation by.
+            FloatOp::Exp10 => libm::pow(10.0, a),
             FloatOp::Log => libm::log(a),
             FloatOp::Log2 => libm::log2(a),
             FloatOp::Log10 => libm::log10(a),
