@@ -57,7 +57,7 @@ impl Cfg {
             loops: Vec::new(),
             predecessors: vec![Vec::new(); count],
             rank: vec![UNREACHED; count],
-            parent: vec![BlockId::ENTRY; count],
+            parent: Vec::new(),
             subtree: vec![(0, 0); count],
             innermost: vec![None; count],
         };
@@ -67,7 +67,7 @@ impl Cfg {
                 cfg.predecessors[next.index()].push(block);
             }
         }
-        cfg.find_dominators();
+        cfg.find_dominators(successors);
         cfg.find_loops(successors, max_depth)?;
         Ok(cfg)
     }
@@ -115,27 +115,8 @@ impl Cfg {
         (0..self.loops.len() as u32).map(LoopId)
     }
 
-    /// The iterative algorithm of Cooper, Harvey and Kennedy.
-    fn find_dominators(&mut self) {
-        let mut is_known = vec![false; self.rank.len()];
-        let mut changed = !self.order.is_empty();
-        while std::mem::take(&mut changed) {
-            is_known[0] = true;
-            for &block in &self.order[1..] {
-                let known =
-                    self.predecessors[block.index()].iter().rev().copied().filter(|from| is_known[from.index()]);
-                let meet = known.reduce(|mut a, mut b| {
-                    while a != b {
-                        let later = if self.rank[a.index()] > self.rank[b.index()] { &mut a } else { &mut b };
-                        *later = self.parent[later.index()];
-                    }
-                    a
-                });
-                let parent = meet.expect("some predecessor comes earlier in reverse postorder");
-                changed |= !is_known[block.index()] || self.parent[block.index()] != parent;
-                (is_known[block.index()], self.parent[block.index()]) = (true, parent);
-            }
-        }
+    fn find_dominators(&mut self, successors: &[&[BlockId]]) {
+        self.parent = super::dominators::immediate_dominators(successors, &self.predecessors);
         let mut size = vec![1; self.rank.len()];
         for block in self.order.iter().skip(1).rev() {
             size[self.parent[block.index()].index()] += size[block.index()];

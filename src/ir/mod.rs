@@ -3,6 +3,7 @@
 mod cfg;
 mod check;
 mod constant;
+mod dominators;
 mod float;
 mod function;
 mod input;

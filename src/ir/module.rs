@@ -27,6 +27,8 @@ pub struct Module {
     pub(super) has_positional_references: bool,
     /// The nodes made since parsing, by number.
     pub(super) added_nodes: std::collections::BTreeMap<u32, String>,
+    /// The lowest number above those of all nodes.
+    pub(super) next_node: u32,
 }
 
 #[derive(Clone, Debug)]
@@ -106,6 +108,14 @@ impl Module {
         self.nodes.get(&number).map(|&span| self.source.slice(span)).or_else(added)
     }
 
+    /// Adds a metadata node and gives its name, `!N`. `text` gets that name too, for a node that refers to itself.
+    pub fn add_metadata(&mut self, text: impl FnOnce(&str) -> String) -> Name {
+        let name = format!("!{}", self.next_node);
+        self.added_nodes.insert(self.next_node, text(&name));
+        self.next_node += 1;
+        name.into()
+    }
+
     /// The properties in a branch's `llvm.loop` attachment, each as `!{...}`. Debug locations are left out.
     pub fn loop_properties(&self, branch: &Inst) -> Vec<String> {
         let Some(attachment) = branch.attachment("llvm.loop") else { return Vec::new() };
@@ -121,18 +131,17 @@ impl Module {
 
     /// Turns each `llvm.loop` attachment that is a list of properties into the self-referential node that LLVM wants.
     pub fn number_loop_metadata(&mut self) {
-        let mut next = self.nodes.keys().chain(self.added_nodes.keys()).max().map_or(0, |last| last + 1);
-        for function in self.functions.iter_mut().filter(|function| function.original.is_none()) {
+        let mut functions = std::mem::take(&mut self.functions);
+        for function in functions.iter_mut().filter(|function| function.original.is_none()) {
             for id in function.blocks.iter().filter_map(|block| block.insts.last()) {
                 for (kind, node) in &mut function.insts[id.index()].metadata {
                     if *kind == "llvm.loop" && node.starts_with("!{") {
-                        self.added_nodes.insert(next, format!("distinct !{{!{next}, {node}}}"));
-                        *node = format!("!{next}").into();
-                        next += 1;
+                        *node = self.add_metadata(|name| format!("distinct !{{{name}, {node}}}"));
                     }
                 }
             }
         }
+        self.functions = functions;
     }
 
     /// Declares every directly called function that the module lacks, with the types of its first call.

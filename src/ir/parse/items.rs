@@ -109,12 +109,14 @@ impl Parser<'_> {
         let start = self.here();
         self.metadata()?;
         let node = self.since(start);
-        match name.text[1..].parse() {
-            Ok(number) if number > i32::MAX as u32 => fail(name.span, "the number of this node is too large"),
-            Ok(number) if self.module.nodes.insert(number, node).is_some() => {
-                fail(name.span, format!("`{}` is defined twice", name.text))
-            }
-            _ => Ok(()),
+        let Ok(number) = name.text[1..].parse::<u32>() else { return Ok(()) };
+        if number > u32::MAX / 2 {
+            return fail(name.span, "this number is too large for a name");
+        }
+        self.module.next_node = self.module.next_node.max(number + 1);
+        match self.module.nodes.insert(number, node) {
+            Some(_) => fail(name.span, format!("`{}` is defined twice", name.text)),
+            None => Ok(()),
         }
     }
 

@@ -1,0 +1,3 @@
+//! The tests that need outside tools. Run them with `cargo test --features tool-tests --test tools`.
+
+mod ir;
