@@ -135,7 +135,9 @@ impl<'a> Editor<'a> {
     fn attribute(&mut self, span: Span) {
         let text = self.text(span);
         let words: Vec<_> = lexer::tokens(text).map(|token| token.text).collect();
-        let is_convention = |word: &str| word.ends_with("cc") || word.starts_with("cc") || word.starts_with("spir_");
+        // A calling convention is no hint, so it is never dropped.
+        let is_convention =
+            |word: &str| word.ends_with("cc") || ["cc", "spir_", "aie"].iter().any(|start| word.starts_with(start));
         match words[..] {
             ["captures", "(", "none", ")"] => self.replace(span.start, span.end, "nocapture"),
             ["memory", "(", ref effects @ .., ")"] => {
