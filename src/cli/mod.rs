@@ -4,8 +4,8 @@ mod check;
 mod cost;
 mod files;
 mod prove;
-mod verify;
 mod target;
+mod verify;
 
 use clap::{Parser, Subcommand};
 use std::io::Write;

@@ -39,7 +39,7 @@ pub enum Mismatch {
     Value {
         place: Place,
         ty: Type,
-        lanes: [Lane; 2],
+        lanes: Box<[Lane; 2]>,
     },
     StrayStore(u64),
     StrayLoad {
@@ -169,7 +169,7 @@ impl<'a> Lockstep<'a> {
         }
         let control = self.machines.each_ref().map(Machine::control);
         if let Some(register) = (0..control[0].len()).find(|&register| control[0][register] != control[1][register]) {
-            let lanes = control.map(|values| Lane::known(Type::I32, values[register].into()));
+            let lanes = Box::new(control.map(|values| Lane::known(Type::I32, values[register].into())));
             return Err(Mismatch::Value { place: Place::Control(name, register), ty: Type::I32, lanes });
         }
         self.compare_memory()?;
@@ -212,7 +212,7 @@ impl<'a> Lockstep<'a> {
         let ends = if let Slack::Within(low, high) = actual.slack { Some([low, high].map(with_bits)) } else { None };
         let mut possible = [actual.cell].into_iter().chain(ends.into_iter().flatten());
         match possible.find(|&cell| !self.subject.latitude().allows(ty, expected, cell)) {
-            Some(cell) => Err(Mismatch::Value { place, ty, lanes: [expected, Lane { cell, ..actual }] }),
+            Some(cell) => Err(Mismatch::Value { place, ty, lanes: Box::new([expected, Lane { cell, ..actual }]) }),
             None => Ok(()),
         }
     }

@@ -8,6 +8,8 @@ mod lockstep;
 mod setup;
 mod show;
 mod subject;
+#[cfg(test)]
+mod tests;
 
 use super::interpret::is_for_aie2;
 use crate::ir::{Function, Module, Name};

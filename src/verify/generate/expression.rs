@@ -12,8 +12,9 @@ const TABLE_LENGTH: u32 = 16;
 
 impl Nest<'_, '_> {
     pub fn expression(&mut self, ty: Type, depth: u32) -> Operand {
+        let start = self.program.choices.position();
         let value = match (depth, self.program.choices.below(16)) {
-            (0, _) => self.leaf(ty),
+            (0, _) | (_, 0) => self.leaf(ty),
             (_, 9 | 10) => self.conversion(ty, depth - 1),
             (_, 11) => {
                 let condition = self.comparison(ty.lanes, depth - 1);
@@ -26,6 +27,7 @@ impl Nest<'_, '_> {
             (_, 15) => self.oddity(ty, depth - 1),
             _ => self.arithmetic(ty, depth - 1),
         };
+        self.program.choices.end_part(start);
         self.values.push(value.clone());
         value
     }

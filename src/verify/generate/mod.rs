@@ -20,17 +20,8 @@ pub fn generate(seed: u64) -> String {
 }
 
 /// A small relative of the module for `seed` that still `fails`.
-pub fn shrink(seed: u64, mut fails: impl FnMut(&str) -> bool) -> String {
-    let mut original = Choices::seeded(seed);
-    let mut smallest = Program::write(&mut original).len();
-    let replay = |made: &[u32]| Program::write(&mut Choices::replay(made.to_vec()));
-    let mut tried = rustc_hash::FxHashMap::default();
-    replay(&choices::shrink(original.into_made(), |made| {
-        let text = replay(made);
-        let size = text.len();
-        let is_failing = size <= smallest && *tried.entry(text).or_insert_with_key(|text| fails(text));
-        is_failing.then(|| smallest = size).map(|()| size)
-    }))
+pub fn shrink(seed: u64, fails: impl FnMut(&str) -> bool) -> String {
+    Choices::seeded(seed).shrink(Program::write, fails)
 }
 
 /// The bits of an unremarkable lane that differs from its neighbours'.
@@ -39,5 +30,40 @@ fn ordinary_bits(ty: Type, which: u32) -> u64 {
     match ty.element {
         Element::Float(float) => crate::ops::domain::float::from_f64(float, whole as f64 / 8.0),
         _ => whole as u64,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::diagnostic::Source;
+    use crate::verify::{Effort, Options, Outcome, compare};
+
+    /// Asserts that a module parses and that the interpreter can run it. A renamed copy is not taken on trust.
+    fn assert_runs(text: &str) {
+        let parse = |text: &str| {
+            crate::ir::parse(&Source::new("generated.ll", text)).unwrap_or_else(|error| panic!("{error}\n{text}"))
+        };
+        let options = Options { device: Some(false), effort: Effort::QUICK, ..Options::default() };
+        let comparison = compare(&parse(text), &parse(&text.replace("entry", "start")), &options);
+        assert!(comparison.outcome == Outcome::Same && comparison.functions[0].trials > 3, "{comparison:?}\n{text}");
+    }
+
+    #[test]
+    fn programs_are_valid_and_defined() {
+        (0..200).for_each(|seed| assert_runs(&super::generate(seed)));
+    }
+
+    #[test]
+    fn the_sweep_is_valid_and_defined() {
+        super::sweep().step_by(13).for_each(|case| assert_runs(&case.text));
+    }
+
+    #[test]
+    fn shrinking_keeps_the_fault_and_little_else() {
+        let fails = |text: &str| text.contains("shufflevector") && text.contains("fmul");
+        let seed =
+            (0..).find(|&seed| fails(&super::generate(seed)) && super::generate(seed).lines().count() > 80).unwrap();
+        let small = super::shrink(seed, fails);
+        assert!(fails(&small) && small.lines().count() < 45, "{small}");
     }
 }

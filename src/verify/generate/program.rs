@@ -81,15 +81,17 @@ impl Program<'_> {
     }
 
     fn statements(&mut self) {
-        self.statement();
-        for _ in 0..2 {
-            if !self.choices.one_in(4) {
-                break;
-            }
-            if self.choices.one_in(3) {
+        for left in (0..3).rev() {
+            let start = self.choices.position();
+            self.statement();
+            let goes_on = self.choices.one_in(4) && left > 0;
+            if goes_on && self.choices.one_in(3) {
                 self.event();
             }
-            self.statement();
+            self.choices.end_part(start);
+            if !goes_on {
+                break;
+            }
         }
     }
 

@@ -67,6 +67,7 @@ impl Machine<'_> {
         let may_overhang = self.program.may_overhang && access.ty.is_vector() && is_aligned;
         let pointer =
             self.check(pointer, access.size, if may_overhang { Kind::Overhang } else { Kind::Load }, step, world)?;
+        self.claim(access, pointer.address, false)?;
         if access.lane_size == 0 {
             let wish = Wish { ty: Type::I8, ..wish(pointer) };
             let bytes: Vec<_> =
@@ -100,6 +101,7 @@ impl Machine<'_> {
         }
         let pointer = self.aligned(access, 0, world)?;
         let start = self.check(pointer, access.size, Kind::Store, step, world)?.address;
+        self.claim(access, start, true)?;
         if access.lane_size == 0 {
             let lanes: Vec<_> = from.lanes().map(|at| self.get(from, at)).collect();
             for (address, byte) in (start..).zip(regroup(&lanes, 8)) {
@@ -112,6 +114,15 @@ impl Machine<'_> {
             }
         }
         Ok(())
+    }
+
+    fn claim(&mut self, access: &Access, start: u64, is_write: bool) -> Result<(), Cause> {
+        let admit = |scoped| self.claims.admit(&self.program.scopes, scoped, start..start + access.size, is_write);
+        if access.scoped.is_none_or(admit) {
+            Ok(())
+        } else {
+            undefined("accesses bytes against its `!noalias` metadata")
+        }
     }
 
     pub(super) fn alloca(

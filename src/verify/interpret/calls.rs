@@ -6,8 +6,7 @@ use crate::ir::{Call, Constant, ConstantKind, Element, Inst, InstId, Name, Opcod
 use crate::ops::{Effects, Op};
 
 /// Intrinsics that only inform the compiler.
-const HINTS: [&str; 6] =
-    ["lifetime.", "experimental.noalias.scope.decl", "donothing", "sideeffect", "prefetch", "invariant."];
+const HINTS: [&str; 5] = ["lifetime.", "donothing", "sideeffect", "prefetch", "invariant."];
 
 /// How far below an assumption to look for the pointer that it is about.
 const ASSUMPTION_DEPTH: u32 = 4;
@@ -17,6 +16,10 @@ impl Decoder<'_> {
         let name = inst.callee().ok_or("the call is indirect")?;
         let intrinsic = name.as_str().strip_prefix("llvm.").unwrap_or_default();
         if HINTS.iter().any(|hint| intrinsic.starts_with(hint)) {
+            return Ok(());
+        }
+        if intrinsic == "experimental.noalias.scope.decl" {
+            self.push(Action::RenewScopes, to);
             return Ok(());
         }
         let arguments = inst.arguments();
@@ -125,7 +128,7 @@ impl Decoder<'_> {
                 self.push(Action::Copy(slots[last]), to);
                 self.load(id, inst, align(1), Some(slots[last - 1]), to)
             }
-            Some("store" | "scatter") => self.store(&arguments[0], &arguments[1], align(2), Some(slots[last])),
+            Some("store" | "scatter") => self.store(inst, align(2), Some(slots[last])),
             _ => Err(format!("the meaning of `llvm.{intrinsic}` is not known")),
         }
     }

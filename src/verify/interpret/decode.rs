@@ -1,9 +1,9 @@
 //! From a module to a [`Program`]. What cannot be run becomes a step that says so, and does no harm unless reached.
 
+use super::Semantics;
 use super::program::*;
 use super::slack::{Lane, Shape};
 use super::uses::Uses;
-use super::{Semantics, data::Role};
 use crate::analysis::Cfg;
 use crate::diagnostic::Span;
 use crate::ir::{BlockId, Compound, Constant, ConstantKind, Element, Flags, Function, Inst, InstId, Layout};
@@ -288,7 +288,7 @@ impl Decoder<'_> {
             }
             Opcode::Unreachable => Action::Unreachable,
             Opcode::Load { align } => return self.load(id, inst, *align, None, to),
-            Opcode::Store { align } => return self.store(&inst.operands[0], &inst.operands[1], *align, None),
+            Opcode::Store { align } => return self.store(inst, *align, None),
             Opcode::Alloca { allocated, align } => Action::Alloca {
                 size: self.size_of(*allocated)?,
                 count: inst.operands.first().map(|count| self.slot(count)).transpose()?,
@@ -420,83 +420,6 @@ impl Decoder<'_> {
             ty = member(index)?;
         }
         Ok(Slot { len: self.lanes_in(ty)?, ..slot })
-    }
-
-    fn offset(&mut self, inst: &Inst, element: Type, operands: &[Slot]) -> Decoded<Action> {
-        let layout = &self.module.layout;
-        let Element::Ptr { space, .. } = inst.ty.element else { return Err("an address is not a pointer".to_owned()) };
-        let may_wrap = !inst.flags.intersects(Flags::INBOUNDS | Flags::NUSW);
-        let (base, index_bits) = (operands[0], layout.index_bits(space));
-        let mut offset = Offset { base, constant: 0, terms: Default::default(), index_bits, may_wrap };
-        let mut ty = Type::compound(Compound::Array(0, element));
-        for (index, &slot) in inst.operands.iter().zip(operands).skip(1) {
-            let is_field = matches!(layout.resolve(ty).as_compound(), Some(Compound::Struct { .. }));
-            let field = index.as_constant().and_then(Constant::as_splat).filter(|_| is_field);
-            let (bytes, member) =
-                layout.member(ty, field.unwrap_or(1)).ok_or_else(|| format!("`{ty}` cannot be indexed"))?;
-            match field {
-                Some(_) => offset.constant = offset.constant.wrapping_add(bytes as i64),
-                None => {
-                    offset.terms.push((slot, self.function.type_of(index).lane_bits().min(index_bits), bytes as i64))
-                }
-            }
-            ty = member;
-        }
-        Ok(Action::Offset(Box::new(offset)))
-    }
-
-    /// A load of the type of `inst` from its first operand.
-    pub fn load(&mut self, id: InstId, inst: &Inst, align: Option<u32>, mask: Option<Slot>, to: Slot) -> Decoded {
-        for (mut access, slot) in self.accesses(&inst.operands[0], to, inst.ty, align, mask)? {
-            let cast_to = self.uses.cast_to[id.index()].filter(|float| float.lane_bits() <= access.ty.lane_bits());
-            access.wanted = (cast_to.unwrap_or(access.wanted.0), self.uses.insts[id.index()]);
-            self.program.loads_pointers |= access.ty.is_pointer();
-            self.push(Action::Load(Box::new(access)), slot);
-        }
-        Ok(())
-    }
-
-    pub fn store(&mut self, value: &Value, pointer: &Value, align: Option<u32>, mask: Option<Slot>) -> Decoded {
-        let from = self.slot(value)?;
-        for (access, slot) in self.accesses(pointer, from, self.function.type_of(value), align, mask)? {
-            self.push(Action::Store(Box::new(access), slot), Slot::default());
-        }
-        Ok(())
-    }
-
-    fn accesses(
-        &mut self,
-        pointer: &Value,
-        data: Slot,
-        ty: Type,
-        align: Option<u32>,
-        mask: Option<Slot>,
-    ) -> Decoded<Vec<(Access, Slot)>> {
-        let layout = &self.module.layout;
-        if layout.is_big_endian() {
-            return Err("memory is big-endian".to_owned());
-        }
-        let stated = align.map(u64::from).or(layout.align_of(ty)).unwrap_or(1).max(1);
-        let is_fixed = pointer.as_inst().is_none_or(|id| !self.uses.is_variable[id.index()]);
-        let pointer = self.slot(pointer)?;
-        let accesses = self.leaves(data, ty)?.into_iter().map(|(offset, Leaf { slot, ty })| {
-            let (size, lane_size) = layout
-                .store_size(ty)
-                .zip(layout.store_size(ty.lane_type()))
-                .ok_or_else(|| format!("`{ty}` has no size"))?;
-            let lane_size = if size == lane_size * u64::from(ty.lane_count()) { lane_size } else { 0 };
-            let align = if offset == 0 { stated } else { 1 };
-            // Peano turns these into whole-vector instructions, whatever alignment they state.
-            let device_align = match (size, align) {
-                _ if !self.semantics.is_device || !ty.is_vector() || mask.is_some() => 1,
-                (16, 2..) => 16,
-                (32.., 4..) => 32,
-                _ => 1,
-            };
-            let wanted = (ty.lane_type(), Role::Data);
-            Ok((Access { pointer, offset, ty, lane_size, size, align, device_align, is_fixed, mask, wanted }, slot))
-        });
-        accesses.collect()
     }
 }
 

@@ -4,6 +4,7 @@ use super::access::Footprint;
 use super::data::{Data, Family, Role};
 use super::memory::{Memory, Pointer, World};
 use super::program::{Action, Compute, Edge, Initial, Leaf, Offset, Outside, Program, Routine, Slot, Step, Trips};
+use super::scopes::Claims;
 use super::slack::{Lane, Latitude, Slack, Slacks};
 use crate::diagnostic::Span;
 use crate::ir::{Name, Type, low_bits, sign_extend};
@@ -80,6 +81,7 @@ pub struct Machine<'a> {
     pub has_run: Vec<bool>,
     pub blocks_run: usize,
     pub footprint: Footprint,
+    pub(super) claims: Claims,
     /// The addresses of the live stack slots.
     pub slots: Vec<Range<u64>>,
     /// Set if the machine keeps each lane's slack.
@@ -123,6 +125,7 @@ impl<'a> Machine<'a> {
             has_run: vec![false; program.blocks.len()],
             blocks_run: 1,
             footprint: Footprint::default(),
+            claims: Claims::default(),
             slots: Vec::new(),
             latitude,
             symbols,
@@ -247,6 +250,7 @@ impl<'a> Machine<'a> {
                     return Err(Cause::Misaligned { pointer: Pointer::unpack(bits), align });
                 }
             }
+            Action::RenewScopes => self.claims.renew(),
             &Action::GetControl(register) => {
                 let value = self.control[self.control_register(register)?];
                 self.set(to, 0, Lane::known(Type::I32, value.into()));
@@ -398,6 +402,7 @@ impl<'a> Machine<'a> {
             }
         }
         self.callers.push(caller);
+        self.claims.renew();
         self.spend(routine.registers.len() as u64 / 8)?;
         self.follow(&routine.entry)
     }

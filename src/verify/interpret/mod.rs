@@ -6,6 +6,7 @@
 //! sub-group.
 
 mod access;
+mod addressing;
 mod calls;
 mod data;
 mod decode;
@@ -13,6 +14,7 @@ mod initializers;
 mod machine;
 mod memory;
 mod program;
+mod scopes;
 mod slack;
 mod uses;
 

@@ -1,6 +1,7 @@
 //! Functions in the form that the machine runs: every value has a register, and every operand is resolved.
 
 use super::data::Role;
+use super::scopes::{Scoped, Scopes};
 use super::slack::Shape;
 use crate::diagnostic::Span;
 use crate::ir::{Flags, Name, Type};
@@ -23,6 +24,7 @@ pub struct Program {
     pub landmarks: Vec<(Type, u64)>,
     /// The fast-math flags that occur, with `contract` for an `llvm.fmuladd`.
     pub flags: Flags,
+    pub scopes: Scopes,
     pub loads_pointers: bool,
     /// Whether an aligned vector load may stick out of its object, as it may where memory is not protected.
     pub may_overhang: bool,
@@ -111,6 +113,7 @@ pub enum Action {
         align: Slot,
         offset: Option<Slot>,
     },
+    RenewScopes,
     GetControl(Slot),
     SetControl(Slot, Slot),
     Call(usize, Vec<Slot>),
@@ -162,6 +165,7 @@ pub struct Access {
     /// Whether no input but the pointer's object has a say in the address.
     pub is_fixed: bool,
     pub mask: Option<Slot>,
+    pub scoped: Option<Scoped>,
     /// The type and role of the data to make up for a load.
     pub wanted: (Type, Role),
 }

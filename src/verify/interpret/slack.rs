@@ -382,7 +382,10 @@ impl Lanes<'_> {
         }
         if self.shape.class == Class::Irregular {
             // Erratic lanes are found one by one where the operation has lanes.
-            return if compute.op.is_lanewise() { () } else { ranges.fill(None) };
+            if !compute.op.is_lanewise() {
+                ranges.fill(None);
+            }
+            return;
         }
         let mut operands: SmallVec<[Datum; 3]> = self.operands.iter().map(|&operand| operand.clone()).collect();
         for corner in 0..1u32 << loose.len() {
