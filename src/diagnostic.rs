@@ -1,13 +1,14 @@
 //! Source text, positions in it, and errors that point at them.
 
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 /// A named text: a module, a rule file or a cost model.
 #[derive(Clone, Debug, Default)]
 pub struct Source {
     pub name: Arc<str>,
     pub text: Arc<str>,
+    newlines: Arc<OnceLock<Vec<u32>>>,
 }
 
 /// A range of bytes in a [`Source`].
@@ -32,7 +33,8 @@ pub struct Diagnostic {
 impl Source {
     /// Drops a byte-order mark and turns CRLF into LF, so that later stages see one form.
     pub fn new(name: &str, text: &str) -> Source {
-        Source { name: name.into(), text: text.trim_start_matches('\u{feff}').replace("\r\n", "\n").into() }
+        let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").into();
+        Source { name: name.into(), text, newlines: Arc::default() }
     }
 
     pub fn slice(&self, span: Span) -> &str {
@@ -40,7 +42,8 @@ impl Source {
     }
 
     pub fn line_of(&self, span: Span) -> usize {
-        self.before(span).bytes().filter(|&byte| byte == b'\n').count() + 1
+        let newlines = self.newlines.get_or_init(|| self.text.match_indices('\n').map(|(at, _)| at as u32).collect());
+        newlines.partition_point(|&newline| newline < span.start) + 1
     }
 
     pub fn error(&self, span: Span, message: impl Into<String>) -> Diagnostic {

@@ -7,5 +7,7 @@ pub mod extract;
 pub mod graph;
 pub mod ir;
 pub mod ops;
+pub mod pipeline;
+pub mod report;
 pub mod rules;
 pub mod verify;

@@ -1,7 +1,7 @@
 //! Induction variables, and loops whose trip count is known on entry.
 
 use super::{Cfg, LoopId};
-use crate::ir::{BlockId, Flags, Function, InstId, Opcode, Value, low_bits, sign_extend};
+use crate::ir::{BlockId, Constant, Flags, Function, InstId, Opcode, Value, low_bits, sign_extend};
 use rustc_hash::FxHashSet;
 
 /// An integer phi of a loop header that grows by a constant on every trip.
@@ -95,6 +95,50 @@ impl Counted {
         };
         let last = first + passes * step;
         u64::try_from(passes + i128::from(!self.tests_first)).ok().filter(|_| read(last as u64) == last)
+    }
+
+    /// Whether the counter is sure to meet its bound without wrapping past it, so that the trips can be computed.
+    pub fn has_trip_count(&self, function: &Function) -> bool {
+        if self.counter.start.as_constant().is_some() && self.bound.as_constant().is_some() {
+            return self.constant_trips().is_some();
+        }
+        let (step, flags, is_unsigned) = (self.counter.step, self.counter.flags, self.predicate.starts_with('u'));
+        // The flags speak for the test only if it reads the counter just before or just after its step.
+        let flags = if [0, step].contains(&self.offset) { flags } else { Flags::empty() };
+        let has_headroom = self.bound.as_inst().is_some_and(|id| {
+            let spare = |operand| self.bits - function.type_of(operand).bits();
+            let extends = function[id].is_simple("zext") && (step > 0 || !is_unsigned)
+                || function[id].is_simple("sext") && !is_unsigned;
+            extends && step.unsigned_abs().ilog2() + 2 < spare(&function[id].operands[0])
+        });
+        let cannot_wrap = has_headroom
+            || flags.contains(if is_unsigned { Flags::NUW } else { Flags::NSW }) && (step > 0 || !is_unsigned);
+        match (&self.predicate[self.predicate.len() - 2..], step > 0) {
+            ("ne", _) => {
+                step.unsigned_abs() == 1 || flags.intersects(Flags::NUW | Flags::NSW) || self.lands_on_bound(function)
+            }
+            ("lt", true) | ("gt", false) => step.unsigned_abs() == 1 || cannot_wrap,
+            ("le", true) | ("ge", false) => cannot_wrap,
+            _ => false,
+        }
+    }
+
+    /// The shape that unrolling leaves: a power-of-two step from a multiple of it, up to a bound masked to one.
+    fn lands_on_bound(&self, function: &Function) -> bool {
+        let stride = self.counter.step.unsigned_abs();
+        let is_multiple = |value: &Value| {
+            match value {
+                Value::Inst(id) if function[*id].is_simple("and") => {
+                    function[*id].operands[1].as_constant().and_then(Constant::as_splat)
+                }
+                other => other.as_constant().and_then(Constant::as_splat),
+            }
+            .is_some_and(|bits| bits.is_multiple_of(stride))
+        };
+        stride.is_power_of_two()
+            && self.offset.unsigned_abs().is_multiple_of(stride)
+            && is_multiple(&self.counter.start)
+            && is_multiple(&self.bound)
     }
 
     fn passes_until_equal(&self, difference: u64) -> Option<u64> {

@@ -3,6 +3,7 @@
 mod check;
 mod cost;
 mod files;
+mod optimize;
 mod prove;
 mod target;
 mod verify;
@@ -15,10 +16,18 @@ use std::process::ExitCode;
 const TROUBLE: u8 = 2;
 
 #[derive(Parser)]
-#[command(version, about, args_conflicts_with_subcommands = true, arg_required_else_help = true)]
+#[command(
+    version,
+    about,
+    args_conflicts_with_subcommands = true,
+    subcommand_negates_reqs = true,
+    arg_required_else_help = true
+)]
 struct Cli {
     #[command(subcommand)]
     command: Option<Command>,
+    #[command(flatten)]
+    optimize: optimize::Args,
 }
 
 #[derive(Subcommand)]
@@ -58,6 +67,6 @@ fn run(cli: Cli) -> anyhow::Result<ExitCode> {
         },
         Some(Command::Check(args)) => check::run(args),
         Some(Command::Cost(args)) => cost::run(args),
-        None => Ok(ExitCode::SUCCESS),
+        None => optimize::run(cli.optimize),
     }
 }

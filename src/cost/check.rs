@@ -89,20 +89,7 @@ fn describe(model: &Model, operation: &Operation) -> (String, String) {
     (what, model.objection(name, *ty, operands, constants))
 }
 
-/// Finds every fault's line in one pass over the source, since a module can hold very many.
 fn place(source: &Source, mut faults: Vec<(Span, String)>) -> Vec<Diagnostic> {
     faults.sort_by_key(|(span, _)| span.start);
-    let mut lines = source.text.split_inclusive('\n');
-    let (mut line, mut number, mut start) = ("", 0, 0);
-    let diagnostics = faults.into_iter().map(|(span, message)| {
-        while start + line.len() <= span.start as usize
-            && let Some(next) = lines.next()
-        {
-            (start, line, number) = (start + line.len(), next, number + 1);
-        }
-        let alone = Source { name: source.name.clone(), text: line.into() };
-        let offset = span.start as usize - start;
-        Diagnostic { line: number.max(1), ..alone.error(Span::new(offset, offset), message) }
-    });
-    diagnostics.collect()
+    faults.into_iter().map(|(span, message)| source.error(span, message)).collect()
 }

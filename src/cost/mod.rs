@@ -2,6 +2,7 @@
 
 mod check;
 mod estimate;
+mod flaws;
 mod form;
 mod load;
 mod model;
@@ -10,6 +11,7 @@ mod price;
 
 pub use check::{check, check_function, check_syntax, is_legal};
 pub use estimate::{Estimate, Estimator, Issued, LoopEstimate, SlotUse, estimate};
+pub use flaws::{Flaw, Flawed, flaws, is_float_sum};
 pub use load::ModelError;
 pub use model::*;
 pub use price::{MAX_MODEL_RESOURCES, Price, UNITS_PER_CYCLE, Verdict};

@@ -1,7 +1,12 @@
 //! Extraction: choosing one alternative for each class that the program needs.
 
+mod encode;
 mod exact;
+mod greedy;
+mod order;
 mod problem;
 
+pub use encode::{Alternative, COST_PER_CYCLE, Encoding};
 pub use exact::Exact;
+pub use greedy::Greedy;
 pub use problem::*;

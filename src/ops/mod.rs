@@ -33,7 +33,7 @@ pub use evaluate::format_of;
 pub use lane_map::{LaneMap, Run};
 pub use machine::{Fault, Filler, Machine};
 
-use crate::ir::{Constant, Type};
+use crate::ir::{Constant, Flags, Type};
 use std::fmt;
 use vocabulary::{Definition, Meaning, Spelling, Typing, VOCABULARY};
 
@@ -61,6 +61,17 @@ pub enum FpMode {
     Flush,
     /// Also reassociation, contraction, the device's own adder and approximations with a stated error
     Fast,
+}
+
+impl FpMode {
+    /// The fast-math flags that the mode grants to every operation.
+    pub fn implied_flags(self) -> Flags {
+        match self {
+            FpMode::Exact => Flags::empty(),
+            FpMode::Flush => Flags::NSZ,
+            FpMode::Fast => Flags::FAST - Flags::NNAN - Flags::NINF,
+        }
+    }
 }
 
 /// The values that an operation needs in the control registers. `None` means that any value will do.

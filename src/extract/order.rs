@@ -1,0 +1,73 @@
+//! An order of the classes in which greedy extraction needs no cycle checks.
+
+use super::{ClassId, Problem};
+
+/// For each class, when it is first found to have an acyclic selection, if ever.
+pub fn discovery_ranks(problem: &Problem) -> Vec<Option<u32>> {
+    let mut users = vec![Vec::new(); problem.classes.len()];
+    let (mut missing, mut found) = (Vec::new(), Vec::new());
+    for (class, choices) in (0..).zip(&problem.classes) {
+        for choice in choices {
+            choice.children.iter().for_each(|&child| users[child as usize].push((class, missing.len())));
+            missing.push(choice.children.len());
+            found.extend(choice.children.is_empty().then_some(class));
+        }
+    }
+    let mut ranks = vec![None; problem.classes.len()];
+    let mut next = 0;
+    while let Some(&class) = found.get(next) {
+        next += 1;
+        if ranks[class as usize].is_none() {
+            ranks[class as usize] = Some(next as u32);
+            for &(user, choice) in &users[class as usize] {
+                missing[choice] -= 1;
+                found.extend((missing[choice] == 0).then_some(user));
+            }
+        }
+    }
+    ranks
+}
+
+/// The feasible classes that the roots can reach, each after the children of as many of its choices as possible,
+/// and always after those of one. Only choices inside a cycle are lost.
+pub fn children_first(problem: &Problem) -> Vec<ClassId> {
+    const UNSEEN: u32 = u32::MAX;
+    const DONE: u32 = u32::MAX - 1;
+    let ranks = discovery_ranks(problem);
+    let successors = |class: ClassId| {
+        let choices = problem.classes[class as usize].iter();
+        choices
+            .filter(|choice| choice.children.iter().all(|&child| ranks[child as usize].is_some()))
+            .flat_map(|choice| &choice.children)
+    };
+    // Tarjan's algorithm, with a class's position on the stack as its number.
+    let (mut low, mut stack, mut order) = (vec![UNSEEN; ranks.len()], Vec::new(), Vec::new());
+    let mut path = Vec::new();
+    for &root in problem.roots.iter().filter(|&&root| ranks[root as usize].is_some()) {
+        let mut entering = Some(root).filter(|&root| low[root as usize] == UNSEEN);
+        loop {
+            if let Some(class) = entering.take() {
+                low[class as usize] = stack.len() as u32;
+                path.push((class, stack.len(), successors(class)));
+                stack.push(class);
+            }
+            let Some((class, position, rest)) = path.last_mut() else { break };
+            let (class, position) = (*class as usize, *position);
+            match rest.next() {
+                Some(&child) if low[child as usize] == UNSEEN => entering = Some(child),
+                Some(&child) => low[class] = low[class].min(low[child as usize]),
+                None => {
+                    path.pop();
+                    if low[class] as usize == position {
+                        stack[position..].sort_by_key(|&member| ranks[member as usize]);
+                        stack[position..].iter().for_each(|&member| low[member as usize] = DONE);
+                        order.extend(stack.drain(position..));
+                    } else if let Some(&(parent, ..)) = path.last() {
+                        low[parent as usize] = low[parent as usize].min(low[class]);
+                    }
+                }
+            }
+        }
+    }
+    order
+}

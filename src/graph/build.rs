@@ -1,0 +1,206 @@
+//! Building values. Constants fold as they meet, and the commonest identities never reach the graph.
+
+use super::{Access, Graph, Id, Kind, Node, Operation, Place, Var};
+use crate::ir::{Compound, Constant, Element, Flags, Shared, Type};
+use crate::ops::Op;
+use smallvec::SmallVec;
+
+impl Graph<'_> {
+    pub fn literal(&mut self, constant: Constant) -> Id {
+        let ty = constant.ty;
+        self.add(Node::value(Kind::Constant(constant), ty, &[]))
+    }
+
+    /// `value` in every lane.
+    pub fn int(&mut self, ty: Type, value: i64) -> Id {
+        self.literal(Constant::splat(ty, value as u64))
+    }
+
+    pub fn read(&mut self, var: Var) -> Id {
+        self.add(Node::value(Kind::Var(var), self.var(var).ty, &[]))
+    }
+
+    /// The value of an operation whose operands are all constant.
+    pub fn fold(&self, operation: Operation, ty: Type, operands: &[Id]) -> Option<Constant> {
+        let constants: SmallVec<[_; 4]> =
+            operands.iter().map(|&operand| self.constant(operand)).collect::<Option<_>>()?;
+        operation.op.fold(operation.flags, operation.modes, ty, &constants).filter(|_| ty.is_numeric())
+    }
+
+    /// `place` is kept only for an operation that may trap.
+    pub fn apply(&mut self, operation: Operation, ty: Type, operands: &[Id], place: Option<Place>) -> Id {
+        match self.fold(operation, ty, operands) {
+            Some(constant) => self.literal(constant),
+            None if operation.op.is_virtual()
+                && let Some(bits) = self.bits_of(&Node::value(Kind::Apply(operation), ty, operands)) =>
+            {
+                self.lanes(ty, &bits)
+            }
+            None => {
+                let place = place.filter(|_| self.may_trap(operation.op, operands));
+                self.add(Node { place, ..Node::value(Kind::Apply(operation), ty, operands) })
+            }
+        }
+    }
+
+    pub fn may_trap(&self, op: Op, operands: &[Id]) -> bool {
+        op.may_trap() && operands.get(1).is_none_or(|&divisor| self.range(divisor).min <= 0)
+    }
+
+    /// An operation of the vocabulary, whose operands decide its type.
+    pub fn op(&mut self, name: &str, operands: &[Id]) -> Id {
+        let op = known(name);
+        let ty = op.result_type(&self.types(operands), None).unwrap_or_else(|error| panic!("{name}: {error}"));
+        let is =
+            |index: usize, value: i64| operands.get(index).and_then(|&operand| self.integer(operand)) == Some(value);
+        match name {
+            "add" | "sub" | "or" | "xor" | "shl" | "lshr" | "ashr" if is(1, 0) => operands[0],
+            "add" | "or" if is(0, 0) => operands[1],
+            "mul" | "udiv" if is(1, 1) => operands[0],
+            "and" if is(1, -1) => operands[0],
+            "and" if is(0, -1) => operands[1],
+            "select" if is(0, -1) => operands[1],
+            "select" if is(0, 0) => operands[2],
+            _ => self.apply(Operation::plain(op), ty, operands, None),
+        }
+    }
+
+    /// Like [`Graph::op`], for an instruction of the target that is wanted as it is: it neither folds nor is rewritten.
+    pub fn machine_op(&mut self, name: &str, ty: Type, operands: &[Id]) -> Id {
+        self.origin.is_final = true;
+        let class = self.add(Node::value(Kind::Apply(Operation::plain(known(name))), ty, operands));
+        self.origin.is_final = false;
+        class
+    }
+
+    /// An operation with a constant second operand.
+    pub fn op_with(&mut self, name: &str, operand: Id, value: i64) -> Id {
+        let constant = self.int(self.ty(operand), value);
+        self.op(name, &[operand, constant])
+    }
+
+    /// An operation whose result type has to be stated.
+    pub fn cast(&mut self, name: &str, ty: Type, operand: Id) -> Id {
+        if self.ty(operand) == ty { operand } else { self.apply(Operation::plain(known(name)), ty, &[operand], None) }
+    }
+
+    /// Truncates, or extends with `extension`.
+    pub fn resize(&mut self, extension: &str, ty: Type, operand: Id) -> Id {
+        self.cast(if ty.lane_bits() < self.ty(operand).lane_bits() { "trunc" } else { extension }, ty, operand)
+    }
+
+    pub fn plus(&mut self, operand: Id, amount: i64) -> Id {
+        let node = self.definition(operand);
+        match node.children[..] {
+            [inner, right]
+                if node.name() == "add"
+                    && let Some(known) = self.integer(right) =>
+            {
+                self.op_with("add", inner, known.wrapping_add(amount))
+            }
+            _ => self.op_with("add", operand, amount),
+        }
+    }
+
+    pub fn times(&mut self, operand: Id, factor: i64) -> Id {
+        match factor > 0 && factor.count_ones() == 1 && factor.ilog2() < self.ty(operand).lane_bits() {
+            true => self.op_with("shl", operand, factor.ilog2().into()),
+            false => self.op_with("mul", operand, factor),
+        }
+    }
+
+    /// With typed pointers, the pointer cast to point at `pointee`.
+    pub fn pointer_to(&mut self, pointee: Type, pointer: Id) -> Id {
+        match self.ty(pointer).element {
+            Element::Ptr { space, pointee: Some(_) } => {
+                self.cast("bitcast", Type::scalar(Element::Ptr { space, pointee: Some(Shared::new(pointee)) }), pointer)
+            }
+            _ => pointer,
+        }
+    }
+
+    /// `pointer + stride x index`, in bytes.
+    pub fn step_pointer(&mut self, pointer: Id, stride: u64, index: Id) -> Id {
+        let source = if stride == 1 { Type::I8 } else { Type::compound(Compound::Array(stride, Type::I8)) };
+        let pointer = self.pointer_to(source, pointer);
+        self.add(Node::value(Kind::Gep { source, flags: Flags::empty() }, self.ty(pointer), &[pointer, index]))
+    }
+
+    pub fn offset_pointer(&mut self, pointer: Id, bytes: i64) -> Id {
+        if bytes == 0 {
+            return pointer;
+        }
+        let node = self.definition(pointer);
+        match (&node.kind, &node.children[..]) {
+            (Kind::Gep { source: Type::I8, .. }, &[inner, index]) if let Some(known) = self.integer(index) => {
+                self.offset_pointer(inner, known.wrapping_add(bytes))
+            }
+            _ => {
+                let index = self.int(self.index_type(pointer), bytes);
+                self.step_pointer(pointer, 1, index)
+            }
+        }
+    }
+
+    /// The width at which offsets from a pointer wrap.
+    pub fn index_bits(&self, pointer: Id) -> u32 {
+        match self.ty(pointer).element {
+            Element::Ptr { space, .. } => self.module.layout.index_bits(space).clamp(1, 64),
+            _ => 64,
+        }
+    }
+
+    /// The type in which to compute offsets from a pointer.
+    pub fn index_type(&self, pointer: Id) -> Type {
+        if self.index_bits(pointer) <= 32 { Type::I32 } else { Type::I64 }
+    }
+
+    pub fn pointer_bits(&mut self, pointer: Id) -> Id {
+        self.cast("ptrtoint", self.index_type(pointer), pointer)
+    }
+
+    pub fn load(&mut self, ty: Type, pointer: Id, access: Access, place: Place) -> Id {
+        let pointer = self.pointer_to(ty, pointer);
+        self.add(Node { place: Some(place), ..Node::value(Kind::Load(access), ty, &[pointer]) })
+    }
+
+    pub fn store(&mut self, value: Id, pointer: Id, access: Access, place: Place) -> Id {
+        let pointer = self.pointer_to(self.ty(value), pointer);
+        self.add(Node::statement(Kind::Store(access), place, &[value, pointer]))
+    }
+
+    /// `class` with some classes replaced, following definitions. `replace` answers `None` for a class to look into.
+    /// The result is `None` if that meets a variable or a placed value, or goes too deep.
+    pub fn substitute(&mut self, class: Id, replace: &impl Fn(&Self, Id) -> Option<Id>) -> Option<Id> {
+        /// Index arithmetic is far smaller.
+        const MAX_VISITS: u32 = 64;
+        self.substitute_within(class, replace, &mut { MAX_VISITS })
+    }
+
+    fn substitute_within(
+        &mut self,
+        class: Id,
+        replace: &impl Fn(&Self, Id) -> Option<Id>,
+        visits: &mut u32,
+    ) -> Option<Id> {
+        *visits = visits.checked_sub(1)?;
+        if let Some(replacement) = replace(self, class) {
+            return Some(replacement);
+        }
+        let mut node = self.definition(class).clone();
+        if node.place.is_some() || matches!(node.kind, Kind::Var(_)) {
+            return None;
+        }
+        for child in &mut node.children {
+            *child = self.substitute_within(*child, replace, visits)?;
+        }
+        Some(match node.kind {
+            Kind::Apply(operation) => self.apply(operation, node.ty, &node.children, None),
+            _ => self.add(node),
+        })
+    }
+}
+
+pub(super) fn known(name: &str) -> Op {
+    Op::named(name).unwrap_or_else(|| panic!("the vocabulary lacks {name}"))
+}

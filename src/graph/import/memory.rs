@@ -1,0 +1,162 @@
+//! Loads and stores: what each address is aligned to, and which loads repeat what is already known.
+
+use super::Importer;
+use crate::graph::{Access, Address, Affine, Alignment, Id, Kind, VarSource};
+use crate::ir::{BlockId, Inst, Opcode, Type};
+use crate::ops::{Effects, Op};
+use rustc_hash::FxHashMap;
+use std::collections::VecDeque;
+
+/// Bounds the accesses that each store is compared with, which keeps long blocks linear.
+const MAX_REMEMBERED: usize = 48;
+
+pub(super) struct Memory {
+    /// Values known to be in memory, oldest first.
+    contents: VecDeque<(Address, u64, Id)>,
+    /// For each base, what `llvm.assume` promised and in which block.
+    assumed: FxHashMap<Id, Vec<(BlockId, Alignment)>>,
+    /// What vector accesses claim for each address, less its constant part.
+    claimed: FxHashMap<Address, Alignment>,
+    trusts_alignment: bool,
+    pub has_false_alignment: bool,
+}
+
+impl Memory {
+    pub fn new(trusts_alignment: bool) -> Memory {
+        let (assumed, claimed) = Default::default();
+        Memory { contents: VecDeque::new(), assumed, claimed, trusts_alignment, has_false_alignment: false }
+    }
+
+    pub fn forget_contents(&mut self) {
+        self.contents.clear();
+    }
+
+    fn remember(&mut self, address: Address, size: u64, value: Id) {
+        if self.contents.len() == MAX_REMEMBERED {
+            self.contents.pop_front();
+        }
+        self.contents.push_back((address, size, value));
+    }
+}
+
+impl Importer<'_, '_> {
+    pub(super) fn load(&mut self, inst: &Inst, align: Option<u32>) -> Id {
+        let pointer = self.value(&inst.operands[0]);
+        let (address, access) = self.access(pointer, inst.ty, align);
+        let mut contents = self.memory.contents.iter();
+        if let Some(&(.., value)) =
+            contents.find(|(known, _, value)| *known == address && self.graph.ty(*value) == inst.ty)
+        {
+            return value;
+        }
+        let place = self.statement(Kind::Mark, &[]);
+        let value = self.graph.load(inst.ty, pointer, access, place);
+        self.memory.remember(address, self.size_of(inst.ty), value);
+        value
+    }
+
+    pub(super) fn store(&mut self, inst: &Inst, align: Option<u32>) {
+        let (value, pointer) = (self.value(&inst.operands[0]), self.value(&inst.operands[1]));
+        let ty = self.graph.ty(value);
+        let ((address, access), size) = (self.access(pointer, ty, align), self.size_of(ty));
+        self.statement(Kind::Store(access), &[value, pointer]);
+        self.memory
+            .contents
+            .retain(|(known, known_size, _)| !self.graph.may_overlap((known, *known_size), (&address, size)));
+        self.memory.remember(address, size, value);
+    }
+
+    pub(super) fn note_effect(&mut self, inst: &Inst, op: Option<Op>) {
+        let leaves_memory = matches!(
+            inst.opcode,
+            Opcode::Simple(_) | Opcode::ExtractValue(_) | Opcode::InsertValue(_) | Opcode::Alloca { .. }
+        );
+        if inst.callee().is_some_and(|name| name == "llvm.assume") {
+            self.note_assumption(inst);
+        } else if !leaves_memory && op.is_none_or(|op| op.effects() == Effects::Ordered) {
+            self.memory.forget_contents();
+        }
+    }
+
+    /// Reads both spellings of a promise of alignment: an `"align"` bundle, and `ptrtoint`, `and`, `icmp eq 0`.
+    fn note_assumption(&mut self, inst: &Inst) {
+        let Opcode::Call(call) = &inst.opcode else { return };
+        let operands = self.values(&inst.operands);
+        let mut promises = Vec::new();
+        let mut rest = &operands[call.arguments.len()..];
+        for &(tag, count) in &call.bundles {
+            if let ("align", &[pointer, bytes]) = (tag.as_str(), &rest[..count as usize]) {
+                promises.push((pointer, self.graph.integer(bytes)));
+            }
+            rest = &rest[count as usize..];
+        }
+        let operands_of = |class: Id, name: &str| {
+            Some(self.graph.definition(class)).filter(|node| node.name() == name).map(|node| &node.children[..])
+        };
+        if let Some(&[masked, zero]) = operands.first().and_then(|&condition| operands_of(condition, "icmp.eq"))
+            && self.graph.integer(zero) == Some(0)
+            && let Some(&[bits, mask]) = operands_of(masked, "and")
+            && let Some(&[pointer]) =
+                operands_of(operands_of(bits, "zext").map_or(bits, |narrow| narrow[0]), "ptrtoint")
+        {
+            promises.push((pointer, self.graph.integer(mask).and_then(|mask| mask.checked_add(1))));
+        }
+        for (pointer, bytes) in promises {
+            let Some(bytes) = bytes.and_then(|bytes| u32::try_from(bytes).ok()).filter(|bytes| bytes.is_power_of_two())
+            else {
+                continue;
+            };
+            let address = self.graph.address_of(pointer);
+            let of_base = Alignment::of(bytes).plus(&address.offset.scaled(-1));
+            self.memory.assumed.entry(address.base).or_default().push((self.block, of_base));
+        }
+    }
+
+    fn size_of(&self, ty: Type) -> u64 {
+        self.graph.module.layout.store_size(ty).unwrap_or(u64::MAX)
+    }
+
+    fn access(&mut self, pointer: Id, ty: Type, align: Option<u32>) -> (Address, Access) {
+        let address = self.graph.address_of(pointer);
+        self.offer_plain_address(pointer, &address);
+        let promises = self.memory.assumed.get(&address.base).into_iter().flatten().rev().take(MAX_REMEMBERED);
+        let promises = promises.filter(|&&(block, _)| self.cfg.dominates(block, self.block));
+        let base =
+            promises.fold(self.graph.declared_alignment(address.base), |known, &(_, promise)| known.best(promise));
+        let natural = |ty| self.graph.module.layout.align_of(ty).map_or(1, |bytes| bytes.min(1 << 31) as u32);
+        let mut stated = Alignment::of(align.unwrap_or(natural(ty)));
+        let needed = self.graph.model.required_alignment(ty);
+        if needed > 1 && !self.memory.trusts_alignment {
+            stated = stated.capped(natural(ty.lane_type()));
+        } else if needed > 1 && stated.modulus > natural(ty.lane_type()) {
+            self.memory.has_false_alignment |= self.is_false_claim(&address, base, stated.capped(needed));
+            stated = stated.capped(needed);
+        }
+        let alignment = base.plus(&address.offset).best(stated);
+        let base = base.best(stated.plus(&address.offset.scaled(-1)));
+        (address, Access { alignment, base })
+    }
+
+    /// Drivers delete every `align`, after which LLVM assumes the natural one. Arithmetic can show that up.
+    fn is_false_claim(&mut self, address: &Address, base: Alignment, claim: Alignment) -> bool {
+        let is_index = |atom: Id| matches!(self.graph.definition(atom).kind, Kind::Var(var) if self.graph.var(var).source == VarSource::Index && self.graph.range(atom).max > 0);
+        let mut strides =
+            address.offset.terms.iter().filter(|(monomial, _)| matches!(monomial[..], [atom] if is_index(atom)));
+        let steps_off = strides.any(|(_, stride)| stride % i64::from(claim.modulus) != 0);
+        // No allocator puts a buffer just so far from a boundary that an odd offset lands on one.
+        let usual = if self.graph.global_at(address.base).is_some() { base.best(claim) } else { base };
+        let variable = Address { base: address.base, offset: Affine { constant: 0, ..address.offset.clone() } };
+        let implied = claim.shifted(address.offset.constant.wrapping_neg());
+        let earlier = *self.memory.claimed.entry(variable).or_insert(implied);
+        steps_off || earlier.contradicts(implied) || usual.plus(&address.offset).contradicts(claim)
+    }
+
+    /// Offers the address as strides times indices, which is free where the target steps its pointers.
+    fn offer_plain_address(&mut self, pointer: Id, address: &Address) {
+        if address.base != pointer && self.graph.index_bits(pointer) <= 32 {
+            let plain = self.graph.pointer_at(address);
+            let plain = self.graph.cast("bitcast", self.graph.ty(pointer), plain);
+            self.graph.refine(pointer, plain);
+        }
+    }
+}

@@ -1,0 +1,92 @@
+//! Which nodes may be emitted, and at what price.
+
+use super::{Graph, Id, Kind, Operation};
+use crate::cost::{Flaw, Price, Verdict, is_float_sum};
+use crate::ir::{Constant, Flags, Type};
+
+impl Graph<'_> {
+    pub fn price(&self, id: Id) -> Result<Price, Flaw> {
+        let node = self.node(id);
+        // What the model has never heard of passes through, but no rule may introduce it.
+        let judged = |verdict: Verdict| match verdict {
+            Verdict::Unknown if self.origin_of(id).rule.is_none() => Ok(Price::default()),
+            verdict => verdict.legal().ok_or(Flaw::Illegal),
+        };
+        match &node.kind {
+            Kind::Lanes(_) | Kind::LoadPrefix(_) | Kind::StorePrefix(_) => Err(Flaw::Illegal),
+            Kind::Constant(constant) if constant.ty.is_vector() => {
+                judged(self.model.price("constant", node.ty, &[], &[Some(constant)]))
+            }
+            Kind::Gep { .. } => judged(self.model.price("getelementptr", node.ty, &self.types(&node.children), &[])),
+            Kind::Load(access) | Kind::Store(access) => {
+                let ty = if node.is_statement() { self.ty(node.children[0]) } else { node.ty };
+                let price = judged(self.model.price(node.name(), ty, &[], &[]))?;
+                (access.alignment.bytes() >= self.model.required_alignment(ty)).then_some(price).ok_or(Flaw::Misaligned)
+            }
+            Kind::Apply(operation) => {
+                let price = judged(self.verdict(
+                    *operation,
+                    node.ty,
+                    &self.types(&node.children),
+                    &self.constants(&node.children),
+                ))?;
+                self.exact(*operation, node.ty, price)
+            }
+            Kind::Effect { inst, .. } => {
+                let inst = &self.function[*inst];
+                let Some(callee) = inst.callee() else { return Ok(Price::default()) };
+                if callee.starts_with("llvm.masked.")
+                    && self.model.required_alignment(Type::I8.with_lanes(self.model.vector_bits / 8)) > 1
+                {
+                    return Err(Flaw::Illegal);
+                }
+                let types: Vec<Type> = inst.arguments().iter().map(|operand| self.function.type_of(operand)).collect();
+                let constants: Vec<_> = inst.arguments().iter().map(|operand| operand.as_constant()).collect();
+                let price = |name: &str| self.model.price(name, inst.ty, &types, &constants).legal();
+                let mut price = price(&callee).or_else(|| price("call")).unwrap_or_default();
+                // The bits count operands, of which only some are children.
+                price.immediates = 0;
+                Ok(price)
+            }
+            _ => Ok(Price::default()),
+        }
+    }
+
+    /// Whether a node needs no better form: it is exact, and neither a library call nor discouraged.
+    pub fn is_native(&self, id: Id) -> bool {
+        self.price(id).is_ok_and(|price| !price.is_call && !price.is_discouraged)
+    }
+
+    /// Whether a rule that made this operation would make a native node.
+    pub fn would_be_native(
+        &self,
+        operation: Operation,
+        ty: Type,
+        operands: &[Type],
+        constants: &[Option<&Constant>],
+    ) -> bool {
+        let price = self.verdict(operation, ty, operands, constants).legal();
+        price
+            .and_then(|price| self.exact(operation, ty, price).ok())
+            .is_some_and(|price| !price.is_call && !price.is_discouraged)
+    }
+
+    /// The flags of an operation, with those that the `--fp` mode grants to all.
+    pub fn freedoms(&self, operation: Operation) -> Flags {
+        operation.flags | self.fp.implied_flags()
+    }
+
+    fn verdict(&self, operation: Operation, ty: Type, operands: &[Type], constants: &[Option<&Constant>]) -> Verdict {
+        match self.model.price(operation.op.name(), ty, operands, constants) {
+            _ if operation.op.is_virtual() => Verdict::Illegal,
+            Verdict::Legal(price) if price.is_call && ty.is_vector() => Verdict::Illegal,
+            verdict => verdict,
+        }
+    }
+
+    fn exact(&self, operation: Operation, ty: Type, price: Price) -> Result<Price, Flaw> {
+        let may_use_adder = is_float_sum(operation.op.name(), ty)
+            && (operation.is_as_written || self.freedoms(operation).contains(Flags::REASSOC));
+        if price.is_inexact && !may_use_adder { Err(Flaw::Inexact) } else { Ok(price) }
+    }
+}

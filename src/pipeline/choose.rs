@@ -1,0 +1,111 @@
+//! Extraction, with the scheduler as its referee.
+//!
+//! The objective knows slots and recurrences, but not what stops a loop from pipelining or makes it spill. So each
+//! plan of each nest is emitted and scheduled once, and what the scheduler finds beyond the objective is added to
+//! that plan's cost. The solver then works on the corrected problem.
+
+use super::{ExtractorKind, Job, Search};
+use crate::cost::{Estimate, Estimator};
+use crate::extract::{COST_PER_CYCLE, Exact, Extractor, Greedy, Selection, Solution};
+use crate::graph::{self, Picks};
+use crate::ir::Function;
+
+/// Bounds the instructions scheduled to compare plans, summed over all comparisons in one function.
+const MAX_SCHEDULED: usize = 150_000;
+
+/// One program from the e-graph.
+pub(super) struct Candidate {
+    pub solution: Solution,
+    pub picks: Picks,
+    pub function: Function,
+    pub estimate: Estimate,
+}
+
+struct Referee<'r> {
+    estimator: Estimator<'r>,
+    cost_per_byte: u64,
+    stack_bytes: u64,
+    scheduled: usize,
+}
+
+/// `None` if the function has no legal form.
+pub(super) fn choose(job: Job, search: &mut Search, cost_per_byte: u64) -> Option<Candidate> {
+    let stack_bytes = job.model.memory.stack_bytes;
+    let mut referee =
+        Referee { estimator: Estimator::new(job.model, job.module), cost_per_byte, stack_bytes, scheduled: 0 };
+    let mut best = referee.candidate(search, Greedy.extract(&search.encoding.problem)?.selection)?;
+    for nest in search.nests.clone() {
+        if let Some(class) = search
+            .encoding
+            .number_of(&search.graph, nest)
+            .filter(|_| best.picks.nodes.contains_key(&search.graph.find(nest)))
+        {
+            best = referee.compare_plans(search, best, class as usize);
+        }
+    }
+    best.solution.cost = search.encoding.problem.cost(&best.solution.selection)?;
+    search.end_phase("greedy");
+    if job.options.extractor == ExtractorKind::Exact {
+        let solution = Exact::default().improve(&search.encoding.problem, best.solution.clone());
+        if solution.cost < best.solution.cost
+            && let Some(rival) = referee.candidate(search, solution.selection)
+        {
+            best = std::cmp::min_by_key(rival, best, |candidate| referee.score(candidate));
+        }
+        best.solution.lower_bound = solution.lower_bound;
+        search.end_phase("exact");
+    }
+    Some(best)
+}
+
+impl Referee<'_> {
+    fn candidate(&mut self, search: &Search, selection: Selection) -> Option<Candidate> {
+        let (picks, cost) =
+            (search.encoding.picks(&search.graph, &selection)?, search.encoding.problem.cost(&selection)?);
+        let function = graph::emit(&search.graph, &search.skeleton, &picks);
+        self.scheduled += function.insts.len();
+        Some(Candidate {
+            estimate: self.estimator.estimate(&function),
+            solution: Solution { selection, cost, lower_bound: 0 },
+            picks,
+            function,
+        })
+    }
+
+    /// In the objective's units. A frame that overflows the stack is worse than any delay.
+    fn score(&self, candidate: &Candidate) -> i128 {
+        let Estimate { cycles, bytes, stack, .. } = candidate.estimate;
+        let cycles = i128::from(cycles) * if stack > self.stack_bytes { 1000 } else { 1 };
+        cycles * i128::from(COST_PER_CYCLE) * i128::from(graph::rounds_per_call(candidate.estimate.is_endless))
+            + i128::from(bytes * self.cost_per_byte)
+    }
+
+    fn compare_plans(&mut self, search: &mut Search, current: Candidate, class: usize) -> Candidate {
+        let (mut selection, chosen) = (current.solution.selection.clone(), current.solution.selection[class]);
+        let Some(current_cost) = search.encoding.problem.cost(&selection) else { return current };
+        let mut excesses = vec![(chosen, self.score(&current) - i128::from(current_cost))];
+        let mut best = current;
+        for plan in (0..search.encoding.problem.classes[class].len() as u32).map(Some).filter(|&plan| plan != chosen) {
+            selection[class] = plan;
+            // The scheduler rarely beats the objective, so a plan whose objective is behind already needs no look.
+            let may_win = search
+                .encoding
+                .problem
+                .cost(&selection)
+                .is_some_and(|cost| i128::from(cost) - i128::from(current_cost) < excesses[0].1.max(0));
+            if may_win
+                && self.scheduled < MAX_SCHEDULED
+                && let Some(rival) = self.candidate(search, selection.clone())
+            {
+                excesses.push((plan, self.score(&rival) - i128::from(rival.solution.cost)));
+                best = std::cmp::min_by_key(best, rival, |candidate| self.score(candidate));
+            }
+        }
+        let least = excesses.iter().map(|&(_, excess)| excess).min().unwrap_or(0);
+        for (plan, excess) in excesses.into_iter().filter_map(|(plan, excess)| Some((plan?, excess))) {
+            let additive = &mut search.encoding.problem.classes[class][plan as usize].additive;
+            *additive = additive.saturating_add(u64::try_from(excess - least).unwrap_or(u64::MAX).min(u64::MAX >> 16));
+        }
+        best
+    }
+}

@@ -1,0 +1,116 @@
+//! Fills in a function's report.
+
+use super::Search;
+use super::choose::Candidate;
+use crate::analysis::Cfg;
+use crate::cost::{Flaw, Flawed};
+use crate::extract::{Alternative, COST_PER_CYCLE};
+use crate::graph::{Id, Kind};
+use crate::ir::{InstId, Name};
+use crate::report::{FunctionReport, LoopReport, Repair, Size};
+use rustc_hash::{FxHashMap, FxHashSet};
+use std::collections::{BTreeMap, BTreeSet};
+
+/// The flaws of the input that the output lacks, counted by operation.
+pub(super) fn repairs(flaws: &[Flawed], remaining: &[Flawed], has_false_alignment: bool) -> Vec<Repair> {
+    let remaining: FxHashSet<&str> = remaining.iter().map(|flawed| flawed.operation.as_str()).collect();
+    let mut counts: BTreeMap<(Flaw, &str), usize> = BTreeMap::new();
+    for flawed in
+        flaws.iter().filter(|flawed| flawed.flaw != Flaw::Discouraged || !remaining.contains(flawed.operation.as_str()))
+    {
+        *counts.entry((flawed.flaw, &flawed.operation)).or_default() += 1;
+    }
+    counts.extend(
+        has_false_alignment.then_some(((Flaw::Misaligned, "an `align` that the address arithmetic contradicts"), 1)),
+    );
+    counts
+        .into_iter()
+        .map(|((flaw, operation), count)| Repair { flaw, operation: operation.to_owned(), count })
+        .collect()
+}
+
+pub(super) fn search(report: &mut FunctionReport, search: &Search, candidate: &Candidate, is_taken: bool) {
+    let rounds = crate::graph::rounds_per_call(candidate.estimate.is_endless);
+    let in_cycles = |cost: u64| cost as f64 / (COST_PER_CYCLE * rounds) as f64;
+    let cost_after =
+        if is_taken { candidate.solution.cost } else { search.input_cost.unwrap_or(candidate.solution.cost) };
+    report.is_changed = is_taken;
+    report.cost_before = search.input_cost.map_or(report.cost_before, in_cycles);
+    report.cost_after = in_cycles(cost_after);
+    report.lower_bound = in_cycles(candidate.solution.lower_bound.min(cost_after));
+    report.optimal = candidate.solution.lower_bound >= cost_after;
+    report.saturation = search.saturation.stop;
+    report.phases = search.phases.clone();
+    report.rules = search.saturation.stats.iter().map(|(&name, &stats)| (name, stats)).collect();
+    if is_taken {
+        report.after = Size::of(&candidate.estimate);
+        report.rules_used = rules_used(search, candidate);
+    }
+    report.loops = loops(search, candidate, is_taken);
+}
+
+fn rules_used(search: &Search, candidate: &Candidate) -> BTreeSet<Name> {
+    let graph = &search.graph;
+    let steps: FxHashMap<(Id, Id), Name> = graph
+        .steps()
+        .iter()
+        .rev()
+        .filter_map(|step| Some(((graph.find(step.from), graph.find(step.to)), step.rule?)))
+        .collect();
+    let chosen = search.encoding.chosen(&candidate.solution.selection).unwrap_or_default();
+    let rule_behind = |(class, alternative)| match alternative {
+        Alternative::Refinement(refinement) => steps.get(&(class, refinement)).copied(),
+        Alternative::Node(node) | Alternative::Fused { outer: node, .. } => {
+            let is_merged = graph.members(class).len() > 1;
+            graph.origin_of(node).rule.or(steps.get(&(class, class)).copied().filter(|_| is_merged))
+        }
+    };
+    chosen.into_iter().filter_map(rule_behind).collect()
+}
+
+/// What became of each innermost loop of the input, and of each run of stores that was given a plan.
+fn loops(search: &Search, candidate: &Candidate, is_taken: bool) -> Vec<LoopReport> {
+    let (graph, function) = (&search.graph, search.graph.function);
+    let mut plans: BTreeMap<InstId, Name> = BTreeMap::new();
+    for (class, alternative) in
+        search.encoding.chosen(&candidate.solution.selection).filter(|_| is_taken).unwrap_or_default()
+    {
+        if let Alternative::Refinement(plan) = alternative
+            && let Some(&description) = search.plans.get(&plan)
+        {
+            let mut pending = vec![class];
+            let mut branches = Vec::new();
+            while let Some(node) = pending.pop().map(|statement| graph.definition(statement)) {
+                pending.extend(node.children.iter().filter(|&&child| graph.node(child).is_statement()));
+                branches.extend(if let Kind::Loop(id) = node.kind {
+                    graph.loop_info(id).source.map(|(_, branch)| branch)
+                } else {
+                    None
+                });
+            }
+            let first = graph.origin_of(class).inst.filter(|_| branches.is_empty());
+            plans.extend(branches.into_iter().chain(first).map(|inst| (inst, description)));
+        }
+    }
+    let cfg = Cfg::new(function);
+    let mut closing: BTreeMap<InstId, Option<InstId>> = plans.keys().map(|&inst| (inst, Some(inst))).collect();
+    for shape in &cfg.loops {
+        let branch = function[shape.latches[0]].insts[function[shape.latches[0]].insts.len() - 1];
+        closing.insert(
+            branch,
+            Some(function[shape.header].insts[0]).filter(|_| shape.is_innermost && !shape.exits.is_empty()),
+        );
+    }
+    let counted: FxHashSet<InstId> = graph.loops().iter().filter_map(|info| Some(info.source?.1)).collect();
+    let reports = closing.into_iter().filter_map(|(branch, first)| {
+        let fallback = if counted.contains(&branch) {
+            "no vector plan is cheaper"
+        } else {
+            "its trip count cannot be computed on entry, or its branches do not rejoin"
+        };
+        let plan = plans.get(&branch).map(Name::to_string);
+        let remark = search.remarks.get(&branch).cloned().or(plan.is_none().then(|| fallback.to_owned()));
+        Some(LoopReport { line: graph.module.source.line_of(function[first?].span?), plan, remark })
+    });
+    reports.collect()
+}

@@ -1,0 +1,126 @@
+//! One function: search its e-graph, and decide between the result and the input.
+
+use super::choose::{Candidate, choose};
+use super::{Error, Job, Search, describe};
+use crate::cost::{self, Estimate, Flaw, Flawed};
+use crate::diagnostic::Diagnostic;
+use crate::graph;
+use crate::ir::{self, Function, Opcode, Piece};
+use crate::report::FunctionReport;
+use rustc_hash::FxHashSet;
+
+#[derive(Clone, Debug)]
+pub(super) struct Outcome {
+    /// `None` if the input stays.
+    pub function: Option<Function>,
+    pub report: FunctionReport,
+}
+
+/// `cost_per_byte` is what code size adds to the objective.
+pub(super) fn optimize_function(job: Job, function: &Function, cost_per_byte: u64) -> Result<Outcome, Error> {
+    let before = cost::estimate(job.model, job.module, function);
+    let flaws = cost::flaws(job.model, job.module, function);
+    let rejected = cost::check_function(job.model, job.module, function);
+    let mut report = FunctionReport::unchanged(function, &before);
+    if let Some(reason) = obstacle(job, function) {
+        report.left_alone = Some(reason);
+        return keep(job, function, &flaws, rejected, report);
+    }
+
+    let mut search = Search::run(job, function, cost_per_byte);
+    let Some(candidate) = choose(job, &mut search, cost_per_byte) else {
+        return Err(Error::Illegal(blame(job, function, &search, &flaws, rejected)));
+    };
+    ir::check_function(job.module, &candidate.function).map_err(Error::Internal)?;
+    let still_rejected = cost::check_function(job.model, job.module, &candidate.function);
+    if !still_rejected.is_empty() {
+        return Err(Error::Illegal(still_rejected));
+    }
+    let remaining = cost::flaws(job.model, job.module, &candidate.function);
+    let repaired = describe::repairs(&flaws, &remaining, search.skeleton.has_false_alignment);
+    let must_change = !rejected.is_empty() || !repaired.is_empty() || job.options.rewrite_all;
+    let is_taken = must_change || is_better(job, &candidate, &before, cost_per_byte);
+    search.end_phase("emit");
+    report.repaired = repaired;
+    describe::search(&mut report, &search, &candidate, is_taken);
+    Ok(Outcome { function: is_taken.then_some(candidate.function), report })
+}
+
+/// A legal input never gets a dearer output, nor one that overflows a stack that the input fits.
+fn is_better(job: Job, candidate: &Candidate, before: &Estimate, cost_per_byte: u64) -> bool {
+    let after = &candidate.estimate;
+    let is_short_of_room = cost_per_byte > super::fit::COSTS_PER_BYTE[0];
+    let gains = (after.cycles, after.bytes) < (before.cycles, before.bytes);
+    let fits_stack = after.stack <= before.stack.max(job.model.memory.stack_bytes);
+    fits_stack && if is_short_of_room { after.bytes < before.bytes } else { gains }
+}
+
+/// Why a function cannot be taken apart and put together again.
+fn obstacle(job: Job, function: &Function) -> Option<&'static str> {
+    let is_address_taken = || job.module.source.text.contains("blockaddress");
+    function
+        .placed_insts()
+        .find_map(|(_, inst)| match &inst.opcode {
+            Opcode::Call(call) if call.tail.is_some_and(|tail| tail == "musttail") => {
+                Some("nothing may follow its musttail call")
+            }
+            Opcode::Other { template, is_terminator: true } => match template.0.first() {
+                Some(Piece::Text(text)) if text.starts_with("invoke") || text.starts_with("resume") => None,
+                _ => Some("it has indirect branches or funclets"),
+            },
+            _ => None,
+        })
+        .or_else(|| {
+            (function.blocks.len() > 1
+                && is_address_taken()
+                && job.module.source.text.contains(&format!("(@{}, %", function.name)))
+            .then_some("the addresses of its blocks are taken")
+        })
+}
+
+fn keep(
+    job: Job,
+    function: &Function,
+    flaws: &[Flawed],
+    rejected: Vec<Diagnostic>,
+    report: FunctionReport,
+) -> Result<Outcome, Error> {
+    let wrong = flaws.iter().filter(|flawed| matches!(flawed.flaw, Flaw::Inexact | Flaw::Misaligned));
+    let faults: Vec<Diagnostic> =
+        rejected.into_iter().chain(wrong.map(|flawed| complaint(job, function, flawed))).collect();
+    if faults.is_empty() { Ok(Outcome { function: None, report }) } else { Err(Error::Illegal(faults)) }
+}
+
+/// The lines that have no route, rather than all that wait for them.
+fn blame(
+    job: Job,
+    function: &Function,
+    search: &Search,
+    flaws: &[Flawed],
+    rejected: Vec<Diagnostic>,
+) -> Vec<Diagnostic> {
+    let (graph, feasible) = (&search.graph, search.encoding.feasible());
+    let is_cause = |&&class: &&graph::Id| {
+        let is_routable =
+            |&child: &graph::Id| feasible.contains(&graph.find(child)) || !graph.has_register_for(graph.ty(child));
+        !feasible.contains(&class) && graph.node(class).children.iter().all(is_routable)
+    };
+    let stranded = search.stranded(&FxHashSet::default());
+    let causes: FxHashSet<_> =
+        stranded.iter().filter(is_cause).filter_map(|&class| graph.origin_of(class).inst).collect();
+    let serious = flaws.iter().filter(|flawed| flawed.flaw != Flaw::Discouraged);
+    let has_cause = serious.clone().any(|flawed| causes.contains(&flawed.inst));
+    let blamed = serious.filter(|flawed| !has_cause || causes.contains(&flawed.inst));
+    let blamed: Vec<Diagnostic> = blamed.map(|flawed| complaint(job, function, flawed)).collect();
+    if blamed.is_empty() { rejected } else { blamed }
+}
+
+fn complaint(job: Job, function: &Function, flawed: &Flawed) -> Diagnostic {
+    let (operation, model) = (&flawed.operation, &job.model.name);
+    let message = match flawed.flaw {
+        Flaw::Inexact => format!("{model} does not compute `{operation}` exactly, and no rule gives an exact form"),
+        Flaw::Misaligned => format!("`{operation}` may be misaligned on {model}, and no rule gives a safe form"),
+        _ => format!("`{operation}` is illegal on {model}, and no rule gives a legal form"),
+    };
+    job.module.source.error(function[flawed.inst].span.or(function.original).unwrap_or_default(), message)
+}

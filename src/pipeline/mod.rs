@@ -1,0 +1,130 @@
+//! The stages in order: parse, import, saturate, extract, emit, check, print.
+//!
+//! ```
+//! use aie_eqsat::{diagnostic::Source, pipeline};
+//!
+//! let text = "define <16 x bfloat> @square(<16 x bfloat> %x) {
+//!   %y = fmul <16 x bfloat> %x, %x
+//!   ret <16 x bfloat> %y
+//! }";
+//! let options = pipeline::Options { cost: Some("aie2".into()), ..Default::default() };
+//! let output = pipeline::optimize(&Source::new("square.ll", text), &options)?;
+//! assert!(output.text.contains("@llvm.aie2.bf.mul16.conf"));
+//! # Ok::<(), pipeline::Error>(())
+//! ```
+
+mod choose;
+mod describe;
+mod fit;
+mod function;
+mod search;
+
+pub use search::Search;
+
+use crate::cost::{Model, ModelError, Syntax};
+use crate::diagnostic::{Diagnostic, Source};
+use crate::ir::{self, Layout, Module};
+use crate::ops::FpMode;
+use crate::report::Report;
+use crate::rules::language::Rule;
+use crate::rules::{Budget, RuleSet, UnknownRule};
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    /// A built-in model's name or a file's path. Without it the module's triple chooses.
+    pub cost: Option<String>,
+    /// `KEY=VALUE` overrides of the model's fields.
+    pub overrides: Vec<String>,
+    pub fp: FpMode,
+    /// Rules to use beside the built-in ones.
+    pub rules: Vec<Rule>,
+    /// Names of rules and families to leave out.
+    pub disabled: Vec<String>,
+    pub extractor: ExtractorKind,
+    pub budget: Budget,
+    /// Emit every function from its e-graph, even where the input was as good.
+    pub rewrite_all: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum ExtractorKind {
+    /// A fast heuristic, with no proof
+    Greedy,
+    /// Greedy, then a solver that improves on it or proves it optimal
+    #[default]
+    Exact,
+}
+
+#[derive(Clone, Debug)]
+pub struct Output {
+    pub text: String,
+    pub report: Report,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error(transparent)]
+    Input(#[from] Diagnostic),
+    #[error(transparent)]
+    Model(#[from] ModelError),
+    #[error(transparent)]
+    Rules(#[from] UnknownRule),
+    /// The lines for which no rule gives a legal and exact form.
+    #[error("{}", .0.iter().map(Diagnostic::to_string).collect::<Vec<_>>().join("\n"))]
+    Illegal(Vec<Diagnostic>),
+    /// Our own output failed a check.
+    #[error("internal fault, please report it with this input: {0}")]
+    Internal(Diagnostic),
+}
+
+/// What every function of a module is optimized with.
+#[derive(Clone, Copy)]
+pub struct Job<'a> {
+    pub module: &'a Module,
+    pub model: &'a Model,
+    pub rules: &'a RuleSet<'a>,
+    pub options: &'a Options,
+}
+
+/// Parses a module and picks its cost model. A module that states no data layout takes the model's.
+pub fn load(source: &Source, cost: Option<&str>, overrides: &[String]) -> Result<(Module, Model), Error> {
+    let module = ir::parse(source)?;
+    let model = Model::select(cost, module.triple.as_deref(), overrides)?;
+    let takes_layout =
+        !model.layout.is_empty() && Layout::parse(&model.layout).is_ok() && !source.text.contains("target datalayout");
+    Ok((if takes_layout { ir::parse_with_layout(source, &model.layout)? } else { module }, model))
+}
+
+pub fn optimize(source: &Source, options: &Options) -> Result<Output, Error> {
+    optimize_with_progress(source, options, &|_, _| {})
+}
+
+/// `progress` hears how many functions are done, and of how many.
+pub fn optimize_with_progress(
+    source: &Source,
+    options: &Options,
+    progress: &(dyn Fn(usize, usize) + Sync),
+) -> Result<Output, Error> {
+    let (mut module, model) = load(source, options.cost.as_deref(), &options.overrides)?;
+    let rules = RuleSet::new(&model, options.fp, &options.rules, &options.disabled)?;
+    let (outcomes, warnings) =
+        fit::optimize_to_fit(Job { module: &module, model: &model, rules: &rules, options }, progress)?;
+
+    let mut report = Report::new(source, &model, options.fp, warnings);
+    for (index, outcome) in outcomes {
+        if let Some(function) = outcome.function {
+            module.functions[index] = function;
+        }
+        report.functions.push(outcome.report);
+    }
+    module.number_loop_metadata();
+    if module.functions.iter().any(|function| function.original.is_none()) {
+        module.declare_callees();
+    }
+    if model.syntax == Syntax::Portable {
+        ir::make_portable(&mut module).map_err(Error::Internal)?;
+    }
+    Ok(Output { text: module.to_string(), report })
+}

@@ -1,0 +1,102 @@
+//! The e-graph of one function, saturated, with the extraction problem that it poses.
+
+use super::Job;
+use crate::extract::Encoding;
+use crate::graph::{self, Graph, Id, Skeleton};
+use crate::ir::{Function, InstId, Name};
+use crate::report::PhaseReport;
+use crate::rules::native::{Context, Stage};
+use crate::rules::{Saturation, Saturator};
+use rustc_hash::{FxHashMap, FxHashSet};
+use std::collections::BTreeMap;
+use std::time::Instant;
+
+/// Going lane by lane can uncover operations that in turn have no vector form, but not many times over.
+const MAX_RESCUES: usize = 4;
+
+pub struct Search<'a> {
+    pub graph: Graph<'a>,
+    pub skeleton: Skeleton,
+    pub encoding: Encoding,
+    pub saturation: Saturation,
+    /// The objective of the input as it stands, if all of it is legal and exact.
+    pub input_cost: Option<u64>,
+    /// The statements that have plans to choose from.
+    pub nests: Vec<Id>,
+    /// What each plan does, in a few words.
+    pub plans: FxHashMap<Id, Name>,
+    /// What kept a loop from a better plan, by the branch that closes it.
+    pub remarks: BTreeMap<InstId, String>,
+    pub phases: Vec<PhaseReport>,
+    clock: Instant,
+}
+
+impl<'a> Search<'a> {
+    /// `cost_per_byte` is what code size adds to the objective.
+    pub fn run(job: Job<'a>, function: &'a Function, cost_per_byte: u64) -> Search<'a> {
+        let clock = Instant::now();
+        let mut graph = Graph::new(job.module, function, job.model, job.options.fp);
+        let skeleton = graph::import(&mut graph);
+        let roots = skeleton.roots();
+        let encoding = Encoding::new(&graph, &roots, cost_per_byte);
+        let mut saturator = Saturator::new(&graph, roots.clone(), job.rules, job.options.budget);
+        let (input_cost, saturation) = (encoding.input_cost(), saturator.outcome.clone());
+        let (nests, plans, remarks, phases) = Default::default();
+        let mut search =
+            Search { graph, skeleton, encoding, saturation, input_cost, nests, plans, remarks, phases, clock };
+        search.end_phase("import");
+
+        for (stage, name) in [(Stage::Plan, "plan"), (Stage::Rewrite, "rewrite"), (Stage::Lower, "lower")] {
+            saturator.run(&mut search.graph, stage);
+            search.end_phase(name);
+        }
+        search.encoding = Encoding::new(&search.graph, &roots, cost_per_byte);
+        for _ in 0..MAX_RESCUES {
+            let stranded = search.stranded(&saturator.context.superseded);
+            let steps = search.graph.steps().len();
+            if !stranded.is_empty() {
+                saturator.context.stranded = stranded;
+                saturator.run(&mut search.graph, Stage::Rescue);
+            }
+            if search.graph.steps().len() == steps {
+                break;
+            }
+            search.encoding = Encoding::new(&search.graph, &roots, cost_per_byte);
+        }
+        search.end_phase("rescue");
+        let Context { nests, plans, remarks, .. } = saturator.context;
+        Search { saturation: saturator.outcome, nests, plans, remarks, ..search }
+    }
+
+    pub fn end_phase(&mut self, name: &'static str) {
+        let seconds = std::mem::replace(&mut self.clock, Instant::now()).elapsed().as_secs_f64();
+        self.phases.push(PhaseReport {
+            name,
+            nodes: self.graph.node_count(),
+            classes: self.graph.class_count(),
+            seconds,
+        });
+    }
+
+    /// The classes to blame for a statement that has no legal form: those with no alternative at all if there are
+    /// any, and otherwise every class below it that has no legal form either.
+    pub(super) fn stranded(&self, superseded: &FxHashSet<Id>) -> FxHashSet<Id> {
+        let (graph, feasible) = (&self.graph, self.encoding.feasible());
+        let (mut seen, mut blamed, mut pending) = (FxHashSet::default(), Vec::new(), self.skeleton.roots());
+        while let Some(class) = pending.pop().map(|class| graph.find(class)) {
+            let is_statement = graph.node(class).is_statement();
+            if (is_statement || !feasible.contains(&class)) && seen.insert(class) {
+                let members = graph.members(class).iter().filter(|member| !superseded.contains(member));
+                pending.extend(members.flat_map(|&member| &graph.node(member).children));
+                pending.extend(graph.refinements(class));
+                blamed.extend(graph.node(class).operation().map(|_| class));
+            }
+        }
+        let is_dead_end = |&class: &Id| {
+            graph.ty(class).is_vector() && graph.refinements(class).next().is_none() && graph.price(class).is_err()
+        };
+        let dead_ends: FxHashSet<Id> = blamed.iter().copied().filter(is_dead_end).collect();
+        let is_legal_anyway = self.skeleton.roots().iter().all(|&root| feasible.contains(&graph.find(root)));
+        if !dead_ends.is_empty() || is_legal_anyway { dead_ends } else { blamed.into_iter().collect() }
+    }
+}

@@ -1,0 +1,134 @@
+//! What a run did, as data. `docs/reports.md` describes its JSON form.
+
+mod summary;
+
+use crate::cost::{Estimate, Flaw, Model};
+use crate::diagnostic::Source;
+use crate::ir::{Function, Name};
+use crate::ops::FpMode;
+use crate::rules::{RuleStats, Stop};
+use serde::Serialize;
+use std::collections::{BTreeMap, BTreeSet};
+
+const FORMAT_VERSION: u32 = 1;
+
+/// Its `Display` form is the short summary.
+#[derive(Clone, Debug, Serialize)]
+pub struct Report {
+    pub version: u32,
+    pub tool_version: &'static str,
+    pub input: String,
+    pub model: String,
+    pub fp: FpMode,
+    pub functions: Vec<FunctionReport>,
+    pub warnings: Vec<String>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct FunctionReport {
+    pub name: Name,
+    #[serde(rename = "changed")]
+    pub is_changed: bool,
+    /// Why the function never went through an e-graph.
+    pub left_alone: Option<&'static str>,
+    /// The scheduler's estimates.
+    pub before: Size,
+    pub after: Size,
+    /// Extraction's objective, in cycles. For an input that is illegal or inexact it is the scheduler's estimate.
+    pub cost_before: f64,
+    pub cost_after: f64,
+    /// No program in the e-graph has a lower objective.
+    pub lower_bound: f64,
+    pub optimal: bool,
+    pub saturation: Stop,
+    pub repaired: Vec<Repair>,
+    pub loops: Vec<LoopReport>,
+    /// The rules that the output owes something to.
+    pub rules_used: BTreeSet<Name>,
+    /// What each rule did to the e-graph.
+    pub rules: BTreeMap<Name, RuleStats>,
+    pub phases: Vec<PhaseReport>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+pub struct Size {
+    pub cycles: u64,
+    /// Whether `cycles` is per round of an endless loop, rather than per call.
+    #[serde(rename = "per_round")]
+    pub is_per_round: bool,
+    pub bytes: u64,
+    pub stack: u64,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Repair {
+    pub flaw: Flaw,
+    pub operation: String,
+    pub count: usize,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct LoopReport {
+    pub line: usize,
+    /// How it was vectorized, if it was.
+    pub plan: Option<String>,
+    /// What kept it scalar or slow, and what would lift that.
+    pub remark: Option<String>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct PhaseReport {
+    pub name: &'static str,
+    /// The size of the e-graph when the phase ended.
+    pub nodes: usize,
+    pub classes: usize,
+    pub seconds: f64,
+}
+
+impl Report {
+    pub(crate) fn new(source: &Source, model: &Model, fp: FpMode, warnings: Vec<String>) -> Report {
+        let (input, model) = (source.name.to_string(), model.name.clone());
+        Report {
+            version: FORMAT_VERSION,
+            tool_version: env!("CARGO_PKG_VERSION"),
+            input,
+            model,
+            fp,
+            functions: Vec::new(),
+            warnings,
+        }
+    }
+}
+
+impl FunctionReport {
+    pub(crate) fn unchanged(function: &Function, estimate: &Estimate) -> FunctionReport {
+        FunctionReport {
+            name: function.name,
+            is_changed: false,
+            left_alone: None,
+            before: Size::of(estimate),
+            after: Size::of(estimate),
+            cost_before: estimate.cycles as f64,
+            cost_after: estimate.cycles as f64,
+            lower_bound: 0.0,
+            optimal: false,
+            saturation: Stop::Saturated,
+            repaired: Vec::new(),
+            loops: Vec::new(),
+            rules_used: BTreeSet::new(),
+            rules: BTreeMap::new(),
+            phases: Vec::new(),
+        }
+    }
+}
+
+impl Size {
+    pub(crate) fn of(estimate: &Estimate) -> Size {
+        Size {
+            cycles: estimate.cycles,
+            is_per_round: estimate.is_endless,
+            bytes: estimate.bytes,
+            stack: estimate.stack,
+        }
+    }
+}

@@ -1,0 +1,79 @@
+//! The few lines that standard error gets about each function.
+
+use super::{FunctionReport, LoopReport, Report};
+use crate::cost::Flaw;
+use crate::rules::Stop;
+use std::fmt;
+
+/// Keeps the summary short. The JSON report has everything.
+const MAX_LISTED: usize = 6;
+
+impl fmt::Display for Report {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.functions.iter().try_for_each(|function| function.fmt(f))?;
+        self.warnings.iter().try_for_each(|warning| writeln!(f, "warning: {warning}"))
+    }
+}
+
+impl fmt::Display for FunctionReport {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (name, before, after) = (self.name.replace(char::is_control, " "), self.before, self.after);
+        let unit = if after.is_per_round { "round" } else { "call" };
+        match self.is_changed {
+            true => writeln!(
+                f,
+                "@{name}: estimated {} -> {} cycles per {unit}, {} -> {} bytes",
+                before.cycles, after.cycles, before.bytes, after.bytes
+            )?,
+            false => writeln!(f, "@{name}: unchanged, estimated {} cycles per {unit}", before.cycles)?,
+        }
+        self.left_alone.iter().try_for_each(|reason| writeln!(f, "  left alone, because {reason}"))?;
+        for (flaw, verb) in [
+            (Flaw::Illegal, "made legal"),
+            (Flaw::Inexact, "made exact"),
+            (Flaw::Misaligned, "made safe to misalign"),
+            (Flaw::Discouraged, "replaced"),
+        ] {
+            let repairs = self.repaired.iter().filter(|repair| repair.flaw == flaw);
+            let repairs: Vec<String> = repairs
+                .map(|repair| {
+                    if repair.count > 1 {
+                        format!("{} x {}", repair.count, repair.operation)
+                    } else {
+                        repair.operation.clone()
+                    }
+                })
+                .collect();
+            if !repairs.is_empty() {
+                writeln!(f, "  {verb}: {}", listed(&repairs))?;
+            }
+        }
+        for alike in self.loops.chunk_by(|a, b| (&a.plan, &a.remark) == (&b.plan, &b.remark)) {
+            let LoopReport { plan, remark, .. } = &alike[0];
+            let lines: Vec<String> = alike.iter().map(|each| each.line.to_string()).collect();
+            let remark = remark
+                .as_ref()
+                .map(|remark| format!("{} {remark}", if plan.is_some() { ";" } else { ":" }))
+                .unwrap_or_default();
+            writeln!(
+                f,
+                "  line{} {}: {}{remark}",
+                if lines.len() > 1 { "s" } else { "" },
+                listed(&lines),
+                plan.as_deref().unwrap_or("not vectorized")
+            )?;
+        }
+        match self.saturation {
+            Stop::Saturated => Ok(()),
+            Stop::NodeBudget => writeln!(f, "  the node budget ended the search early; --node-budget raises it"),
+            Stop::RoundBudget => writeln!(f, "  some rule was still firing when the round budget ended the search"),
+        }
+    }
+}
+
+fn listed(items: &[String]) -> String {
+    match items.split_at_checked(MAX_LISTED) {
+        Some((shown, rest)) if !rest.is_empty() => format!("{} and {} more", shown.join(", "), rest.len()),
+        _ => items.join(", "),
+    }
+}

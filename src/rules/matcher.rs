@@ -1,0 +1,211 @@
+//! Finds where a declarative rule's left side matches, and builds its right side there.
+
+use super::language::{Instance, TermId, TermKind};
+use crate::graph::{Graph, Id, Operation, Range};
+use crate::ir::{Compound, Flags, Type};
+use crate::ops::Op;
+use smallvec::SmallVec;
+
+/// Bounds the matches of one rule at one node, which multiply with the alternatives of each operand.
+const MAX_MATCHES: usize = 16;
+
+#[derive(Clone)]
+pub(super) struct Match {
+    /// The class of each term of the left side. A constant or uniform variable holds a scalar.
+    classes: Vec<Option<Id>>,
+    /// Whether the match went through no refinement and ignored no flag, so that an equality still is one.
+    pub is_exact: bool,
+}
+
+/// One instance of a rule, at one node.
+pub(super) struct Site<'s> {
+    pub instance: &'s Instance,
+    pub root: Id,
+    /// What a lane-wise instance's scalars stand for.
+    lanes: u32,
+}
+
+/// The comparison that gives the same result with its operands swapped.
+pub(super) fn swapped(op: Op) -> Option<Op> {
+    const MIRRORS: [(&str, &str); 4] = [("lt", "gt"), ("gt", "lt"), ("le", "ge"), ("ge", "le")];
+    static TABLE: std::sync::LazyLock<rustc_hash::FxHashMap<Op, Op>> = std::sync::LazyLock::new(|| {
+        let mirrored = |op: Op| {
+            let name = Some(op.name()).filter(|name| name.starts_with("icmp.") || name.starts_with("fcmp."))?;
+            MIRRORS.iter().find_map(|(from, to)| Op::named(&format!("{}{to}", name.strip_suffix(from)?)))
+        };
+        Op::all().filter_map(|op| Some((op, mirrored(op).or(op.is_commutative().then_some(op))?))).collect()
+    });
+    TABLE.get(&op).copied()
+}
+
+impl<'s> Site<'s> {
+    pub fn new(graph: &Graph, instance: &'s Instance, root: Id) -> Site<'s> {
+        Site { instance, root, lanes: if instance.is_lanewise { graph.ty(root).lanes } else { 0 } }
+    }
+
+    pub fn matches(&self, graph: &mut Graph) -> Vec<Match> {
+        let mut found = Vec::new();
+        if graph.ty(self.root) == self.lifted(self.instance.left) {
+            let mut start = Match { classes: vec![None; self.instance.terms.len()], is_exact: true };
+            start.classes[self.instance.left] = Some(graph.find(self.root));
+            self.match_node(graph, self.instance.left, self.root, &start, &[], &mut found);
+        }
+        found
+    }
+
+    fn lifted(&self, term: TermId) -> Type {
+        let ty = self.instance.terms[term].ty;
+        match ty.as_compound() {
+            _ if self.lanes == 0 => ty,
+            Some(Compound::Struct { fields, packed }) => Type::compound(Compound::Struct {
+                fields: fields.iter().map(|field| field.with_lanes(self.lanes)).collect(),
+                packed: *packed,
+            }),
+            _ => ty.with_lanes(self.lanes),
+        }
+    }
+
+    /// Matches one node against an `Apply` term, and then the pairs still `pending`.
+    fn match_node(
+        &self,
+        graph: &mut Graph,
+        term: TermId,
+        id: Id,
+        state: &Match,
+        pending: &[(TermId, Id)],
+        found: &mut Vec<Match>,
+    ) {
+        let TermKind::Apply { op, flags, modes, operands } = &self.instance.terms[term].kind else { return };
+        let Some(operation) = graph.node(id).operation() else { return };
+        let orders = [operation.op == *op, swapped(*op) == Some(operation.op)];
+        if orders == [false; 2] || operation.modes != *modes || !graph.freedoms(operation).contains(*flags) {
+            return;
+        }
+        let mut children = graph.node(id).children.clone();
+        let mut state = state.clone();
+        state.is_exact &= operation.flags == Flags::empty()
+            && flags.is_empty()
+            && !operation.is_as_written
+            && graph.node(id).place.is_none();
+        for is_allowed in orders {
+            if is_allowed && children.len() == operands.len() {
+                let mut pending: SmallVec<[_; 8]> = pending.into();
+                pending.extend(operands.iter().copied().zip(children.iter().copied()));
+                self.match_rest(graph, state.clone(), &pending, found);
+            }
+            if children.len() < 2 || (children[0] == children[1] && orders[0]) {
+                break;
+            }
+            children.swap(0, 1);
+        }
+    }
+
+    fn match_rest(&self, graph: &mut Graph, mut state: Match, mut pending: &[(TermId, Id)], found: &mut Vec<Match>) {
+        while let Some((&(term, class), rest)) = pending.split_last() {
+            pending = rest;
+            let (wanted, class) = (&self.instance.terms[term], graph.find(class));
+            let has_type = graph.ty(class) == self.lifted(term);
+            let value = match &wanted.kind {
+                _ if graph.ty(class).element != wanted.ty.element && !has_type => None,
+                TermKind::Variable(_) | TermKind::Apply { .. } => has_type.then_some(class),
+                TermKind::UniformVariable(_) => graph.uniform(class),
+                TermKind::ConstantVariable(_) => graph
+                    .constant(class)
+                    .and_then(|constant| constant.as_splat())
+                    .map(|bits| graph.int(wanted.ty, bits as i64)),
+                TermKind::Literal(literal) => graph.constant_class(class).filter(|&constant| {
+                    graph.constant(constant).is_some_and(|known| {
+                        known == literal || (known.as_splat().is_some() && known.as_splat() == literal.as_splat())
+                    })
+                }),
+            };
+            let Some(value) = value else { return };
+            state.is_exact &= graph.constant_class(class).is_none_or(|constant| graph.find(constant) == class);
+            if matches!(wanted.kind, TermKind::Literal(_)) {
+                continue;
+            }
+            match state.classes[term].replace(value) {
+                Some(earlier) if graph.find(earlier) != value => return,
+                None if matches!(wanted.kind, TermKind::Apply { .. }) => {
+                    let is_exact = state.is_exact;
+                    for id in graph.alternatives(class) {
+                        state.is_exact = is_exact && graph.find(id) == class;
+                        if found.len() < MAX_MATCHES {
+                            self.match_node(graph, term, id, &state, pending, found);
+                        }
+                    }
+                    return;
+                }
+                _ => {}
+            }
+        }
+        found.push(state);
+    }
+
+    /// The classes that the variables are bound to, which decide the right side.
+    pub fn variables(&self, found: &Match) -> SmallVec<[Id; 6]> {
+        let terms = self.instance.terms.iter().zip(&found.classes);
+        terms.filter(|(term, _)| !matches!(term.kind, TermKind::Apply { .. })).filter_map(|(_, class)| *class).collect()
+    }
+
+    pub fn conditions_hold(&self, graph: &mut Graph, found: &mut Match) -> bool {
+        self.instance.conditions.iter().all(|&condition| {
+            let class = self.build(graph, condition, found);
+            graph.range(class) == Range::TRUE
+        })
+    }
+
+    pub fn build_right(&self, graph: &mut Graph, found: &mut Match) -> Id {
+        let class = self.build(graph, self.instance.right, found);
+        if graph.ty(class).is_vector() { class } else { graph.splat(graph.ty(self.root).lanes, class) }
+    }
+
+    /// Whether the right side reads every variable of the left. If not, the left cannot stand in for it everywhere.
+    pub fn keeps_variables(&self) -> bool {
+        let mut is_used = vec![false; self.instance.terms.len()];
+        is_used[self.instance.right] = true;
+        self.instance.terms.iter().enumerate().rev().all(|(index, term)| match &term.kind {
+            TermKind::Apply { operands, .. } if is_used[index] => {
+                operands.iter().for_each(|&operand| is_used[operand] = true);
+                true
+            }
+            TermKind::Variable(_) => is_used[index],
+            other => !matches!(other, TermKind::UniformVariable(_)),
+        })
+    }
+
+    /// A term that depends only on constants and uniform values is built once, as a scalar.
+    fn build(&self, graph: &mut Graph, term: TermId, found: &mut Match) -> Id {
+        if let Some(class) = found.classes[term] {
+            return class;
+        }
+        let mut ty = self.instance.terms[term].ty;
+        let class = match &self.instance.terms[term].kind {
+            TermKind::Literal(constant) => graph.literal(constant.clone()),
+            TermKind::Apply { op, flags, modes, operands } => {
+                let mut classes: SmallVec<[Id; 4]> =
+                    operands.iter().map(|&operand| self.build(graph, operand, found)).collect();
+                if classes.iter().any(|&class| graph.ty(class).is_vector() || graph.ty(class).as_compound().is_some()) {
+                    ty = self.lifted(term);
+                }
+                let lanes = if self.instance.is_lanewise {
+                    classes.iter().map(|&class| graph.ty(class).lanes).max().unwrap_or(0)
+                } else {
+                    ty.lanes
+                };
+                let is_lanewise = self.instance.is_lanewise || (op.is_lanewise() && op.name() != "bitcast");
+                for (index, class) in classes.iter_mut().enumerate() {
+                    let may_stay = op.is_scalar_operand(index) && (op.name() != "select" || !self.instance.is_lanewise);
+                    if is_lanewise && !may_stay && graph.ty(*class).lanes == 0 && graph.ty(*class).is_numeric() {
+                        *class = graph.splat(lanes, *class);
+                    }
+                }
+                let operation = Operation { op: *op, flags: *flags, modes: *modes, is_as_written: false };
+                graph.apply(operation, ty, &classes, graph.node(self.root).place)
+            }
+            _ => unreachable!("the left side binds every variable"),
+        };
+        found.classes[term] = Some(class);
+        class
+    }
+}

@@ -1,0 +1,125 @@
+//! The rules that cannot be written in the rule language, because they compute with lane counts, lane maps or loops.
+//! Like the others they only add alternatives, have a name and a family, and can be disabled.
+
+mod aie2;
+mod collapse;
+mod fit_lanes;
+mod fit_scalars;
+mod lane_access;
+mod masked;
+mod memory;
+mod widths;
+
+use super::RuleSet;
+use crate::graph::{Bits, Graph, Id, Kind};
+use crate::ir::{InstId, Name};
+use rustc_hash::{FxHashMap, FxHashSet};
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+/// The stages of saturation, in order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Stage {
+    /// Loop nests and runs of stores gain their plans. It is one pass, on the graph as imported.
+    Plan,
+    /// Simplification and softening, at whatever lane count a value has.
+    Rewrite,
+    /// Also widths, selection and lane moves.
+    Lower,
+    /// Also going lane by lane, for what still has no legal form.
+    Rescue,
+}
+
+pub struct Native {
+    pub name: &'static str,
+    pub family: &'static str,
+    /// The entry of a model's `rule_targets` that loads it.
+    pub target: Option<&'static str>,
+    pub summary: &'static str,
+    pub(super) stage: Stage,
+    /// 1 if it runs again when an operand gains an alternative.
+    pub(super) depth: u32,
+    /// Whether it stops at the budget, because no legal form depends on it.
+    pub(super) is_optional: bool,
+    pub(super) fits: fn(&Kind) -> bool,
+    pub(super) apply: fn(&mut Graph, &mut Context, Id),
+}
+
+/// What native rules remember from one node to the next.
+pub struct Context<'s> {
+    rules: &'s RuleSet<'s>,
+    /// Classes with no legal form, for [`Stage::Rescue`].
+    pub stranded: FxHashSet<Id>,
+    /// Statements of the input with a plan that does the same in less code. Rules spend no more nodes on them.
+    pub superseded: FxHashSet<Id>,
+    /// The statements that have plans to choose from.
+    pub nests: Vec<Id>,
+    /// What each plan does, in a few words.
+    pub plans: FxHashMap<Id, Name>,
+    /// Why a loop has no vector plan, by the branch that closes it.
+    pub remarks: BTreeMap<InstId, String>,
+    collapsed: FxHashMap<Id, Option<Rc<Bits>>>,
+}
+
+impl<'s> Context<'s> {
+    pub(super) fn new(rules: &'s RuleSet<'s>) -> Context<'s> {
+        let (stranded, superseded, nests, plans, remarks, collapsed) = Default::default();
+        Context { rules, stranded, superseded, nests, plans, remarks, collapsed }
+    }
+}
+
+impl Native {
+    /// A rule that legality depends on, run once on each node while lowering.
+    const fn lowering(
+        name: &'static str,
+        summary: &'static str,
+        fits: fn(&Kind) -> bool,
+        apply: fn(&mut Graph, &mut Context, Id),
+    ) -> Native {
+        Native {
+            name,
+            family: "legalize",
+            target: None,
+            summary,
+            stage: Stage::Lower,
+            depth: 0,
+            is_optional: false,
+            fits,
+            apply,
+        }
+    }
+
+    pub(super) fn runs_in(&self, stage: Stage) -> bool {
+        if self.stage == Stage::Plan { stage == Stage::Plan } else { self.stage <= stage }
+    }
+}
+
+pub fn all() -> impl Iterator<Item = &'static Native> {
+    [
+        widths::RULES,
+        collapse::RULES,
+        lane_access::RULES,
+        memory::RULES,
+        masked::RULES,
+        fit_scalars::RULES,
+        fit_lanes::RULES,
+        aie2::RULES,
+    ]
+    .into_iter()
+    .flatten()
+}
+
+fn is_apply(kind: &Kind) -> bool {
+    matches!(kind, Kind::Apply(_))
+}
+
+fn is_lanes(kind: &Kind) -> bool {
+    matches!(kind, Kind::Lanes(_))
+}
+
+/// Adds the alternative that `find` finds, if any.
+fn offer(graph: &mut Graph, id: Id, find: impl FnOnce(&mut Graph) -> Option<Id>) {
+    if let Some(alternative) = find(graph) {
+        graph.refine(id, alternative);
+    }
+}

@@ -1,0 +1,238 @@
+//! The schedule: which rules run when, and when they stop.
+//!
+//! Rules run only on nodes that the program could use, and on each node once. A node is looked at again when a class
+//! within reach of its patterns gains an alternative. So a round costs what changed, not the size of the graph.
+
+use super::language::Phase;
+use super::matcher::Site;
+use super::native::{Context, Stage};
+use super::set::{Pattern, RuleSet};
+use crate::graph::{Graph, Id, Origin};
+use crate::ir::Name;
+use rustc_hash::{FxHashMap, FxHashSet};
+use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
+
+/// The deepest operand whose new alternatives make a node worth matching again.
+const MAX_REVISIT_DEPTH: u32 = 4;
+
+/// Limits on saturation. They count nodes and rounds, so results do not depend on the machine.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Budget {
+    /// Past this many new nodes, only the rewrites that legality needs go on.
+    pub nodes: usize,
+    /// The same, for the rounds of one stage.
+    pub rounds: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Stop {
+    Saturated,
+    NodeBudget,
+    RoundBudget,
+}
+
+#[derive(Clone, Copy, Debug, Default, Serialize)]
+pub struct RuleStats {
+    /// How often the left side matched.
+    pub matches: u64,
+    /// How many of those matches failed a condition.
+    pub refusals: u64,
+    /// The alternatives that the rule added.
+    pub rewrites: u64,
+    pub nodes: u64,
+}
+
+#[derive(Clone, Debug)]
+pub struct Saturation {
+    pub stop: Stop,
+    pub rounds: u32,
+    pub stats: FxHashMap<Name, RuleStats>,
+}
+
+impl Default for Budget {
+    fn default() -> Budget {
+        Budget { nodes: 120_000, rounds: 64 }
+    }
+}
+
+pub struct Saturator<'s> {
+    pub context: Context<'s>,
+    pub outcome: Saturation,
+    rules: &'s RuleSet<'s>,
+    roots: Vec<Id>,
+    budget: Budget,
+    /// The size of the graph before any rule ran.
+    imported: usize,
+    is_live: Vec<bool>,
+    /// Whether optional rules have stopped.
+    is_frugal: bool,
+    applied: FxHashSet<(u32, Id, SmallVec<[Id; 6]>)>,
+}
+
+impl<'s> Saturator<'s> {
+    pub fn new(graph: &Graph, roots: Vec<Id>, rules: &'s RuleSet<'s>, budget: Budget) -> Saturator<'s> {
+        Saturator {
+            context: Context::new(rules),
+            outcome: Saturation { stop: Stop::Saturated, rounds: 0, stats: FxHashMap::default() },
+            rules,
+            roots,
+            budget,
+            imported: graph.node_count(),
+            is_live: Vec::new(),
+            is_frugal: false,
+            applied: FxHashSet::default(),
+        }
+    }
+
+    /// Runs one stage's rules, with those of the value stages before it, until nothing changes.
+    pub fn run(&mut self, graph: &mut Graph, stage: Stage) {
+        /// Legalization may take this many times the budget, and as many nodes again for each one imported.
+        const HARD_FACTOR: usize = 6;
+        // A runaway simplification must leave room for the stages that make the code legal and fast.
+        let allowance = if stage < Stage::Lower { self.budget.nodes / 3 } else { self.budget.nodes };
+        let hard_limit = HARD_FACTOR * (self.budget.nodes.max(Budget::default().nodes) + self.imported);
+        graph.rebuild();
+        self.is_live.clear();
+        self.is_frugal = false;
+        let mut work = self.enliven(graph, self.roots.clone());
+        for round in 0..HARD_FACTOR as u32 * self.budget.rounds.max(Budget::default().rounds) {
+            if work.is_empty() {
+                return;
+            }
+            self.outcome.rounds += 1;
+            if round >= self.budget.rounds {
+                self.economize(Stop::RoundBudget);
+            }
+            // Operands come before their users, and a first visit before a second.
+            work.sort_unstable();
+            work.dedup_by_key(|(id, _)| *id);
+            for (id, depth) in work {
+                match graph.node_count() - self.imported {
+                    grown if grown > hard_limit => return,
+                    grown if grown > allowance => self.economize(Stop::NodeBudget),
+                    _ => {}
+                }
+                self.visit(graph, stage, id, depth);
+            }
+            let changed = graph.rebuild();
+            if stage == Stage::Plan {
+                return;
+            }
+            work = self.users_within_reach(graph, &changed);
+            let successors = changed.iter().flat_map(|&class| graph.refinements(class).chain([class]));
+            work.extend(self.enliven(graph, successors.collect()));
+        }
+    }
+
+    fn economize(&mut self, reason: Stop) {
+        if !std::mem::replace(&mut self.is_frugal, true) {
+            self.outcome.stop = reason;
+        }
+    }
+
+    /// The nodes below these classes that no rule has seen in this stage, each with depth 0.
+    fn enliven(&mut self, graph: &Graph, mut pending: Vec<Id>) -> Vec<(Id, u32)> {
+        self.is_live.resize(graph.node_count(), false);
+        let mut fresh = Vec::new();
+        while let Some(class) = pending.pop() {
+            for &id in graph.members(class) {
+                if std::mem::replace(&mut self.is_live[usize::from(id)], true) {
+                    continue;
+                }
+                pending.extend(graph.refinements(class));
+                if !self.context.superseded.contains(&id) {
+                    pending.extend(&graph.node(id).children);
+                    fresh.extend((!graph.origin_of(id).is_final).then_some((id, 0)));
+                }
+            }
+        }
+        fresh
+    }
+
+    /// The live nodes that have a changed class as an operand, with how far below them it is.
+    fn users_within_reach(&self, graph: &Graph, changed: &[Id]) -> Vec<(Id, u32)> {
+        let (mut seen, mut found) = (FxHashSet::default(), Vec::new());
+        let mut level = changed.to_vec();
+        for depth in 1..=MAX_REVISIT_DEPTH {
+            let mut next = Vec::new();
+            while let Some(class) = level.pop() {
+                if seen.insert(graph.find(class)) {
+                    level.extend(graph.refined_classes(class));
+                    let is_live = |user: &Id| self.is_live.get(usize::from(*user)) == Some(&true);
+                    for user in graph.users(class).filter(is_live).filter(|&user| !graph.origin_of(user).is_final) {
+                        found.push((user, depth));
+                        next.extend(graph.node(user).operation().map(|_| user));
+                    }
+                }
+            }
+            level = next;
+        }
+        found
+    }
+
+    fn visit(&mut self, graph: &mut Graph, stage: Stage, id: Id, depth: u32) {
+        let rules = self.rules;
+        for native in rules.natives.iter().filter(|native| native.runs_in(stage) && depth <= native.depth) {
+            if (native.fits)(&graph.node(id).kind) && !(self.is_frugal && native.is_optional) {
+                self.as_rule(graph, native.name.into(), id, |this, graph| (native.apply)(graph, &mut this.context, id));
+            }
+        }
+        let Some(operation) =
+            graph.node(id).operation().filter(|_| stage > Stage::Plan && graph.constant(id).is_none())
+        else {
+            return;
+        };
+        let ty = graph.ty(id);
+        let mut is_native = None;
+        for pattern in rules.patterns(operation.op, ty).iter().filter(|pattern| depth <= pattern.depth) {
+            let is_due = match pattern.rule.phase {
+                Phase::Select => stage >= Stage::Lower,
+                Phase::Simplify => !self.is_frugal,
+                Phase::Soften if self.is_frugal => graph.price(id).is_err(),
+                Phase::Soften => ty.is_vector() || !*is_native.get_or_insert_with(|| graph.is_native(id)),
+            };
+            if is_due && (!pattern.instance.is_lanewise || pattern.rule.shapes.admits(ty.lanes)) {
+                self.as_rule(graph, pattern.rule.name, id, |this, graph| this.rewrite(graph, pattern, id));
+            }
+        }
+    }
+
+    fn rewrite(&mut self, graph: &mut Graph, pattern: &Pattern, id: Id) {
+        let site = Site::new(graph, pattern.instance, id);
+        for mut found in site.matches(graph) {
+            if !self.applied.insert((pattern.number, id, site.variables(&found))) {
+                continue;
+            }
+            let holds = site.conditions_hold(graph, &mut found);
+            let stats = self.outcome.stats.entry(pattern.rule.name).or_default();
+            stats.matches += 1;
+            stats.refusals += u64::from(!holds);
+            if holds {
+                let right = site.build_right(graph, &mut found);
+                match pattern.rule.is_equality
+                    && found.is_exact
+                    && site.keeps_variables()
+                    && graph.constant(right).is_none()
+                {
+                    true => graph.unite(id, right),
+                    false => graph.refine(id, right),
+                }
+            }
+        }
+    }
+
+    /// Puts whatever `apply` adds down to the rule.
+    pub fn as_rule(&mut self, graph: &mut Graph, name: Name, id: Id, apply: impl FnOnce(&mut Self, &mut Graph)) {
+        let (nodes, steps) = (graph.node_count(), graph.steps().len());
+        graph.origin = Origin { inst: graph.origin_of(id).inst, rule: Some(name), is_final: false };
+        apply(self, graph);
+        if (nodes, steps) != (graph.node_count(), graph.steps().len()) {
+            let stats = self.outcome.stats.entry(name).or_default();
+            stats.nodes += (graph.node_count() - nodes) as u64;
+            stats.rewrites += (graph.steps().len() - steps) as u64;
+        }
+    }
+}

@@ -1,0 +1,115 @@
+//! The rules in force for one run.
+
+use super::language::{self, Instance, Phase, Rule, TermKind};
+use super::matcher::swapped;
+use super::native::{self, Native};
+use crate::cost::Model;
+use crate::ir::{Element, Name, Type};
+use crate::ops::{FpMode, Op};
+use rustc_hash::FxHashMap;
+
+pub struct RuleSet<'r> {
+    pub(super) natives: Vec<&'static Native>,
+    /// By the operation and element type at the root of the left side.
+    patterns: FxHashMap<(Op, Element), Vec<Pattern<'r>>>,
+    /// The lane counts at which a selection rule takes an operation, by its result's and first operand's elements.
+    widths: FxHashMap<(Op, Element, Element), Vec<u32>>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Pattern<'r> {
+    pub rule: &'r Rule,
+    pub instance: &'r Instance,
+    /// Tells patterns apart.
+    pub number: u32,
+    /// How many levels of operands the left side looks at.
+    pub depth: u32,
+}
+
+/// What a declarative rule and a native one have in common.
+#[derive(Clone, Copy, Debug)]
+pub struct RuleInfo {
+    pub name: Name,
+    pub family: Name,
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("--disable {name}: no rule or family has that name; the families are {families}")]
+pub struct UnknownRule {
+    name: String,
+    families: String,
+}
+
+impl RuleInfo {
+    /// Every built-in rule, and then those of `extra`.
+    pub fn all(extra: &[Rule]) -> impl Iterator<Item = RuleInfo> {
+        let natives = native::all().map(|native| RuleInfo { name: native.name.into(), family: native.family.into() });
+        natives.chain(
+            language::built_in().iter().chain(extra).map(|rule| RuleInfo { name: rule.name, family: rule.family }),
+        )
+    }
+}
+
+impl<'r> RuleSet<'r> {
+    /// The built-in rules and `extra`, less those for other targets or `--fp` modes and those named in `disabled`.
+    pub fn new(model: &Model, fp: FpMode, extra: &'r [Rule], disabled: &[String]) -> Result<RuleSet<'r>, UnknownRule> {
+        if let Some(name) =
+            disabled.iter().find(|&name| RuleInfo::all(extra).all(|rule| rule.name != *name && rule.family != *name))
+        {
+            let families: std::collections::BTreeSet<&str> =
+                RuleInfo::all(extra).map(|rule| rule.family.as_str()).collect();
+            return Err(UnknownRule { name: name.clone(), families: Vec::from_iter(families).join(", ") });
+        }
+        let is_wanted = |name: &str, family: &str, target: Option<&str>| {
+            disabled.iter().all(|off| off != name && off != family)
+                && target.is_none_or(|target| model.rule_targets.iter().any(|known| known == target))
+        };
+        let natives = native::all().filter(|native| is_wanted(native.name, native.family, native.target)).collect();
+        let mut set = RuleSet { natives, patterns: FxHashMap::default(), widths: FxHashMap::default() };
+        let rules = language::built_in().iter().chain(extra);
+        let rules = rules.filter(|rule| {
+            rule.applies_in(fp) && is_wanted(&rule.name, &rule.family, rule.target.map(|target| target.as_str()))
+        });
+        for (number, (rule, instance)) in
+            (0..).zip(rules.flat_map(|rule| rule.instances.iter().map(move |instance| (rule, instance))))
+        {
+            set.insert(Pattern { rule, instance, number, depth: depth_of(instance) });
+        }
+        Ok(set)
+    }
+
+    fn insert(&mut self, pattern: Pattern<'r>) {
+        let terms = &pattern.instance.terms;
+        let root = &terms[pattern.instance.left];
+        let TermKind::Apply { op, operands, .. } = &root.kind else { return };
+        for op in [*op].into_iter().chain(swapped(*op).filter(|other| other != op)) {
+            self.patterns.entry((op, root.ty.element)).or_default().push(pattern);
+            if pattern.rule.phase == Phase::Select
+                && root.ty.is_vector()
+                && let Some(&first) = operands.first()
+            {
+                let widths = self.widths.entry((op, root.ty.element, terms[first].ty.element)).or_default();
+                widths.extend(Some(root.ty.lanes).filter(|lanes| !widths.contains(lanes)));
+            }
+        }
+    }
+
+    pub(super) fn patterns(&self, op: Op, ty: Type) -> &[Pattern<'r>] {
+        self.patterns.get(&(op, ty.element)).map_or(&[], Vec::as_slice)
+    }
+
+    pub(super) fn selected_widths(&self, op: Op, ty: Type, first: Type) -> &[u32] {
+        self.widths.get(&(op, ty.element, first.element)).map_or(&[], Vec::as_slice)
+    }
+}
+
+fn depth_of(instance: &Instance) -> u32 {
+    let mut depths: Vec<u32> = Vec::new();
+    for term in &instance.terms[..=instance.left] {
+        depths.push(match &term.kind {
+            TermKind::Apply { operands, .. } => 1 + operands.iter().map(|&operand| depths[operand]).max().unwrap_or(0),
+            _ => 0,
+        });
+    }
+    depths[instance.left]
+}
