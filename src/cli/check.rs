@@ -13,11 +13,17 @@ pub struct Args {
     input: PathBuf,
     #[command(flatten)]
     target: Target,
+    /// Also refuse what compiles but is computed inexactly, goes lane by lane, or fails in some releases
+    #[arg(long)]
+    strict: bool,
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let (model, module) = args.target.read(&args.input)?;
     let mut faults = [cost::check_syntax(&model, &module.source), cost::check(&model, &module)].concat();
+    if args.strict {
+        faults.extend(cost::warnings(&model, &module));
+    }
     faults.sort_by_key(|fault| (fault.line, fault.column));
     let mut out = BufWriter::new(stderr().lock());
     for fault in &faults {

@@ -15,6 +15,21 @@ pub fn check_function(model: &Model, module: &Module, function: &Function) -> Ve
     place(&module.source, faults(model, module, function).collect())
 }
 
+/// One diagnostic for each instruction that compiles, but is discouraged or does not compute what LangRef says.
+pub fn warnings(model: &Model, module: &Module) -> Vec<Diagnostic> {
+    let insts = module.functions.iter().flat_map(|function| function.placed_insts().map(move |(_, inst)| (function, inst)));
+    let warnings = insts.filter_map(|(function, inst)| {
+        let operation = Operation::of(model, module, function, inst);
+        let why = match operation.verdict(model).legal()? {
+            price if price.is_inexact => "is not computed as LangRef says",
+            price if price.is_discouraged => "is slow, unconfirmed or missing from some releases",
+            _ => return None,
+        };
+        Some((inst.span?, format!("in @{}, {} {why} on {}", function.name, spell(&operation), model.name)))
+    });
+    place(&module.source, warnings.collect())
+}
+
 pub fn is_legal(model: &Model, module: &Module, function: &Function) -> bool {
     faults(model, module, function).next().is_none()
 }
@@ -63,7 +78,7 @@ fn fault(model: &Model, module: &Module, function: &Function, inst: &Inst) -> Op
     }
     let operation = Operation::of(model, module, function, inst);
     let immediates = match operation.verdict(model) {
-        Verdict::Illegal => return Some(describe(model, &operation)),
+        Verdict::Illegal => return Some((spell(&operation), objection(model, &operation))),
         Verdict::Unknown => 0,
         Verdict::Legal(price) => price.immediates,
     };
@@ -75,18 +90,21 @@ fn fault(model: &Model, module: &Module, function: &Function, inst: &Inst) -> Op
     })
 }
 
-fn describe(model: &Model, operation: &Operation) -> (String, String) {
-    let Operation { name, ty, operands, constants, .. } = operation;
-    if let Some(align) = operation.align.filter(|_| model.price(name, *ty, &[], &[]) != Verdict::Illegal) {
-        let needed = model.required_alignment(*ty);
-        return (format!("`{name}` of {ty} with align {align}"), format!("it needs align {needed}"));
+fn objection(model: &Model, operation: &Operation) -> String {
+    let Operation { name, ty, operands, constants, align, .. } = operation;
+    match align.is_some() && model.price(name, *ty, &[], &[]) != Verdict::Illegal {
+        true => format!("it needs align {}", model.required_alignment(*ty)),
+        false => model.objection(name, *ty, operands, constants),
     }
-    let what = match operands.first().filter(|first| *first != ty && operation.align.is_none()) {
-        Some(first) if *ty == Type::VOID => format!("`{name}` of {first}"),
-        Some(first) => format!("`{name}` from {first} to {ty}"),
-        None => format!("`{name}` of {ty}"),
-    };
-    (what, model.objection(name, *ty, operands, constants))
+}
+
+fn spell(Operation { name, ty, operands, align, .. }: &Operation) -> String {
+    match (align, operands.first().filter(|first| *first != ty)) {
+        (Some(align), _) => format!("`{name}` of {ty} with align {align}"),
+        (None, Some(first)) if *ty == Type::VOID => format!("`{name}` of {first}"),
+        (None, Some(first)) => format!("`{name}` from {first} to {ty}"),
+        (None, None) => format!("`{name}` of {ty}"),
+    }
 }
 
 fn place(source: &Source, mut faults: Vec<(Span, String)>) -> Vec<Diagnostic> {

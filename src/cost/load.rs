@@ -193,24 +193,29 @@ impl Model {
         })
     }
 
-    fn read_issues(&self, text: &str) -> Result<Vec<Issue>, String> {
+    /// Each instruction as the scheduler places it, and as it is priced.
+    fn read_issues(&self, text: &str) -> Result<Vec<(Issue, Issue)>, String> {
         if text.split_whitespace().count() > MAX_ISSUES {
             return Err(format!("a row lists at most {MAX_ISSUES} instructions; use `repeat` for more"));
         }
-        let read = |word: &str| match word.contains('+') {
-            true => self.read_slots(word, '+').map(Issue::AllOf),
-            false => self.read_slots(word, '|').map(Issue::OneOf),
+        let read = |word: &str| {
+            let Some((first, _)) = word.split_once('|') else {
+                return self.read_slots(word, '+').map(|slots| (Issue::AllOf(slots), Issue::AllOf(slots)));
+            };
+            let slots = self.read_slots(word, '|')?;
+            let priced = if self.table.covers(slots) { slots } else { self.read_slots(first, '|')? };
+            Ok((Issue::OneOf(slots), Issue::OneOf(priced)))
         };
         text.split_whitespace().map(read).collect()
     }
 
     fn add_row(&mut self, row: &Row, classes: &Classes) -> Result<(), Fault> {
-        let issues = match &row.slots {
-            Some(text) => self.read_issues(text.get_ref()).map_err(at(text))?,
-            None => Vec::new(),
+        let (issues, priced): (Vec<_>, Vec<_>) = match &row.slots {
+            Some(text) => self.read_issues(text.get_ref()).map_err(at(text))?.into_iter().unzip(),
+            None => Default::default(),
         };
         let mut units = BTreeMap::new();
-        for (resource, load) in issues.iter().flat_map(|&issue| self.table.loads(issue, row.hold.unwrap_or(1).into())) {
+        for (resource, load) in priced.iter().flat_map(|&issue| self.table.loads(issue, row.hold.unwrap_or(1).into())) {
             *units.entry(resource).or_default() += load;
         }
         let read = |text: &Spanned<String>| form::parse(text.get_ref(), classes).map_err(at(text));

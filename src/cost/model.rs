@@ -115,7 +115,8 @@ pub struct Loops {
     pub zero_overhead: bool,
     /// Whether any other counted loop without calls is closed by one decrement-and-branch.
     pub decrement_branch: bool,
-    /// Whether an address that is affine in a loop's counter becomes a post-incremented pointer.
+    /// Whether an address that is affine in a loop's counter becomes a post-incremented pointer, and a counter
+    /// that only closes its loop runs down to zero.
     pub strength_reduction: bool,
     /// The widest counter of either kind of hardware loop.
     pub counter_bits: u32,
@@ -190,6 +191,8 @@ pub(super) struct Row {
     pub fence: Option<u8>,
     /// The size of each machine instruction.
     pub bytes: Option<u8>,
+    /// Whether it advances its first operand, a pointer, which an access can do on the side.
+    pub steps_pointer: bool,
     pub no_hardware_loop: bool,
     pub inexact: bool,
     pub discouraged: bool,

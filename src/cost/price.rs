@@ -2,7 +2,8 @@
 //!
 //! A choice of slots becomes a vector of resources. Each slot is a resource, and so is each pool of slots that the
 //! model names. An instruction loads every resource that contains all the slots it could take, by one cycle divided
-//! by the resource's number of slots. The busiest resource is then a bound on the cycles of any schedule.
+//! by the resource's number of slots. The busiest resource is then a bound on the cycles of any schedule. For pricing,
+//! a choice that no pool covers counts as its first slot.
 
 use super::Model;
 use super::form::Signature;
@@ -127,15 +128,13 @@ impl Index {
 }
 
 impl Table {
-    /// What one instruction that keeps its slots for `hold` cycles takes of each resource.
+    /// Whether some resource holds all of a choice of slots.
+    pub fn covers(&self, slots: Slots) -> bool {
+        self.resources.iter().any(|resource| slots & !resource.slots == 0)
+    }
+
+    /// What one instruction that keeps its slots for `hold` cycles is sure to take of each resource.
     pub fn loads(&self, issue: Issue, hold: u32) -> impl Iterator<Item = (u8, u32)> {
-        let issue = match issue {
-            // A choice that no pool covers is charged to its first slot.
-            Issue::OneOf(slots) if !self.resources.iter().any(|resource| slots & !resource.slots == 0) => {
-                Issue::AllOf(1 << slots.trailing_zeros())
-            }
-            _ => issue,
-        };
         (0..).zip(&self.resources).filter_map(move |(index, resource)| {
             let cycles = match issue {
                 _ if resource.slots == 0 => 1,

@@ -43,6 +43,8 @@ pub struct Addresses<'a> {
     /// By instruction. `None` for one that is a leaf.
     sums: Vec<Option<Affine>>,
     block_of: Vec<BlockId>,
+    /// By instruction: whether it is a counter that would remain even if every address had a pointer of its own.
+    is_kept: Vec<bool>,
 }
 
 impl Affine {
@@ -68,14 +70,40 @@ impl<'a> Addresses<'a> {
     pub fn new(module: &'a Module, function: &'a Function, cfg: &'a Cfg) -> Addresses<'a> {
         let count = function.insts.len();
         let (sums, block_of) = (vec![None; count], vec![BlockId::ENTRY; count]);
-        let mut addresses = Addresses { module, function, cfg, sums, block_of };
+        let mut addresses = Addresses { module, function, cfg, sums, block_of, is_kept: vec![false; count] };
         for &block in &cfg.order {
             for (id, inst) in function.insts_of(block) {
                 addresses.block_of[id.index()] = block;
                 addresses.sums[id.index()] = addresses.analyze(inst).filter(|sum| sum.terms.len() <= MAX_TERMS);
             }
         }
+        cfg.order.iter().for_each(|&block| addresses.keep_counters(block));
         addresses
+    }
+
+    /// Marks the counters that a block uses other than for an address, their own step or the exit test.
+    fn keep_counters(&mut self, block: BlockId) {
+        let (function, cfg) = (self.function, self.cfg);
+        let leaves_loop = cfg.loop_of(block).is_some_and(|id| cfg[id].exits.first().is_some_and(|exit| exit.0 == block));
+        let exit_test = function.terminator(block).operands.first().and_then(Value::as_inst).filter(|_| leaves_loop);
+        for (id, inst) in function.insts_of(block) {
+            let operands = match inst.opcode {
+                _ if self.sums[id.index()].is_some() || Some(id) == exit_test => continue,
+                Opcode::Load { .. } | Opcode::Debug(_) | Opcode::Phi => continue,
+                Opcode::Store { .. } => &inst.operands[..1],
+                _ => &inst.operands[..],
+            };
+            for operand in operands.iter().filter(|operand| operand.as_inst().is_some()) {
+                for counter in self.sum(operand).terms.into_iter().filter_map(|(leaf, _)| inst_of(leaf)) {
+                    self.is_kept[counter.index()] = true;
+                }
+            }
+        }
+    }
+
+    /// Whether strength reduction leaves an index alone, because a pointer would only be a second counter.
+    pub fn is_kept(&self, leaf: Leaf) -> bool {
+        inst_of(leaf).is_some_and(|id| self.is_kept[id.index()])
     }
 
     pub fn sum(&self, value: &Value) -> Affine {

@@ -134,8 +134,9 @@ impl<'a> Graph<'a> {
         }
     }
 
-    /// The places in the order in which to schedule them: longest path to the end first.
-    pub fn by_height(&self) -> Vec<usize> {
+    /// The orders in which to try scheduling the places. Longest path first hides latency, and the program's own
+    /// order finishes one result before it starts the next.
+    pub fn orders(&self) -> [Vec<usize>; 2] {
         let mut heights: Vec<u64> = self.steps.iter().map(|step| step.price.latency.into()).collect();
         for to in (0..self.steps.len()).rev() {
             for edge in self.edges[to].iter().filter(|edge| edge.distance == 0) {
@@ -144,7 +145,7 @@ impl<'a> Graph<'a> {
         }
         let mut order: Vec<_> = (0..self.steps.len()).collect();
         order.sort_by_key(|&place| std::cmp::Reverse(heights[place]));
-        order
+        [order, (0..self.steps.len()).collect()]
     }
 }
 

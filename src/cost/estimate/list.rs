@@ -8,6 +8,9 @@ use super::code::{Code, Run, Step, StepId};
 use super::dependence::Graph;
 use crate::cost::Model;
 
+/// In a region this short, or outside loops, a second order of scheduling is not worth its time.
+const FEW_STEPS: usize = 16;
+
 #[derive(Default)]
 pub struct Schedule {
     pub placements: Vec<(StepId, Placement)>,
@@ -22,13 +25,25 @@ pub fn schedule(model: &Model, code: &Code, run: &Run) -> Schedule {
     let ids: Vec<_> = run.steps.iter().copied().chain(run.exit).collect();
     for region in ids.split_inclusive(|&id| code.steps[id].is_call()) {
         let jumps = region.last().is_some_and(|&last| code.steps[last].is_call() || Some(last) == run.exit);
-        schedule.add_region(&Graph::new(model, code, region), region, jumps);
+        let graph = Graph::new(model, code, region);
+        let tried = graph.orders().into_iter().take(if run.around.is_some() && region.len() > FEW_STEPS { 2 } else { 1 });
+        let best = tried.map(|order| schedule_region(&graph, region, &order, jumps)).min_by_key(|found| found.length);
+        schedule.extend(best.unwrap_or_default());
     }
     schedule
 }
 
 impl Schedule {
-    fn add_region(&mut self, graph: &Graph, ids: &[StepId], jumps: bool) {
+    fn extend(&mut self, mut next: Schedule) {
+        let instructions = next.placements.iter_mut().flat_map(|(_, placement)| &mut placement.instructions);
+        instructions.for_each(|(cycle, _)| *cycle += self.length);
+        self.placements.append(&mut next.placements);
+        self.length += next.length;
+        self.occupied += next.occupied;
+    }
+}
+
+fn schedule_region(graph: &Graph, ids: &[StepId], order: &[usize], jumps: bool) -> Schedule {
         let model = graph.model;
         let jump = jumps.then(|| ids.len() - 1);
         let returns = jump.is_some_and(|jump| graph.steps[jump].name == "ret");
@@ -38,8 +53,8 @@ impl Schedule {
             let edges = graph.edges[place].iter().filter(|edge| wanted(graph.steps[edge.from]));
             edges.map(|edge| placements[edge.from].start + Cycle::from(edge.latency)).max().unwrap_or(0)
         };
-        let mut length = 0;
-        for place in graph.by_height().into_iter().filter(|&place| Some(place) != jump) {
+        let (mut length, mut occupied) = (0, 0);
+        for place in order.iter().copied().filter(|&place| Some(place) != jump) {
             let step = graph.steps[place];
             placements[place] = board.place(step, ready(&placements, place, &|_| true)).unwrap_or_default();
             let is_store = step.access().is_some_and(|access| access.is_write);
@@ -63,14 +78,9 @@ impl Schedule {
             let slots = slots.or(board.room_for(step, Cycle::MAX / 2)).unwrap_or(0);
             placements[jump] = Placement { start: cycle, instructions: [(cycle, slots)].into_iter().collect() };
             length = length.max(cycle + shadow);
-            self.occupied += issues;
-        }
-        for placement in &mut placements {
-            placement.instructions.iter_mut().for_each(|(cycle, _)| *cycle += self.length);
+            occupied = issues;
         }
         let stalls: Cycle = graph.steps.iter().filter(|step| !step.is_call()).map(|step| stall(model, step)).sum();
-        self.placements.extend(ids.iter().copied().zip(placements));
-        self.length += length + stalls;
-        self.occupied += board.occupied() + stalls;
-    }
+let placements = ids.iter().copied().zip(placements).collect();
+Schedule { placements, length: length + stalls, occupied: occupied + board.occupied() + stalls }
 }

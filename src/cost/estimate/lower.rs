@@ -171,6 +171,9 @@ impl Lowering<'_> {
             Some(distance) => step.effect = Effect::Fence(distance),
             None if is_ordered => step.effect = Effect::Fence(0),
             None if effects == Some(Effects::ReadsControl) => step.control = Control::Reads,
+            None if self.model.row(&step.price).steps_pointer && !inst.arguments().is_empty() => {
+                return Some(self.step_pointer(step, &inst.arguments()[0]));
+            }
             None => return Some(self.emit_pure(step)),
         }
         Some(self.emit(step))
@@ -228,6 +231,7 @@ impl Lowering<'_> {
             _ => "br",
         };
         let mut tested = inst.operands.first();
+        let mut countdown = None;
         if let Some(id) = counted {
             let loops = &self.model.loops;
             let is_one_run = self.code.preheader(id) + 1 == self.run;
@@ -237,6 +241,9 @@ impl Lowering<'_> {
             if is_zero_overhead || (is_hardware && loops.decrement_branch) {
                 self.set_up_hardware_loop(id, is_zero_overhead);
                 (name, tested) = ("loop.decrement", None);
+            }
+            if tested.is_some() && self.model.loops.strength_reduction && self.has_narrow_counter(inst) {
+                (countdown, tested) = (Some(self.emit(self.decrement())), None);
             }
             if is_zero_overhead {
                 return;
@@ -249,7 +256,7 @@ impl Lowering<'_> {
         {
             tested = test.operands.first();
         }
-        let input = tested.map(|value| self.input(value));
+        let input = tested.map(|value| self.input(value)).or(countdown);
         let mut step = Step::implied(self.model, name, Type::VOID, input).pinned();
         if inst.opcode == Opcode::Switch {
             let tests = inst.blocks.len() as u32 - 1;
@@ -278,10 +285,19 @@ impl Lowering<'_> {
     }
 
     fn can_be_hardware(&self, id: LoopId, latch: &Inst) -> bool {
-        let counter = self.test_of(latch).and_then(|test| test.operands.first());
         !self.is_spoilt[id.0 as usize]
             && self.frequencies.loops[id.0 as usize].minimum.is_none_or(|minimum| minimum > 1)
-            && counter.is_some_and(|counter| self.function.type_of(counter).bits() <= self.model.loops.counter_bits)
+            && self.has_narrow_counter(latch)
+    }
+
+    fn has_narrow_counter(&self, latch: &Inst) -> bool {
+        let counter = self.test_of(latch).and_then(|test| test.operands.first());
+        counter.is_some_and(|counter| self.function.type_of(counter).bits() <= self.model.loops.counter_bits)
+    }
+
+    /// The step of a counter that runs down to zero, so that the branch needs no comparison.
+    fn decrement(&self) -> Step {
+        Step::implied(self.model, "add", Type::I32, [])
     }
 
     fn set_up_hardware_loop(&mut self, id: LoopId, is_zero_overhead: bool) {

@@ -7,6 +7,7 @@ use super::address::{Affine, Leaf, Stride};
 use super::code::{Access, Bank, Effect, Input, Step};
 use super::lower::Lowering;
 use crate::analysis::LoopId;
+use crate::cost::Price;
 use crate::ir::{Constant, ConstantKind, Element, Flags, Inst, InstId, Name, Opcode, Type, Value};
 
 impl Lowering<'_> {
@@ -58,7 +59,8 @@ impl Lowering<'_> {
     /// Without strength reduction, only a pointer that the IR itself steps can be post-incremented.
     fn can_walk(&self, address: &Affine, id: LoopId) -> bool {
         let mut moving = address.terms.iter().filter(|(leaf, _)| self.addresses.is_inside(*leaf, id));
-        self.model.loops.strength_reduction || moving.all(|&(leaf, _)| self.addresses.is_pointer(leaf))
+        let is_reduced = |leaf| self.model.loops.strength_reduction && !self.addresses.is_kept(leaf);
+        moving.all(|&(leaf, _)| self.addresses.is_pointer(leaf) || is_reduced(leaf))
     }
 
     fn pointer_register(&mut self, pointer: &Value, address: &Affine, stream: Option<LoopId>) -> (Input, i64) {
@@ -123,7 +125,17 @@ impl Lowering<'_> {
         if inputs.len() == 1 && self.code.runs[self.run].around.is_some() {
             return base;
         }
-        self.emit_pure(Step { inst: Some(id), ..Step::implied(self.model, "pointer.add", inst.ty, inputs) })
+        let step = Step { inst: Some(id), ..Step::implied(self.model, "pointer.add", inst.ty, inputs) };
+        self.step_pointer(step, &inst.operands[0])
+    }
+
+    /// Adds a step that advances `base`. It needs no instruction of its own if an access of a loop has just used `base`.
+    pub fn step_pointer(&mut self, mut step: Step, base: &Value) -> Input {
+        let is_in_loop = self.code.runs[self.run].around.is_some();
+        if is_in_loop && self.pointers.contains_key(&(self.run, self.addresses.sum(base).terms)) {
+            step.price = Price { latency: step.price.latency, ..Price::default() };
+        }
+        self.emit_pure(step)
     }
 
     /// Turns a short `memcpy`, `memmove` or `memset` into accesses and returns true. For a longer one, adds the

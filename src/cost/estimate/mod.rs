@@ -18,6 +18,8 @@ mod lower;
 mod memory;
 mod modulo;
 mod spill;
+#[cfg(test)]
+mod tests;
 
 use super::Model;
 use crate::analysis::{Cfg, LoopId};
@@ -66,7 +68,7 @@ pub struct LoopEstimate {
     pub schedule: Vec<Issued>,
 }
 
-/// The cycles that one iteration takes of a slot, or of a pool of slots.
+/// The cycles that one iteration keeps a kind of slot busy.
 #[derive(Clone, Debug, Serialize)]
 pub struct SlotUse {
     pub slot: String,
@@ -248,12 +250,15 @@ impl<'a> Estimator<'a> {
     /// All but the figures that depend on how often the loop runs.
     fn describe_loop(&self, header: BlockId, code: &Code, runs: &[Run], timings: &[Timing]) -> LoopEstimate {
         let steps = || runs.iter().flat_map(|run| run.steps.iter().chain(&run.exit)).map(|&id| &code.steps[id]);
-        let loads = modulo::resource_loads(steps());
+        let mut loads = vec![0.0; self.model.slots.len()];
         let slot_names: Vec<_> = self.model.slots.keys().map(String::as_str).collect();
         let mut names = FxHashMap::default();
         let (mut schedule, mut start) = (Vec::new(), 0);
         for timing in timings {
             for (id, placement) in &timing.schedule.placements {
+                let hold = self.model.row(&code.steps[*id].price).hold.unwrap_or(1);
+                let taken = placement.instructions.iter().flat_map(|&(_, slots)| board::each_slot(slots));
+                taken.for_each(|slot| loads[slot] += f64::from(hold));
                 schedule.extend(placement.instructions.iter().map(|&(cycle, slots)| {
                     let spell = || board::each_slot(slots).map(|slot| slot_names[slot]).collect::<Vec<_>>().join("+");
                     let (slot, step) = (*names.entry(slots).or_insert_with(|| spell().into()), &code.steps[*id]);
@@ -263,6 +268,10 @@ impl<'a> Estimator<'a> {
             start += timing.length;
         }
         schedule.sort_by_key(|issued| issued.cycle);
+        let slot_use = |((slot, &count), load): ((&String, &u8), f64)| SlotUse {
+            slot: slot.clone(),
+            cycles: load / f64::from(count),
+        };
         let otherwise = || if steps().any(Step::is_call) { "call" } else { "branch" }.to_owned();
         LoopEstimate {
             header,
@@ -273,12 +282,7 @@ impl<'a> Estimator<'a> {
             cycles: 0,
             is_zero_overhead: runs[0].closing == Closing::ZeroOverhead,
             stages: timings[0].stages,
-            slots: self
-                .model
-                .resources()
-                .zip(loads)
-                .map(|(slot, cycles)| SlotUse { slot: slot.into(), cycles })
-                .collect(),
+            slots: self.model.slots.iter().zip(loads).map(slot_use).collect(),
             schedule,
         }
     }

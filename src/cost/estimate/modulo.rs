@@ -28,15 +28,6 @@ pub struct Pipeline {
     pub overlaps: bool,
 }
 
-/// The cycles that some steps take of each of the model's resources.
-pub fn resource_loads<'a>(steps: impl IntoIterator<Item = &'a Step>) -> [f64; MAX_MODEL_RESOURCES] {
-    let mut units = [0_u64; MAX_MODEL_RESOURCES];
-    for &(resource, amount) in steps.into_iter().flat_map(|step| &step.price.uses) {
-        units[resource as usize] += u64::from(amount);
-    }
-    units.map(|units| units as f64 / f64::from(UNITS_PER_CYCLE))
-}
-
 /// The best pipeline that beats `unpipelined` cycles per iteration, if any, and what stands in the way of a better one.
 pub fn pipeline(
     model: &Model,
@@ -65,9 +56,10 @@ pub fn pipeline(
     }
     let mut graph = Graph::new(model, code, &ids);
     graph.close_loop();
-    let order = graph.by_height();
+    let [first, second] = graph.orders();
     for interval in (bound..unpipelined).take_while(|&interval| allowed(interval) >= 2) {
-        match attempt(&graph, &order, interval, allowed(interval)) {
+        let attempt = |order| attempt(&graph, order, interval, allowed(interval));
+        match attempt(&first).or_else(|_| attempt(&second)) {
             Err(cause) => obstacle = cause.map_or(obstacle, str::to_owned),
             Ok((placements, stages)) => {
                 let lands = |(step, placement): (&&Step, &Placement)| placement.start + Cycle::from(step.price.latency);
@@ -93,7 +85,14 @@ fn lower_bound(model: &Model, code: &Code, run: &Run, ids: &[StepId]) -> (Cycle,
     let branch = run.exit.map_or(0, |exit| {
         Cycle::from(model.branches.delay_slots) + 1 + Cycle::from(!code.steps[exit].inputs.is_empty())
     });
-    let slots = resource_loads(steps()).into_iter().zip(model.resources());
+    let mut units = [0.0; MAX_MODEL_RESOURCES];
+    for step in steps() {
+        let hold = model.row(&step.price).hold.unwrap_or(1).into();
+        for (resource, load) in model.issues(&step.price).iter().flat_map(|&issue| model.table.loads(issue, hold)) {
+            units[resource as usize] += f64::from(load) * f64::from(step.price.repeat);
+        }
+    }
+    let slots = units.into_iter().map(|units| units / f64::from(UNITS_PER_CYCLE)).zip(model.resources());
     let others = [(banks.into_values().max().unwrap_or(0) as f64, "memory bank"), (branch as f64, "branch")];
     let (cycles, name) = slots.chain(others).fold((0.0, "latency"), |a, b| if b.0 > a.0 { b } else { a });
     ((cycles.ceil() as Cycle).max(1), name.to_owned())
