@@ -17,7 +17,8 @@ pub fn check_function(model: &Model, module: &Module, function: &Function) -> Ve
 
 /// One diagnostic for each instruction that compiles, but is discouraged or does not compute what LangRef says.
 pub fn warnings(model: &Model, module: &Module) -> Vec<Diagnostic> {
-    let insts = module.functions.iter().flat_map(|function| function.placed_insts().map(move |(_, inst)| (function, inst)));
+    let insts =
+        module.functions.iter().flat_map(|function| function.placed_insts().map(move |(_, inst)| (function, inst)));
     let warnings = insts.filter_map(|(function, inst)| {
         let operation = Operation::of(model, module, function, inst);
         let why = match operation.verdict(model).legal()? {

@@ -84,7 +84,8 @@ impl<'a> Addresses<'a> {
     /// Marks the counters that a block uses other than for an address, their own step or the exit test.
     fn keep_counters(&mut self, block: BlockId) {
         let (function, cfg) = (self.function, self.cfg);
-        let leaves_loop = cfg.loop_of(block).is_some_and(|id| cfg[id].exits.first().is_some_and(|exit| exit.0 == block));
+        let leaves_loop =
+            cfg.loop_of(block).is_some_and(|id| cfg[id].exits.first().is_some_and(|exit| exit.0 == block));
         let exit_test = function.terminator(block).operands.first().and_then(Value::as_inst).filter(|_| leaves_loop);
         for (id, inst) in function.insts_of(block) {
             let operands = match inst.opcode {

@@ -107,7 +107,10 @@ fn vectors_spill_across_a_call_and_when_the_file_is_full() {
     let holding = |count: usize| {
         let loads = (0..count).map(|i| format!("%x{i} = load volatile <16 x i32>, ptr %p\n"));
         let stores = (0..count).map(|i| format!("store volatile <16 x i32> %x{i}, ptr %p\n"));
-        estimate_with(&format!("define void @f(ptr %p) {{\n{} ret void\n}}", loads.chain(stores).collect::<String>()), &[])
+        estimate_with(
+            &format!("define void @f(ptr %p) {{\n{} ret void\n}}", loads.chain(stores).collect::<String>()),
+            &[],
+        )
     };
     assert_eq!([holding(12).stack, holding(14).stack], [0, 128]);
 }

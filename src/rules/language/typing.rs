@@ -201,9 +201,9 @@ impl<'a> Terms<'a> {
             return Err(self.nodes[left].place.error("the left side must be an operation"));
         }
         self.nodes.clear();
-        let is_lanewise = terms
-            .iter()
-            .all(|term| !term.ty.is_vector() && !matches!(term.kind, TermKind::Apply { op, .. } if !holds_at_any_lane_count(op)));
+        let is_lanewise = terms.iter().all(|term| {
+            !term.ty.is_vector() && !matches!(term.kind, TermKind::Apply { op, .. } if !holds_at_any_lane_count(op))
+        });
         let conditions = conditions.iter().map(|&condition| term_of[condition]).collect();
         Ok(Instance { terms, left: term_of[left], right: term_of[right], conditions, is_lanewise })
     }
