@@ -77,11 +77,16 @@ impl<'s> Site<'s> {
     ) {
         let TermKind::Apply { op, flags, modes, operands } = &self.instance.terms[term].kind else { return };
         let Some(operation) = graph.node(id).operation() else { return };
-        let orders = [operation.op == *op, swapped(*op) == Some(operation.op)];
+        let mut orders = [operation.op == *op, swapped(*op) == Some(operation.op)];
         if orders == [false; 2] || operation.modes != *modes || !graph.freedoms(operation).contains(*flags) {
             return;
         }
         let mut children = graph.node(id).children.clone();
+        if orders == [true; 2] && self.are_interchangeable(operands) {
+            // The other order would only mirror the result. A steady operand goes second, where recipes fold it.
+            let [first, second] = [0, 1].map(|index| graph.uniform(children[index]).is_some());
+            orders[usize::from(!first || second)] = false;
+        }
         let mut state = state.clone();
         state.is_exact &= operation.flags == Flags::empty()
             && flags.is_empty()
@@ -98,6 +103,20 @@ impl<'s> Site<'s> {
             }
             children.swap(0, 1);
         }
+    }
+
+    /// Whether the first two operands are variables that neither the rest of the left side nor a condition looks at.
+    fn are_interchangeable(&self, operands: &[TermId]) -> bool {
+        let Instance { terms, left, conditions, .. } = self.instance;
+        let uses = |variable: TermId| {
+            let users = terms[..=*left].iter().map(|term| match &term.kind {
+                TermKind::Apply { operands, .. } => operands.iter().filter(|&&operand| operand == variable).count(),
+                _ => 0,
+            });
+            users.sum::<usize>()
+        };
+        let is_free = |&term: &TermId| matches!(terms[term].kind, TermKind::Variable(_)) && uses(term) == 1;
+        conditions.is_empty() && operands.iter().take(2).all(is_free)
     }
 
     fn match_rest(&self, graph: &mut Graph, mut state: Match, mut pending: &[(TermId, Id)], found: &mut Vec<Match>) {

@@ -70,6 +70,8 @@ pub struct Saturator<'s> {
     /// Whether optional rules have stopped.
     is_frugal: bool,
     applied: FxHashSet<(u32, Id, SmallVec<[Id; 6]>)>,
+    /// Each node, with each declarative rule that has rewritten it.
+    rewritten: FxHashSet<(Id, Name)>,
 }
 
 impl<'s> Saturator<'s> {
@@ -84,6 +86,7 @@ impl<'s> Saturator<'s> {
             is_live: Vec::new(),
             is_frugal: false,
             applied: FxHashSet::default(),
+            rewritten: FxHashSet::default(),
         }
     }
 
@@ -194,7 +197,8 @@ impl<'s> Saturator<'s> {
                 Phase::Soften if self.is_frugal => graph.price(id).is_err(),
                 Phase::Soften => ty.is_vector() || !*is_native.get_or_insert_with(|| graph.is_native(id)),
             };
-            if is_due && (!pattern.instance.is_lanewise || pattern.rule.shapes.admits(ty.lanes)) {
+            let gives_way = || pattern.rule.unless.iter().any(|&other| self.rewritten.contains(&(id, other)));
+            if is_due && !gives_way() && (!pattern.instance.is_lanewise || pattern.rule.shapes.admits(ty.lanes)) {
                 self.as_rule(graph, pattern.rule.name, id, |this, graph| this.rewrite(graph, pattern, id));
             }
         }
@@ -211,6 +215,7 @@ impl<'s> Saturator<'s> {
             stats.matches += 1;
             stats.refusals += u64::from(!holds);
             if holds {
+                self.rewritten.insert((id, pattern.rule.name));
                 let right = site.build_right(graph, &mut found);
                 match pattern.rule.is_equality
                     && found.is_exact

@@ -75,6 +75,8 @@ impl<'r> RuleSet<'r> {
         {
             set.insert(Pattern { rule, instance, number, depth: depth_of(instance) });
         }
+        // Special cases go before the rules that give way to them.
+        set.patterns.values_mut().for_each(|patterns| patterns.sort_by_key(|pattern| pattern.rule.unless.len()));
         Ok(set)
     }
 

@@ -79,8 +79,10 @@ impl<'a> Expander<'a> {
             ..
         } = text;
         let source = source.clone();
+        let unless = text.unless.iter().map(|other| other.name).collect();
         Ok(Rule {
             name: name.name,
+            unless,
             family,
             target,
             phase,

@@ -57,6 +57,11 @@ fn built_in_file(name: &str) -> Option<&'static File> {
 }
 
 fn expand_file(file: &File) -> Result<Vec<Rule>, Diagnostic> {
+    let known: FxHashSet<Name> =
+        BUILT_IN_FILES.iter().chain([file]).flat_map(|file| &file.rules).map(|rule| rule.name.name).collect();
+    if let Some(other) = file.rules.iter().flat_map(|rule| &rule.unless).find(|other| !known.contains(&other.name)) {
+        return Err(file.source.error(other.span, format!("no rule here or built in is named `{}`", other.name)));
+    }
     let mut expander = expand::Expander::new(definitions(file)?);
     let mut names = FxHashSet::default();
     let rules = file.rules.iter().map(|rule| match names.insert(rule.name.name) {

@@ -103,6 +103,7 @@ impl<'a> Parser<'a> {
 
     fn rule(&mut self, name: Word, section: Section, start: usize) -> Parsed<RuleText> {
         let (mut loops, mut fp, mut until, mut shapes, mut error) = (vec![], FpMode::Exact, None, Shapes::Any, None);
+        let mut unless = vec![];
         while !self.eat(":") {
             if self.eat_word("for") {
                 let names = self.names()?;
@@ -114,12 +115,14 @@ impl<'a> Parser<'a> {
                 fp = self.one_of(&MODES)?;
             } else if self.eat_word("until") {
                 until = Some(self.one_of(&MODES[1..])?);
+            } else if self.eat_word("unless") {
+                unless.extend(self.one_or_more(|parser| parser.label("the name of a rule"))?);
             } else if self.eat_word("on") {
                 shapes = self.one_of(&[("scalars", Shapes::Scalars), ("vectors", Shapes::Vectors)])?;
             } else if self.eat_word("error") {
                 error = Some(self.error_bound()?);
             } else {
-                return Err(self.expected("`:`, `for`, `on`, `fp`, `until` or `error`"));
+                return Err(self.expected("`:`, `for`, `on`, `fp`, `until`, `unless` or `error`"));
             }
         }
         let left = self.expression()?;
@@ -130,7 +133,21 @@ impl<'a> Parser<'a> {
         let right = self.expression()?;
         let conditions = if self.eat_word("if") { self.one_or_more(Self::expression)? } else { vec![] };
         let span = Span::new(start, self.end);
-        Ok(RuleText { name, section, loops, fp, until, shapes, error, left, is_equality, right, conditions, span })
+        Ok(RuleText {
+            name,
+            section,
+            loops,
+            fp,
+            until,
+            unless,
+            shapes,
+            error,
+            left,
+            is_equality,
+            right,
+            conditions,
+            span,
+        })
     }
 
     fn error_bound(&mut self) -> Parsed<ErrorBound> {

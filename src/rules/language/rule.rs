@@ -15,6 +15,8 @@ pub struct Rule {
     pub fp: FpMode,
     /// The `--fp` mode from which a shorter rule does the same job, so that this one would only grow the graph.
     pub until: Option<FpMode>,
+    /// The rules for special cases of this one. It is not tried on a node that one of them has rewritten.
+    pub unless: Vec<Name>,
     /// Where a lane-wise instance is worth applying. It holds at any lane count.
     pub shapes: Shapes,
     /// Set on an approximation, and checked in place of equality.

@@ -40,6 +40,7 @@ pub struct RuleText {
     pub loops: Vec<Loop>,
     pub fp: FpMode,
     pub until: Option<FpMode>,
+    pub unless: Vec<Word>,
     pub shapes: Shapes,
     pub error: Option<ErrorBound>,
     pub left: Expression,

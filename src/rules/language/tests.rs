@@ -119,6 +119,7 @@ fn faults_name_the_rule_and_the_place() {
     refused("rule r: x: i8 + 0 = x\nrule r: x: i8 | 0 = x", (2, 6), "already a rule `r`");
     refused("rule r: add(x: i8, 0", (1, 21), "expected `,` or `)`, but the file ends");
     refused("#comment", (1, 1), "a comment has a space");
+    refused("rule r unless s: x: i8 + 0 = x", (1, 15), "no rule here or built in is named `s`");
     refused("version 2", (1, 9), "reads version 1");
     refused("use nothing", (1, 5), "no built-in file");
 }
