@@ -1,3 +1,4 @@
 //! The integration tests that need nothing but cargo.
 
+mod cost;
 mod ir;
