@@ -134,6 +134,8 @@ fn malformed_bodies_are_refused_with_place_and_cause() {
         ("%y = add flaot %x, 1\nret i32 0", (2, 10), "expected a type"),
         ("%y = add %x, 1\nret i32 0", (2, 10), "found the value `%x`"),
         ("%y = fmull <2 x float> %v, %v\nret i32 0", (2, 6), "did you mean `fmul`?"),
+        ("%y = nuw nsw i32 %x, 1\nret i32 0", (2, 6), "`nuw` is not an instruction"),
+        ("store br i32 %x, ptr %p\nret i32 0", (2, 7), "expected a type"),
         ("some stray words\nret i32 0", (2, 1), "not an instruction"),
         ("%y = icmp olt i32 %x, 1\nret i32 0", (2, 11), "a predicate of `icmp`"),
         ("%y = zext i32 %x to i8\nret i32 0", (2, 6), "cannot convert `i32` to `i8`"),

@@ -19,16 +19,19 @@ fn likely_meant(word: &str, mut known: impl Iterator<Item = &'static str>) -> Op
     known.find(|known| known.len().abs_diff(word.len()) <= 1 && strsim::osa_distance(word, known) == 1)
 }
 
-fn is_keyword_shaped(word: &str) -> bool {
-    word.starts_with(|c: char| c.is_ascii_lowercase())
-        && word.bytes().all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit() || byte == b'_')
+/// Whether a later LLVM might make a word an instruction or a flag. One that has a meaning already is a slip.
+fn may_be_new_keyword(word: &str) -> bool {
+    let is_taken = matches!(word, "to" | "x" | "align" | "define" | "declare" | "atomic" | "null" | "undef" | "poison")
+        || keywords::form(word).is_some()
+        || keywords::flag(word).is_some();
+    !is_taken && word.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'_')
 }
 
 impl Parser<'_> {
     /// Whether a word that we do not know stands where a flag can, such as `inalloca`.
     pub(super) fn at_unknown_flag(&self, keyword: &str) -> bool {
         let word = self.token;
-        if word.kind != Kind::Word || starts_type(word) || word.starts_line || !is_keyword_shaped(word.text) {
+        if word.kind != Kind::Word || starts_type(word) || word.starts_line || !may_be_new_keyword(word.text) {
             return false;
         }
         let next = self.second();
@@ -48,7 +51,7 @@ impl Parser<'_> {
                 return unknown("; the function above has no closing `}`");
             } else if let Some(meant) = likely_meant(keyword.text, keywords::INSTRUCTIONS.iter().copied()) {
                 return unknown(&format!("; did you mean `{meant}`?"));
-            } else if !is_keyword_shaped(keyword.text) || starts_type(keyword) {
+            } else if !may_be_new_keyword(keyword.text) || starts_type(keyword) {
                 return unknown("");
             }
         }
