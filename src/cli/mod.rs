@@ -5,6 +5,7 @@ mod cost;
 mod files;
 mod optimize;
 mod prove;
+mod shim;
 mod target;
 mod verify;
 
@@ -41,6 +42,8 @@ enum Command {
     /// List, check, prove, try and explain rules
     #[command(subcommand)]
     Rules(RulesCommand),
+    /// Make a Peano directory whose llc optimizes first
+    Shim(shim::Args),
 }
 
 #[derive(Subcommand)]
@@ -50,7 +53,8 @@ enum RulesCommand {
 }
 
 pub fn main() -> ExitCode {
-    run(Cli::parse()).unwrap_or_else(|error| {
+    let outcome = if shim::llc::is_wanted() { shim::llc::run() } else { run(Cli::parse()) };
+    outcome.unwrap_or_else(|error| {
         // A reader that has gone away, as `head` does, needs no message.
         if error.downcast_ref::<std::io::Error>().is_none_or(|error| error.kind() != std::io::ErrorKind::BrokenPipe) {
             let _ = writeln!(std::io::stderr(), "error: {error:#}");
@@ -67,6 +71,7 @@ fn run(cli: Cli) -> anyhow::Result<ExitCode> {
         },
         Some(Command::Check(args)) => check::run(args),
         Some(Command::Cost(args)) => cost::run(args),
+        Some(Command::Shim(args)) => shim::run(args),
         None => optimize::run(cli.optimize),
     }
 }

@@ -105,11 +105,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         result => result?,
     };
     if args.verify {
-        let (before, model) = pipeline::load(&source, options.cost.as_deref(), &options.overrides)?;
-        let after = ir::parse_with_layout(&Source::new("the output", &output.text), &model.layout)?;
-        let settings =
-            verify::Options { fp: options.fp, device: Some(model.control.is_some()), effort: Effort::FULL, seed: 0 };
-        let comparison = verify::compare(&before, &after, &settings);
+        let comparison = compare_with_input(&source, &options, &output.text)?;
         write!(std::io::stderr(), "{}", describe(&comparison))?;
         if !matches!(comparison.outcome, Outcome::Same) {
             return Ok(status(&comparison.outcome));
@@ -124,6 +120,15 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     // The result is written, so a reader of the summary that has gone away changes nothing.
     let _ = std::io::stderr().write_all(summary.as_bytes());
     Ok(ExitCode::SUCCESS)
+}
+
+/// What `--verify` does.
+pub fn compare_with_input(source: &Source, options: &Options, output: &str) -> anyhow::Result<verify::Comparison> {
+    let (before, model) = pipeline::load(source, options.cost.as_deref(), &options.overrides)?;
+    let after = ir::parse_with_layout(&Source::new("the output", output), &model.layout)?;
+    let settings =
+        verify::Options { fp: options.fp, device: Some(model.control.is_some()), effort: Effort::FULL, seed: 0 };
+    Ok(verify::compare(&before, &after, &settings))
 }
 
 /// Shows a bar on a terminal, once the work has taken long enough to need one.
