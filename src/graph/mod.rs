@@ -187,6 +187,11 @@ impl<'a> Graph<'a> {
 
     /// Every node that may compute a class: its own, then those of its refinements, nearest first.
     pub fn alternatives(&self, class: Id) -> SmallVec<[Id; 8]> {
+        self.alternatives_until(class, |_| false)
+    }
+
+    /// Like [`Graph::alternatives`], without the refinements of classes whose definition `is_end`.
+    pub fn alternatives_until(&self, class: Id, is_end: impl Fn(&Node) -> bool) -> SmallVec<[Id; 8]> {
         /// Bounds the work of one match where rules refine a value without end.
         const MAX_CLASSES: usize = 64;
         let mut classes: SmallVec<[Id; 8]> = smallvec::smallvec![self.find(class)];
@@ -194,7 +199,7 @@ impl<'a> Graph<'a> {
         let mut next = 0;
         while let Some(&class) = classes.get(next).filter(|_| next < MAX_CLASSES) {
             nodes.extend_from_slice(self.members(class));
-            for refinement in self.refinements(class) {
+            for refinement in self.refinements(class).filter(|_| !is_end(self.definition(class))) {
                 if !classes.contains(&refinement) {
                     classes.push(refinement);
                 }

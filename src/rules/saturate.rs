@@ -5,7 +5,7 @@
 
 use super::language::Phase;
 use super::matcher::Site;
-use super::native::{Context, Stage};
+use super::native::{Context, Stage, is_best_as_scalars};
 use super::set::{Pattern, RuleSet};
 use crate::graph::{Graph, Id, Origin};
 use crate::ir::Name;
@@ -72,6 +72,8 @@ pub struct Saturator<'s> {
     applied: FxHashSet<(u32, Id, SmallVec<[Id; 6]>)>,
     /// Each node, with each declarative rule that has rewritten it.
     rewritten: FxHashSet<(Id, Name)>,
+    /// What each softening pattern has made. Softening that again would never end.
+    softened: FxHashSet<(u32, Id)>,
 }
 
 impl<'s> Saturator<'s> {
@@ -87,6 +89,7 @@ impl<'s> Saturator<'s> {
             is_frugal: false,
             applied: FxHashSet::default(),
             rewritten: FxHashSet::default(),
+            softened: FxHashSet::default(),
         }
     }
 
@@ -194,8 +197,9 @@ impl<'s> Saturator<'s> {
             let is_due = match pattern.rule.phase {
                 Phase::Select => stage >= Stage::Lower,
                 Phase::Simplify => !self.is_frugal,
+                Phase::Soften if self.softened.contains(&(pattern.number, id)) => false,
                 Phase::Soften if self.is_frugal => graph.price(id).is_err(),
-                Phase::Soften => ty.is_vector() || !*is_native.get_or_insert_with(|| graph.is_native(id)),
+                Phase::Soften => !*is_native.get_or_insert_with(|| is_best_as_scalars(graph, id)),
             };
             let gives_way = || pattern.rule.unless.iter().any(|&other| self.rewritten.contains(&(id, other)));
             if is_due && !gives_way() && (!pattern.instance.is_lanewise || pattern.rule.shapes.admits(ty.lanes)) {
@@ -217,6 +221,7 @@ impl<'s> Saturator<'s> {
             if holds {
                 self.rewritten.insert((id, pattern.rule.name));
                 let right = site.build_right(graph, &mut found);
+                self.softened.extend((pattern.rule.phase == Phase::Soften).then_some((pattern.number, right)));
                 match pattern.rule.is_equality
                     && found.is_exact
                     && site.keeps_variables()

@@ -84,7 +84,8 @@ fn compose_with_source(graph: &mut Graph, id: Id, of_parts: bool) {
     if graph.constant(source).is_some() {
         return offer(graph, id, |graph| Some(graph.lanes(graph.ty(id), &outer)));
     }
-    for alternative in graph.alternatives(source) {
+    // What a map composes to, the composed map finds by itself.
+    for alternative in graph.alternatives_until(source, |node| is_lanes(&node.kind)) {
         if let Kind::Lanes(_) = graph.node(alternative).kind
             && let Some(inner) = graph.bits_of(graph.node(alternative))
         {

@@ -10,6 +10,8 @@ mod masked;
 mod memory;
 mod widths;
 
+pub(super) use widths::is_best_as_scalars;
+
 use super::RuleSet;
 use crate::graph::{Bits, Graph, Id, Kind};
 use crate::ir::{InstId, Name};

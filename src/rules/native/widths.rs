@@ -42,11 +42,31 @@ fn lanewise(graph: &Graph, id: Id) -> Option<(Node, Operation)> {
         .then(|| (node.clone(), operation))
 }
 
+/// Whether a node is a native scalar operation, or so few of them that no vector form could win.
+pub(in crate::rules) fn is_best_as_scalars(graph: &Graph, id: Id) -> bool {
+    let node = graph.node(id);
+    match node.operation().filter(|_| node.ty.is_vector()) {
+        None => graph.is_native(id),
+        Some(operation) if node.ty.lanes <= FEW_LANES => {
+            let types: SmallVec<[Type; 4]> = node.children.iter().map(|&child| graph.ty(child).lane_type()).collect();
+            graph.would_be_native(Operation { is_as_written: false, ..operation }, node.ty.lane_type(), &types, &[])
+        }
+        Some(_) => false,
+    }
+}
+
 fn fit_width(graph: &mut Graph, context: &mut Context, id: Id) {
     let Some((node, operation)) = lanewise(graph, id) else { return };
     let lanes = node.ty.lane_count();
     if graph.is_native(id) {
         return;
+    }
+    if node.ty.is_vector() && lanes <= FEW_LANES {
+        let scalars = in_pieces(graph, &node, operation, 0);
+        graph.refine(id, scalars);
+        if is_best_as_scalars(graph, id) {
+            return;
+        }
     }
     let mut widths: SmallVec<[u32; 4]> =
         context.rules.selected_widths(operation.op, node.ty, graph.ty(node.children[0])).into();
@@ -62,10 +82,6 @@ fn fit_width(graph: &mut Graph, context: &mut Context, id: Id) {
     for &width in narrower.chain(wider.filter(|_| widths.iter().all(|&width| lanes % width != 0))) {
         let pieces = in_pieces(graph, &node, operation, width);
         graph.refine(id, pieces);
-    }
-    if node.ty.is_vector() && lanes <= FEW_LANES {
-        let scalars = in_pieces(graph, &node, operation, 0);
-        graph.refine(id, scalars);
     }
 }
 
