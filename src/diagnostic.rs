@@ -31,9 +31,10 @@ pub struct Diagnostic {
 }
 
 impl Source {
-    /// Drops a byte-order mark and turns CRLF into LF, so that later stages see one form.
+    /// Drops a byte-order mark and turns CRLF or CR line ends into LF, so that later stages see one form.
     pub fn new(name: &str, text: &str) -> Source {
-        let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").into();
+        let line_end = if text.contains('\n') { "\r\n" } else { "\r" };
+        let text = text.trim_start_matches('\u{feff}').replace(line_end, "\n").into();
         Source { name: name.into(), text, newlines: Arc::default() }
     }
 

@@ -41,9 +41,9 @@ pub(super) fn token_at(text: &str, offset: u32) -> Token<'_> {
     let (kind, end) = loop {
         match &bytes[start..] {
             [] => break (Kind::End, start),
-            [b'\n', ..] => (start, starts_line) = (start + 1, true),
-            [b' ' | b'\t' | b'\r', ..] => start += 1,
-            [b';', ..] => start = text[start..].find('\n').map_or(text.len(), |length| start + length),
+            [b'\n' | b'\r', ..] => (start, starts_line) = (start + 1, true),
+            [b' ' | b'\t', ..] => start += 1,
+            [b';', ..] => start = run(bytes, start, |byte| !matches!(byte, b'\n' | b'\r')),
             [b'/', b'*', ..] => match text[start + 2..].find("*/") {
                 Some(length) => start += length + 4,
                 None => break (Kind::Unclosed, text.len()),

@@ -201,7 +201,8 @@ impl<'a> Editor<'a> {
             let mut rest = self.text(Span { start, end: next.start });
             while let Some(open) = rest.find([';', '/']) {
                 let (is_block, comment) = (rest[open..].starts_with('/'), &rest[open..]);
-                let end = if is_block { comment[2..].find("*/").map(|end| end + 4) } else { comment.find('\n') };
+                let end =
+                    if is_block { comment[2..].find("*/").map(|end| end + 4) } else { comment.find(['\n', '\r']) };
                 rest = &comment[end.unwrap_or(comment.len())..];
                 if is_block {
                     self.replace(next.start - comment.len() as u32, next.start - rest.len() as u32, " ");

@@ -54,6 +54,7 @@ fn printing_reaches_a_fixed_point() {
 fn line_ends_marks_and_tabs_change_nothing() {
     let clean = reprint(parse(RARE));
     assert_eq!(reprint(parse(&format!("\u{feff}{}", RARE.trim_end().replace('\n', "\r\n")))), clean);
+    assert_eq!(reprint(parse(&RARE.replace('\n', "\r"))), clean);
     assert_eq!(reprint(parse(&TYPED.replace("\n  ", "\n\t"))), reprint(parse(TYPED)));
 }
 
@@ -136,6 +137,8 @@ fn malformed_bodies_are_refused_with_place_and_cause() {
         ("%y = fmull <2 x float> %v, %v\nret i32 0", (2, 6), "did you mean `fmul`?"),
         ("%y = nuw nsw i32 %x, 1\nret i32 0", (2, 6), "`nuw` is not an instruction"),
         ("store br i32 %x, ptr %p\nret i32 0", (2, 7), "expected a type"),
+        ("ret i32\u{a0}0", (2, 8), "U+00A0"),
+        ("%größe = add i32 1, 1\nret i32 0", (2, 4), "only within quotes"),
         ("some stray words\nret i32 0", (2, 1), "not an instruction"),
         ("%y = icmp olt i32 %x, 1\nret i32 0", (2, 11), "a predicate of `icmp`"),
         ("%y = zext i32 %x to i8\nret i32 0", (2, 6), "cannot convert `i32` to `i8`"),

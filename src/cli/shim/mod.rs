@@ -128,7 +128,7 @@ fn link_wheel_metadata(shim: &Path, peano: &Path) -> io::Result<()> {
 
 /// Does nothing if the name is taken.
 fn link_into(folder: &Path, target: &Path) -> io::Result<()> {
-    match symlink(target, &folder.join(target.file_name().unwrap_or_default())) {
+    match symlink(target, folder.join(target.file_name().unwrap_or_default())) {
         Err(error) if error.kind() == io::ErrorKind::AlreadyExists => Ok(()),
         result => result,
     }
@@ -143,7 +143,7 @@ fn unlink(link: &Path) -> io::Result<()> {
 use std::os::unix::fs::symlink;
 
 #[cfg(windows)]
-fn symlink(target: &Path, link: &Path) -> io::Result<()> {
+fn symlink(target: &Path, link: PathBuf) -> io::Result<()> {
     use std::os::windows::fs::{symlink_dir, symlink_file};
     if target.is_dir() { symlink_dir(target, link) } else { symlink_file(target, link) }
 }

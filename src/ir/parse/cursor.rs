@@ -38,6 +38,13 @@ impl<'a> Parser<'a> {
             Kind::End => fail(end_of_last, format!("expected {what}, but the file ends here")),
             Kind::Unclosed if self.token.text.starts_with('/') => fail(self.token.span, "this comment has no `*/`"),
             Kind::Unclosed => fail(self.token.span, "this string has no closing quote"),
+            // It may be invisible, as a no-break space is.
+            Kind::Mark if let Some(code) = self.token.text.chars().find(|c| !c.is_ascii_graphic()).map(u32::from) => {
+                fail(
+                    self.token.span,
+                    format!("the character U+{code:04X} may stand only within quotes or in a comment"),
+                )
+            }
             _ => fail(self.token.span, format!("expected {what}, found `{shown}`")),
         }
     }

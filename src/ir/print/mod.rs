@@ -30,14 +30,17 @@ impl Module {
             self.write_item(out, name)?;
             copied_to = span.end;
         }
-        out.write_str(&self.source.text[copied_to as usize..])?;
-        if !self.source.text.is_empty() && !self.source.text.ends_with('\n') {
-            out.write_char('\n')?;
-        }
         let placed: FxHashSet<_> = self.places.iter().map(|&(_, name)| name).collect();
         let all =
             self.globals.iter().map(|global| global.name).chain(self.functions.iter().map(|function| function.name));
-        for name in all.filter(|name| !placed.contains(name)) {
+        let added: Vec<_> = all.filter(|name| !placed.contains(name)).collect();
+        let rest = &self.source.text[copied_to as usize..];
+        let is_whole = self.source.text.is_empty() || rest.ends_with('\n');
+        match is_whole && added.is_empty() && self.added_nodes.is_empty() {
+            true => out.write_str(rest)?,
+            false => writeln!(out, "{}", rest.trim_end())?,
+        }
+        for name in added {
             out.write_char('\n')?;
             self.write_item(out, name)?;
             out.write_char('\n')?;
