@@ -10,4 +10,5 @@ pub mod ops;
 pub mod pipeline;
 pub mod report;
 pub mod rules;
+mod vectorize;
 pub mod verify;

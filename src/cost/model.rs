@@ -228,6 +228,13 @@ impl Model {
         }
     }
 
+    /// The size of the register file that holds the widest sums.
+    pub fn accumulator_bits(&self) -> u32 {
+        let file =
+            self.registers.values().find(|file| file.types.contains(Type::I64.with_lanes(self.vector_bits / 32)));
+        file.map_or(0, |file| u32::from(file.count) * u32::from(file.bits))
+    }
+
     /// The file that holds values of this type, as its position in `registers`, and how many registers one takes.
     pub fn registers_for(&self, ty: Type) -> Option<(usize, u32)> {
         let (index, file) = self.registers.values().enumerate().find(|(_, file)| file.types.contains(ty))?;

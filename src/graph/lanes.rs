@@ -181,6 +181,25 @@ impl Graph<'_> {
         self.add(Node::value(Kind::Lanes(runs.collect()), ty, &sources))
     }
 
+    /// Like [`Graph::lanes`], for a map that may transpose several registers.
+    pub fn regroup(&mut self, ty: Type, bits: &Bits) -> Id {
+        let class = self.lanes(ty, bits);
+        let is_fine_grained = bits.slices().iter().any(|slice| slice.len < self.model.memory.access_bits);
+        match self.node(class).clone() {
+            Node { kind: Kind::Lanes(runs), children, .. } if is_fine_grained && ty.bits() > self.model.vector_bits => {
+                self.add(Node::value(Kind::Regroup(runs), ty, &children))
+            }
+            _ => class,
+        }
+    }
+
+    /// The same bits in another type. Where the value is itself such a view, that is undone.
+    pub fn reinterpreted(&mut self, ty: Type, value: Id) -> Id {
+        let node = self.definition(value);
+        let whole = self.bits_of(node).filter(|_| matches!(node.kind, Kind::Lanes(_))).unwrap_or(self.joined(&[value]));
+        self.lanes(ty, &whole)
+    }
+
     /// `ty.bits()` bits of a value from bit `from` on. Bits past its end may be anything.
     pub fn window(&mut self, ty: Type, value: Id, from: u32) -> Id {
         self.lanes(ty, &self.joined(&[value]).window(from, ty.bits()))

@@ -10,6 +10,7 @@
 mod affine;
 mod alias;
 mod build;
+mod copy;
 mod emit;
 mod facts;
 mod import;

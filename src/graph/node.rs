@@ -26,6 +26,8 @@ pub enum Kind {
     Apply(Operation),
     /// Bits of the children, laid end to end. It is never emitted: rules fit it to the target's own moves.
     Lanes(Arc<[Run]>),
+    /// A lane map over many registers that is best fitted as a whole, so it composes with nothing until it is.
+    Regroup(Arc<[Run]>),
     /// `getelementptr` over `source`. Children: the pointer and the indices.
     Gep {
         source: Type,
@@ -192,6 +194,7 @@ impl Node {
             Kind::Var(_) => "var",
             Kind::Apply(operation) => operation.op.name(),
             Kind::Lanes(_) => "lanes",
+            Kind::Regroup(_) => "regroup",
             Kind::Gep { .. } => "getelementptr",
             Kind::Load(_) => "load",
             Kind::LoadPrefix(_) => "load.prefix",

@@ -13,7 +13,7 @@ impl Graph<'_> {
             verdict => verdict.legal().ok_or(Flaw::Illegal),
         };
         match &node.kind {
-            Kind::Lanes(_) | Kind::LoadPrefix(_) | Kind::StorePrefix(_) => Err(Flaw::Illegal),
+            Kind::Lanes(_) | Kind::Regroup(_) | Kind::LoadPrefix(_) | Kind::StorePrefix(_) => Err(Flaw::Illegal),
             Kind::Constant(constant) if constant.ty.is_vector() => {
                 judged(self.model.price("constant", node.ty, &[], &[Some(constant)]))
             }

@@ -102,6 +102,12 @@ impl Graph<'_> {
         operands.filter_map(class).collect()
     }
 
+    /// The value that import pinned to a [`Kind::Mark`]. It was added just after the mark.
+    pub fn value_at(&self, mark: Id) -> Option<Id> {
+        let place = Some(self.node(mark)).filter(|node| node.kind == Kind::Mark)?.place;
+        (usize::from(mark) + 1..self.node_count()).take(2).map(Id::from).find(|&id| self.node(id).place == place)
+    }
+
     /// Whether a phi can have this type.
     pub fn has_register_for(&self, ty: Type) -> bool {
         !ty.is_vector() || !ty.is_numeric() || !matches!(self.model.price("phi", ty, &[ty], &[None]), Verdict::Illegal)

@@ -72,11 +72,11 @@ fn rules_used(search: &Search, candidate: &Candidate) -> BTreeSet<Name> {
 fn loops(search: &Search, candidate: &Candidate, is_taken: bool) -> Vec<LoopReport> {
     let (graph, function) = (&search.graph, search.graph.function);
     let mut plans: BTreeMap<InstId, Name> = BTreeMap::new();
-    for (class, alternative) in
+    for (_, alternative) in
         search.encoding.chosen(&candidate.solution.selection).filter(|_| is_taken).unwrap_or_default()
     {
         if let Alternative::Refinement(plan) = alternative
-            && let Some(&description) = search.plans.get(&plan)
+            && let Some(&(class, description)) = search.plans.get(&plan)
         {
             let mut pending = vec![class];
             let mut branches = Vec::new();
@@ -89,7 +89,8 @@ fn loops(search: &Search, candidate: &Candidate, is_taken: bool) -> Vec<LoopRepo
                 });
             }
             let first = graph.origin_of(class).inst.filter(|_| branches.is_empty());
-            plans.extend(branches.into_iter().chain(first).map(|inst| (inst, description)));
+            // The plan for a part comes before the one for the whole, and says more.
+            branches.into_iter().chain(first).for_each(|inst| _ = plans.entry(inst).or_insert(description));
         }
     }
     let cfg = Cfg::new(function);

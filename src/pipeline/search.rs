@@ -23,8 +23,8 @@ pub struct Search<'a> {
     pub input_cost: Option<u64>,
     /// The statements that have plans to choose from.
     pub nests: Vec<Id>,
-    /// What each plan does, in a few words.
-    pub plans: FxHashMap<Id, Name>,
+    /// For each plan, the statement of the input that it is for, and what it does in a few words.
+    pub plans: FxHashMap<Id, (Id, Name)>,
     /// What kept a loop from a better plan, by the branch that closes it.
     pub remarks: BTreeMap<InstId, String>,
     pub phases: Vec<PhaseReport>,

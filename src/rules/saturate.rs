@@ -79,7 +79,7 @@ pub struct Saturator<'s> {
 impl<'s> Saturator<'s> {
     pub fn new(graph: &Graph, roots: Vec<Id>, rules: &'s RuleSet<'s>, budget: Budget) -> Saturator<'s> {
         Saturator {
-            context: Context::new(rules),
+            context: Context::new(rules, &roots),
             outcome: Saturation { stop: Stop::Saturated, rounds: 0, stats: FxHashMap::default() },
             rules,
             roots,
@@ -115,6 +115,10 @@ impl<'s> Saturator<'s> {
             // Operands come before their users, and a first visit before a second.
             work.sort_unstable();
             work.dedup_by_key(|(id, _)| *id);
+            if stage == Stage::Plan {
+                // A whole nest goes before the loops inside it.
+                work.reverse();
+            }
             for (id, depth) in work {
                 match graph.node_count() - self.imported {
                     grown if grown > hard_limit => return,

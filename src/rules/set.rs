@@ -14,6 +14,8 @@ pub struct RuleSet<'r> {
     patterns: FxHashMap<(Op, Element), Vec<Pattern<'r>>>,
     /// The lane counts at which a selection rule takes an operation, by its result's and first operand's elements.
     widths: FxHashMap<(Op, Element, Element), Vec<u32>>,
+    /// The operand types with which selection rules take each operation that is not lane-wise.
+    operands: FxHashMap<Op, Vec<Vec<Type>>>,
 }
 
 #[derive(Clone, Copy)]
@@ -65,7 +67,12 @@ impl<'r> RuleSet<'r> {
                 && target.is_none_or(|target| model.rule_targets.iter().any(|known| known == target))
         };
         let natives = native::all().filter(|native| is_wanted(native.name, native.family, native.target)).collect();
-        let mut set = RuleSet { natives, patterns: FxHashMap::default(), widths: FxHashMap::default() };
+        let mut set = RuleSet {
+            natives,
+            patterns: FxHashMap::default(),
+            widths: FxHashMap::default(),
+            operands: FxHashMap::default(),
+        };
         let rules = language::built_in().iter().chain(extra);
         let rules = rules.filter(|rule| {
             rule.applies_in(fp) && is_wanted(&rule.name, &rule.family, rule.target.map(|target| target.as_str()))
@@ -84,6 +91,9 @@ impl<'r> RuleSet<'r> {
         let terms = &pattern.instance.terms;
         let root = &terms[pattern.instance.left];
         let TermKind::Apply { op, operands, .. } = &root.kind else { return };
+        if pattern.rule.phase == Phase::Select && !op.is_lanewise() {
+            self.operands.entry(*op).or_default().push(operands.iter().map(|&operand| terms[operand].ty).collect());
+        }
         for op in [*op].into_iter().chain(swapped(*op).filter(|other| other != op)) {
             self.patterns.entry((op, root.ty.element)).or_default().push(pattern);
             if pattern.rule.phase == Phase::Select
@@ -98,6 +108,10 @@ impl<'r> RuleSet<'r> {
 
     pub(super) fn patterns(&self, op: Op, ty: Type) -> &[Pattern<'r>] {
         self.patterns.get(&(op, ty.element)).map_or(&[], Vec::as_slice)
+    }
+
+    pub(crate) fn selected_operands(&self, op: Op) -> impl Iterator<Item = &[Type]> {
+        self.operands.get(&op).into_iter().flatten().map(Vec::as_slice)
     }
 
     pub(super) fn selected_widths(&self, op: Op, ty: Type, first: Type) -> &[u32] {

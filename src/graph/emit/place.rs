@@ -2,7 +2,7 @@
 
 use super::Draft;
 use crate::analysis::Cfg;
-use crate::ir::{BlockId, Constant, Function, InstId, Opcode, Value};
+use crate::ir::{BlockId, Constant, Flags, Function, InstId, Opcode, Value};
 
 pub(super) fn place_values(draft: &mut Draft) {
     let cfg = Cfg::new(&draft.function);
@@ -17,18 +17,31 @@ pub(super) fn place_values(draft: &mut Draft) {
     for &block in &cfg.order {
         let mut fixed = std::mem::take(&mut function.blocks[block.index()].insts);
         let terminator = fixed.pop();
-        let mut order = Vec::new();
-        for id in fixed.into_iter().chain(std::mem::take(&mut residents[block.index()])).chain(terminator) {
-            if let Opcode::Debug(_) = function[id].opcode {
-                forget_unavailable(function, id, |value| {
+        let (mut order, mut loads) = (Vec::new(), Vec::new());
+        for id in fixed {
+            match function[id].opcode {
+                // A load waits for its first user, or for the next effect, which shortens its live range.
+                Opcode::Load { .. } if !function[id].flags.contains(Flags::VOLATILE) => {
+                    is_waiting[id.index()] = true;
+                    loads.push(id);
+                    continue;
+                }
+                Opcode::Debug(_) => forget_unavailable(function, id, |value| {
                     home[value.index()].is_some_and(|from| cfg.dominates(from, block))
-                });
+                }),
+                _ => {}
             }
-            let is_new = std::mem::take(&mut is_waiting[id.index()]) || draft.floating.binary_search(&id).is_err();
-            if is_new {
-                append_after_operands(function, id, &mut is_waiting, &mut order);
-            }
+            append_operands(function, id, &mut is_waiting, &mut order);
+            append_waiting(function, std::mem::take(&mut loads), &mut is_waiting, &mut order);
+            order.push(id);
         }
+        append_waiting(
+            function,
+            [std::mem::take(&mut residents[block.index()]), loads].concat(),
+            &mut is_waiting,
+            &mut order,
+        );
+        order.extend(terminator);
         function.blocks[block.index()].insts = order;
     }
 }
@@ -75,7 +88,7 @@ fn choose_blocks(function: &Function, floating: &[InstId], cfg: &Cfg) -> Vec<Opt
 }
 
 /// Values of dominating blocks are no longer waiting, so only this block's own are appended.
-fn append_after_operands(function: &Function, root: InstId, is_waiting: &mut [bool], order: &mut Vec<InstId>) {
+fn append_operands(function: &Function, root: InstId, is_waiting: &mut [bool], order: &mut Vec<InstId>) {
     let mut path = vec![root];
     while let Some(&id) = path.last() {
         let operands = function[id].operands.iter().filter(|_| function[id].opcode != Opcode::Phi);
@@ -84,7 +97,16 @@ fn append_after_operands(function: &Function, root: InstId, is_waiting: &mut [bo
                 is_waiting[operand.index()] = false;
                 path.push(operand);
             }
-            None => order.extend(path.pop()),
+            None => order.extend(path.pop().filter(|&id| id != root)),
+        }
+    }
+}
+
+fn append_waiting(function: &Function, values: Vec<InstId>, is_waiting: &mut [bool], order: &mut Vec<InstId>) {
+    for id in values {
+        if std::mem::take(&mut is_waiting[id.index()]) {
+            append_operands(function, id, is_waiting, order);
+            order.push(id);
         }
     }
 }

@@ -118,7 +118,6 @@ impl Importer<'_, '_> {
 
     fn access(&mut self, pointer: Id, ty: Type, align: Option<u32>) -> (Address, Access) {
         let address = self.graph.address_of(pointer);
-        self.offer_plain_address(pointer, &address);
         let promises = self.memory.assumed.get(&address.base).into_iter().flatten().rev().take(MAX_REMEMBERED);
         let promises = promises.filter(|&&(block, _)| self.cfg.dominates(block, self.block));
         let base =
@@ -149,14 +148,5 @@ impl Importer<'_, '_> {
         let implied = claim.shifted(address.offset.constant.wrapping_neg());
         let earlier = *self.memory.claimed.entry(variable).or_insert(implied);
         steps_off || earlier.contradicts(implied) || usual.plus(&address.offset).contradicts(claim)
-    }
-
-    /// Offers the address as strides times indices, which is free where the target steps its pointers.
-    fn offer_plain_address(&mut self, pointer: Id, address: &Address) {
-        if address.base != pointer && self.graph.index_bits(pointer) <= 32 {
-            let plain = self.graph.pointer_at(address);
-            let plain = self.graph.cast("bitcast", self.graph.ty(pointer), plain);
-            self.graph.refine(pointer, plain);
-        }
     }
 }

@@ -3,6 +3,7 @@
 //! An intrinsic whose meaning no public source confirms has only a signature.
 
 mod accumulator;
+mod blocks;
 mod compare;
 mod datapath;
 mod lowering;
@@ -27,6 +28,7 @@ pub(super) fn define(v: &mut Vocabulary) {
     lowering::define(v);
     v.spelling = Spelling::Virtual;
     virtual_ops::define(v);
+    blocks::define(v);
 }
 
 fn intrinsic<'v>(v: &'v mut Vocabulary, name: &str, signature: &str) -> &'v mut Definition {

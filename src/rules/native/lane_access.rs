@@ -57,7 +57,7 @@ fn expand_reduction(graph: &mut Graph, _: &mut Context, id: Id) {
 }
 
 /// Combines the lanes of a vector by halves, down to a scalar.
-pub(super) fn reduce_groups(graph: &mut Graph, step: Operation, vector: Id, lanes: u32) -> Id {
+pub(crate) fn reduce_groups(graph: &mut Graph, step: Operation, vector: Id, lanes: u32) -> Id {
     let lane = graph.ty(vector).lane_type();
     if lanes == 1 {
         return graph.window(lane, vector, 0);

@@ -5,9 +5,18 @@
 
 use super::{Context, Native, is_lanes, offer};
 use crate::graph::{Access, Alignment, Bits, Graph, Id, Kind, LoopParts, Node, Place, Slice};
-use crate::ir::Type;
+use crate::ir::{Compound, Type};
 
 pub(super) const RULES: &[Native] = &[
+    Native {
+        family: "simplify",
+        ..Native::lowering(
+            "plain-address",
+            "restates an address as strides times indices",
+            |kind| matches!(kind, Kind::Load(_) | Kind::Store(_)),
+            plain_address,
+        )
+    },
     Native::lowering("split-load", "loads a vector in legal pieces", |kind| matches!(kind, Kind::Load(_)), split_load),
     Native {
         depth: 1,
@@ -74,6 +83,20 @@ fn exact_pieces(graph: &Graph, name: &str, ty: Type, alignment: Alignment, limit
         at += bytes;
     }
     pieces
+}
+
+/// That form is free where the target steps its pointers, and it drops any 64-bit index arithmetic.
+fn plain_address(graph: &mut Graph, _: &mut Context, id: Id) {
+    let Some(&pointer) = graph.node(id).children.last() else { return };
+    let is_plain =
+        |source: Type| source == Type::I8 || matches!(source.as_compound(), Some(Compound::Array(_, Type::I8)));
+    let may_gain = matches!(graph.definition(pointer).kind, Kind::Gep { source, .. } if !is_plain(source) || graph.origin_of(id).rule.is_none());
+    if may_gain && word_bytes(graph).is_some() && graph.index_bits(pointer) <= 32 {
+        let address = graph.address_of(pointer);
+        let plain = graph.pointer_at(&address);
+        let plain = graph.cast("bitcast", graph.ty(pointer), plain);
+        graph.refine(pointer, plain);
+    }
 }
 
 fn split_load(graph: &mut Graph, _: &mut Context, id: Id) {

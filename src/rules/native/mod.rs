@@ -10,6 +10,7 @@ mod masked;
 mod memory;
 mod widths;
 
+pub(crate) use lane_access::reduce_groups;
 pub(super) use widths::is_best_as_scalars;
 
 use super::RuleSet;
@@ -49,24 +50,38 @@ pub struct Native {
 
 /// What native rules remember from one node to the next.
 pub struct Context<'s> {
-    rules: &'s RuleSet<'s>,
+    pub rules: &'s RuleSet<'s>,
+    /// The classes that the skeleton needs.
+    pub roots: FxHashSet<Id>,
+    /// Statements that are inside a nest with plans, and need none of their own.
+    pub planned: FxHashSet<Id>,
     /// Classes with no legal form, for [`Stage::Rescue`].
     pub stranded: FxHashSet<Id>,
     /// Statements of the input with a plan that does the same in less code. Rules spend no more nodes on them.
     pub superseded: FxHashSet<Id>,
     /// The statements that have plans to choose from.
     pub nests: Vec<Id>,
-    /// What each plan does, in a few words.
-    pub plans: FxHashMap<Id, Name>,
+    /// For each plan, the statement of the input that it is for, and what it does in a few words.
+    pub plans: FxHashMap<Id, (Id, Name)>,
     /// Why a loop has no vector plan, by the branch that closes it.
     pub remarks: BTreeMap<InstId, String>,
     collapsed: FxHashMap<Id, Option<Rc<Bits>>>,
 }
 
 impl<'s> Context<'s> {
-    pub(super) fn new(rules: &'s RuleSet<'s>) -> Context<'s> {
-        let (stranded, superseded, nests, plans, remarks, collapsed) = Default::default();
-        Context { rules, stranded, superseded, nests, plans, remarks, collapsed }
+    pub(super) fn new(rules: &'s RuleSet<'s>, roots: &[Id]) -> Context<'s> {
+        let (planned, stranded, superseded, nests, plans, remarks, collapsed) = Default::default();
+        Context {
+            rules,
+            roots: roots.iter().copied().collect(),
+            planned,
+            stranded,
+            superseded,
+            nests,
+            plans,
+            remarks,
+            collapsed,
+        }
     }
 }
 
@@ -96,8 +111,20 @@ impl Native {
     }
 }
 
+const PLANS: &[Native] = &[Native {
+    family: "vectorize-joint",
+    stage: Stage::Plan,
+    ..Native::lowering(
+        "plan-nest",
+        "re-rolls a loop nest or a run of stores, and offers its vector plans",
+        |kind| *kind == Kind::Seq,
+        crate::vectorize::plan_sequence,
+    )
+}];
+
 pub fn all() -> impl Iterator<Item = &'static Native> {
     [
+        PLANS,
         widths::RULES,
         collapse::RULES,
         lane_access::RULES,

@@ -1,5 +1,6 @@
 //! AIE2's ways to move lanes: parts of registers, broadcasts, `vshuffle`, `vshift` and `vsel`.
 
+mod network;
 mod registers;
 mod shuffles;
 
@@ -20,6 +21,12 @@ const fn aie2(
 }
 
 pub(super) const RULES: &[Native] = &[
+    aie2(
+        "transpose-registers",
+        "fits a transposition of many registers to rounds of vshuffle",
+        |kind| matches!(kind, Kind::Regroup(_)),
+        regroup,
+    ),
     aie2("fit-aie2-moves", "fits a lane map to register parts, broadcasts, vshuffle, vshift and vsel", is_lanes, fit),
     aie2(
         "build-constant",
@@ -75,6 +82,15 @@ fn fit(graph: &mut Graph, _: &mut Context, id: Id) {
     };
     let fitted = reinterpret(graph, ty, fitted);
     graph.refine(id, fitted);
+}
+
+fn regroup(graph: &mut Graph, _: &mut Context, id: Id) {
+    offer(graph, id, |graph| {
+        let Node { kind: Kind::Regroup(runs), ty, children, .. } = graph.node(id).clone() else { return None };
+        let bits = graph.bits_of(&Node::value(Kind::Lanes(runs), ty, &children))?;
+        let bits = network::transposed(graph, &bits).unwrap_or(bits);
+        Some(graph.lanes(ty, &bits))
+    });
 }
 
 fn build_constant(graph: &mut Graph, _: &mut Context, id: Id) {

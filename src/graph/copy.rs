@@ -1,0 +1,87 @@
+//! A second copy of imported statements, with places, variables and regions of its own.
+
+use super::{Carrier, Graph, Id, Kind, LoopId, LoopInfo, Place, RegionId, Var, VarInfo};
+use rustc_hash::FxHashMap;
+
+#[derive(Default)]
+struct Renaming {
+    classes: FxHashMap<Id, Id>,
+    vars: FxHashMap<Var, Var>,
+    places: FxHashMap<Place, Place>,
+    regions: FxHashMap<RegionId, RegionId>,
+}
+
+impl Graph<'_> {
+    /// Copies consecutive statements, none of whose nodes is older than `oldest`, from one region to another.
+    /// The copy binds `outputs` again. Of its float additions, only those in `as_written` stay marked so.
+    pub fn copy_statements(
+        &mut self,
+        statements: &[Id],
+        oldest: Id,
+        (from, to): (RegionId, RegionId),
+        as_written: &[Id],
+        outputs: &[Var],
+    ) -> Vec<Id> {
+        let mut renaming = Renaming { regions: FxHashMap::from_iter([(from, to)]), ..Renaming::default() };
+        let (outer, newest) = (self.origin.inst, statements.iter().copied().max().unwrap_or(oldest));
+        // Import adds nodes in program order, so the statements are a range of ids, operands first.
+        for id in (usize::from(oldest)..=usize::from(newest)).map(Id::from) {
+            let mut node = self.node(id).clone();
+            node.children.iter_mut().for_each(|child| *child = renaming.classes.get(child).copied().unwrap_or(*child));
+            node.place = node.place.map(|place| renaming.place(self, place));
+            match &mut node.kind {
+                Kind::Var(var) | Kind::Bind(var) => *var = renaming.var(self, *var),
+                Kind::Apply(operation) => operation.is_as_written &= as_written.contains(&id),
+                Kind::Debug { .. } => node.kind = Kind::Seq,
+                Kind::Loop(info) => *info = renaming.counted_loop(self, *info),
+                _ => {}
+            }
+            self.origin.inst = self.origin_of(id).inst;
+            renaming.classes.insert(id, self.add(node));
+        }
+        self.origin.inst = outer;
+        let mut copies: Vec<Id> = statements.iter().map(|statement| renaming.classes[statement]).collect();
+        for &output in outputs {
+            let value = self.read(renaming.vars[&output]);
+            copies.extend(self.bind(to, &Carrier { pieces: vec![output], value }, value));
+        }
+        copies
+    }
+}
+
+impl Renaming {
+    fn region(&mut self, graph: &mut Graph, region: RegionId) -> RegionId {
+        if let Some(&known) = self.regions.get(&region).or((region == RegionId::FUNCTION).then_some(&region)) {
+            return known;
+        }
+        let old = *graph.region(region);
+        let (parent, times) =
+            (self.region(graph, old.parent), old.frequency / graph.region(old.parent).frequency.max(f64::MIN_POSITIVE));
+        *self.regions.entry(region).or_insert(graph.new_region(parent, times))
+    }
+
+    fn place(&mut self, graph: &mut Graph, place: Place) -> Place {
+        let region = self.region(graph, graph.region_at(place));
+        *self.places.entry(place).or_insert_with(|| graph.new_place(region))
+    }
+
+    fn var(&mut self, graph: &mut Graph, var: Var) -> Var {
+        let region = self.region(graph, graph.var(var).region);
+        *self.vars.entry(var).or_insert_with(|| graph.new_var(VarInfo { region, ..*graph.var(var) }))
+    }
+
+    fn counted_loop(&mut self, graph: &mut Graph, id: LoopId) -> LoopId {
+        let old = graph.loop_info(id).clone();
+        let [carried, outputs] =
+            [&old.carried, &old.outputs].map(|vars| vars.iter().map(|&var| self.var(graph, var)).collect());
+        let info = LoopInfo {
+            index: self.classes[&old.index],
+            body_region: self.region(graph, old.body_region),
+            carried,
+            outputs,
+            ..old
+        };
+        graph.loops.push(info);
+        LoopId(graph.loops.len() as u32 - 1)
+    }
+}

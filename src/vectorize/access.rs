@@ -1,0 +1,176 @@
+//! The loads and stores of a tile, and the alignment that they may assume.
+
+use super::kernel::{Axis, Location, Store};
+use super::tile::{Known, Tile};
+use super::walk::{Assumptions, Builder};
+use crate::graph::{Access, Address, Affine, Alignment, Bits, Id, Kind, Node, Place, Slice};
+use crate::ir::Type;
+use std::collections::BTreeMap;
+
+impl Builder<'_, '_> {
+    /// The bytes of one aligned word of memory.
+    pub fn word(&self) -> u32 {
+        self.graph.model.required_alignment(Type::I8.with_lanes(self.graph.model.vector_bits / 8))
+    }
+
+    /// Loads each stretch that the tile touches, and gathers the lanes from those.
+    pub fn load(&mut self, at: &Location, ty: Type, tile: &Tile) -> Option<Id> {
+        let (start, size) = (self.here(&at.offset), i64::from(ty.bits() / 8));
+        let offsets = tile.offsets(&at.offset);
+        let mut sorted: Vec<&Affine> = offsets.iter().collect();
+        sorted.sort();
+        sorted.dedup();
+        let (word, mut sources) = (i64::from(self.word()), BTreeMap::new());
+        // A gap shorter than a word costs nothing to load, and lies between bytes that exist.
+        let stretches: Vec<&[&Affine]> = sorted
+            .chunk_by(|a, b| {
+                a.terms == b.terms && b.constant - a.constant <= word && (b.constant - a.constant) % size == 0
+            })
+            .collect();
+        let partial = self.partial.filter(|&(axis, _)| at.offset.axes() >> axis & 1 == 1);
+        if partial.is_some() && stretches.len() > 1 {
+            return None;
+        }
+        for stretch in stretches {
+            let (first, bytes) = (stretch[0], stretch[stretch.len() - 1].constant - stretch[0].constant + size);
+            let loaded = ty.with_lanes(if bytes > size { (bytes / size) as u32 } else { 0 });
+            let address = Address { base: at.base, offset: start.plus(first) };
+            let (pointer, access) = (self.graph.pointer_at(&address), self.access(&address, loaded));
+            let source = match partial {
+                Some((axis, count)) => {
+                    let stride = at.offset.constant_stride(axis).filter(|&stride| stride > 0)?;
+                    let present = self.graph.times(count, stride);
+                    let present = self.graph.plus(present, bytes - stride * i64::from(tile.size_on(axis)));
+                    let place = Some(self.frame().place);
+                    self.graph.add(Node { place, ..Node::value(Kind::LoadPrefix(access), loaded, &[pointer, present]) })
+                }
+                None => {
+                    let place = self.outermost_place(pointer);
+                    self.graph.load(loaded, pointer, access, place)
+                }
+            };
+            sources.extend(
+                stretch.iter().map(|&offset| {
+                    (offset, Slice::of(source, 8 * (offset.constant - first.constant) as u32, ty.bits()))
+                }),
+            );
+        }
+        Some(self.graph.regroup(ty.with_lanes(tile.lanes()), &offsets.iter().map(|offset| sources[offset]).collect()))
+    }
+
+    /// Nothing that a kernel loads changes before the load, so it may leave every loop that its address ignores.
+    fn outermost_place(&self, pointer: Id) -> Place {
+        let depth = |region| self.graph.region(region).depth;
+        let needed = depth(self.graph.region_of(pointer));
+        let stays = |frame: &&super::walk::Frame| {
+            frame.index.is_none() || depth(frame.region) <= needed || !self.strategy.hoists_loads()
+        };
+        self.frames.iter().rev().find(stays).unwrap_or(&self.frames[0]).place
+    }
+
+    /// Stores what lies side by side as one vector, whichever of the stores it comes from.
+    pub fn store(&mut self, stores: &[Store], tile: &Tile) -> Option<()> {
+        let (mut known, mut lanes) = (Known::default(), Vec::new());
+        for store in stores {
+            let (value, ty, start) =
+                (self.value(store.value, tile, &mut known)?, self.kernel[store.value].ty, self.here(&store.at.offset));
+            let offsets = (0..).zip(tile.offsets(&store.at.offset));
+            lanes.extend(offsets.map(|(lane, offset)| {
+                (
+                    Address { base: store.at.base, offset: start.plus(&offset) },
+                    ty,
+                    Slice::of(value, lane * ty.bits(), ty.bits()),
+                )
+            }));
+        }
+        lanes.sort_by(|a, b| a.0.cmp(&b.0));
+        for family in lanes.chunk_by(|a, b| a.0.base == b.0.base && a.1 == b.1) {
+            let ty = family[0].1;
+            let ordered = self.graph.regroup(
+                ty.with_lanes(family.len() as u32 * u32::from(family.len() > 1)),
+                &family.iter().map(|lane| lane.2).collect::<Bits>(),
+            );
+            let mut first = 0;
+            for run in
+                family.chunk_by(|a, b| tile.lanes() > 0 && b.0.distance_from(&a.0) == Some((ty.bits() / 8).into()))
+            {
+                let count = run.len() as u32;
+                let value = self.graph.window(ty.with_lanes(count * u32::from(count > 1)), ordered, first * ty.bits());
+                self.store_run(value, &run[0].0, tile, count == family.len() as u32)?;
+                first += count;
+            }
+        }
+        Some(())
+    }
+
+    fn store_run(&mut self, value: Id, address: &Address, tile: &Tile, is_whole_family: bool) -> Option<()> {
+        let (ty, place) = (self.graph.ty(value), self.frame().place);
+        let (pointer, access) = (self.graph.pointer_at(address), self.access(address, ty));
+        let statement = match self.partial {
+            Some((axis, count)) if is_whole_family && ty.lanes % tile.size_on(axis) == 0 => {
+                let lanes = self.graph.times(count, (ty.lanes / tile.size_on(axis)).into());
+                self.graph.add(Node::statement(Kind::StorePrefix(access), place, &[value, pointer, lanes]))
+            }
+            Some(_) => return None,
+            None => self.graph.store(value, pointer, access, place),
+        };
+        self.frame().statements.push(statement);
+        Some(())
+    }
+
+    /// What is known of an address, with whatever the enclosing guard can be asked to test.
+    fn access(&mut self, address: &Address, ty: Type) -> Access {
+        let (word, mut base) =
+            (self.word(), self.kernel.alignments.get(&address.base).copied().unwrap_or(Alignment::NONE));
+        let mut unknown = address.offset.clone();
+        if let Some(assumptions) = self.assumptions.as_mut().filter(|_| self.graph.model.required_alignment(ty) > 1) {
+            let varying: Vec<Id> =
+                self.frames[assumptions.first_frame..].iter().filter_map(|frame| frame.index).collect();
+            let mut assume = |factors: Vec<Id>, factor: i64| {
+                let known = assumptions.aligned.entry(factors).or_insert(word.into());
+                *known = (*known).min(1 << factor.trailing_zeros());
+            };
+            if base.modulus < word && base.residue == 0 {
+                assume(vec![address.base], 1);
+                base = Alignment::of(word);
+            }
+            unknown.terms.retain(|(monomial, stride)| {
+                let fixed: Vec<Id> = monomial.iter().copied().filter(|atom| !varying.contains(atom)).collect();
+                let is_testable = !fixed.is_empty() && stride % i64::from(word) != 0;
+                is_testable.then(|| assume(fixed, *stride)).is_none()
+            });
+        }
+        let natural = self.kernel.natural.get(&address.base).copied().unwrap_or(1).min(ty.lane_bits() / 8);
+        Access::aligned(base.capped(word.max(8)).plus(&unknown).best(Alignment::of(natural)))
+    }
+
+    pub fn test_of(&mut self, assumptions: &Assumptions) -> Id {
+        let mut bits = self.graph.int(Type::I32, 0);
+        for (factors, &factor) in &assumptions.aligned {
+            let number = match factors[..] {
+                [base] if self.graph.ty(base).is_pointer() => self.graph.pointer_bits(base),
+                _ => self.graph.evaluate(Type::I32, &Affine { terms: vec![(factors[..].into(), factor)], constant: 0 }),
+            };
+            let number = self.graph.resize("zext", Type::I32, number);
+            bits = self.graph.op("or", &[bits, number]);
+        }
+        let skew = self.graph.op_with("and", bits, i64::from(self.word()) - 1);
+        let is_aligned = self.graph.op_with("icmp.eq", skew, 0);
+        assumptions.conditions.iter().fold(is_aligned, |all, &condition| self.graph.op("and", &[all, condition]))
+    }
+
+    /// How many points before the current position the row's first store would be aligned, below `size`.
+    pub fn skew_of_stores(&mut self, axis: Axis, size: u32) -> Id {
+        let stride = |at: &Location| {
+            at.offset.constant_stride(axis).filter(|&stride| stride > 0 && (stride as u64).is_power_of_two())
+        };
+        let Some((at, stride)) = self.leading_store.clone().and_then(|at| Some((at.clone(), stride(&at)?))) else {
+            return self.graph.int(Type::I32, 0);
+        };
+        let pointer = self.graph.pointer_at(&Address { base: at.base, offset: self.here(&at.offset) });
+        let address = self.graph.pointer_bits(pointer);
+        let address = self.graph.resize("zext", Type::I32, address);
+        let points = self.graph.op_with("lshr", address, stride.ilog2().into());
+        self.graph.op_with("and", points, (i64::from(self.word()) / stride).clamp(1, 1 << size.trailing_zeros()) - 1)
+    }
+}

@@ -1,0 +1,195 @@
+//! Proves that the points of a kernel are independent, or says what to test at run time.
+//!
+//! Accesses with the same base and strides form a family. Within a family that is stored to, each point must have
+//! a cell of memory to itself. Two families must lie apart, except that an output may sit exactly on an input.
+
+use super::Refusal;
+use super::kernel::{Dim, Expr, ExprId, Kernel, Linear, Location};
+use super::lift::DEPENDENT;
+use crate::graph::{Address, Affine, Graph, Id};
+use crate::ir::Type;
+
+/// More tests than this cost more code than the plan is likely to be worth.
+const MAX_TESTS: usize = 24;
+/// Bounds the pairs of families that are compared.
+const MAX_FAMILIES: usize = 256;
+
+struct Family {
+    /// The sweep that it belongs to, or none for the results.
+    sweep: Option<usize>,
+    base: Id,
+    strides: Linear,
+    dims: Vec<Dim>,
+    /// The constant offset and size of each access, and whether it stores.
+    members: Vec<(i64, i64, bool)>,
+}
+
+pub fn add_conditions(graph: &mut Graph, kernel: &mut Kernel) -> Result<(), Refusal> {
+    let families = families(kernel).ok_or("it touches too many separate stretches of memory")?;
+    let mut tests = Vec::new();
+    for (index, family) in families.iter().enumerate().filter(|(_, family)| family.is_stored()) {
+        family.has_own_cells(graph, &mut tests).ok_or(DEPENDENT)?;
+        let others = families
+            .iter()
+            .enumerate()
+            .filter(|&(position, other)| position != index && (position > index || !other.is_stored()));
+        for (_, other) in others {
+            if !graph.are_apart(family.base, other.base) {
+                let may_coincide =
+                    family.sweep.is_some_and(|sweep| kernel.sweeps[sweep].stores.len() == 1) && family.mirrors(other);
+                family.is_apart_from(graph, other, may_coincide, &mut tests).ok_or(DEPENDENT)?;
+            }
+        }
+    }
+    kernel.conditions.extend(tests);
+    kernel.conditions.retain(|&condition| graph.integer(condition) != Some(-1));
+    if kernel.conditions.len() > MAX_TESTS {
+        Err("too many of its pointers may overlap; `noalias` would lift that")
+    } else {
+        Ok(())
+    }
+}
+
+fn families(kernel: &Kernel) -> Option<Vec<Family>> {
+    let mut families: Vec<Family> = Vec::new();
+    let mut add = |sweep: Option<usize>, at: &Location, dims: &[Dim], size: i64, is_store: bool| {
+        let strides = at.offset.without_constant();
+        let dims: Vec<Dim> = dims.iter().filter(|dim| strides.strides.contains_key(&dim.axis)).cloned().collect();
+        let member = (at.offset.fixed.constant, size, is_store);
+        match families
+            .iter_mut()
+            .find(|known| (known.sweep, known.base, &known.strides, &known.dims) == (sweep, at.base, &strides, &dims))
+        {
+            Some(known) => known.members.push(member),
+            None => families.push(Family { sweep, base: at.base, strides, dims, members: vec![member] }),
+        }
+        (families.len() <= MAX_FAMILIES).then_some(())
+    };
+    let sweeps = kernel
+        .sweeps
+        .iter()
+        .enumerate()
+        .map(|(index, sweep)| (Some(index), &sweep.dims[..], sweep.values().collect::<Vec<_>>()));
+    for (sweep, dims, roots) in
+        sweeps.chain([(None, &[][..], kernel.results.iter().map(|&(_, value)| value).collect())])
+    {
+        for store in sweep.iter().flat_map(|&sweep| &kernel.sweeps[sweep].stores) {
+            add(sweep, &store.at, dims, kernel.bytes(store.value), true)?;
+        }
+        // Folds that share an axis need not share its extent, so each load is met with the dimensions around it.
+        let (mut seen, mut pending): (rustc_hash::FxHashSet<(ExprId, Vec<Dim>)>, Vec<_>) =
+            (Default::default(), roots.into_iter().map(|root| (root, dims.to_vec())).collect());
+        while let Some((id, dims)) = pending.pop() {
+            match &kernel[id].expr {
+                _ if !seen.insert((id, dims.clone())) => {}
+                Expr::Load { at, is_output: false } => add(sweep, at, &dims, kernel.bytes(id), false)?,
+                Expr::Fold(fold) => {
+                    pending.extend([(fold.init, dims.clone()), (fold.step, [&dims[..], &fold.dims].concat())])
+                }
+                other => pending.extend(other.operands().into_iter().map(|operand| (operand, dims.clone()))),
+            }
+        }
+    }
+    Some(families)
+}
+
+impl Family {
+    fn is_stored(&self) -> bool {
+        self.members.iter().any(|&(.., is_store)| is_store)
+    }
+
+    /// The first byte of one point's cell, and the byte after its last.
+    fn cell(&self) -> (i64, i64) {
+        self.members
+            .iter()
+            .fold((i64::MAX, i64::MIN), |(low, high), &(offset, size, _)| (low.min(offset), high.max(offset + size)))
+    }
+
+    /// Whether `other` loads, at each point, what this stores there if the two have the same base.
+    fn mirrors(&self, other: &Family) -> bool {
+        let is_one_access =
+            |family: &Family| family.members.iter().all(|&(offset, size, _)| (offset, offset + size) == family.cell());
+        let length = |family: &Family| family.cell().1 - family.cell().0;
+        (self.sweep, &self.strides.strides, &self.dims, length(self))
+            == (other.sweep, &other.strides.strides, &other.dims, length(other))
+            && is_one_access(self)
+            && is_one_access(other)
+    }
+
+    fn has_own_cells(&self, graph: &mut Graph, tests: &mut Vec<Id>) -> Option<()> {
+        // Lifting has checked the order of accesses to one location, but not of those that overlap in part.
+        let mut members = self.members.clone();
+        members.sort_unstable();
+        let is_neat = |pair: &[(i64, i64, bool)]| {
+            pair[0].0 + pair[0].1 <= pair[1].0
+                || ((pair[0].0, pair[0].1) == (pair[1].0, pair[1].1) && !(pair[0].2 && pair[1].2))
+        };
+        members.windows(2).all(is_neat).then_some(())?;
+        let mut span = Affine::constant(self.cell().1 - self.cell().0);
+        for dim in self.dims.iter().rev().filter(|dim| dim.constant() != Some(1)) {
+            let stride = self.strides.stride(dim.axis);
+            match stride.minus(&span).as_constant() {
+                Some(room) => (room >= 0).then_some(())?,
+                None => tests.push(is_at_least(graph, self.base, &stride, &span)),
+            }
+            span = span.plus(&stride.times(&dim.extent.shifted(-1)));
+        }
+        Some(())
+    }
+
+    /// The lowest address and the number of bytes from there on.
+    fn extent(&self, graph: &mut Graph, tests: &mut Vec<Id>) -> (Address, Affine) {
+        let (low, high) = self.cell();
+        let (mut start, mut size) = (self.strides.fixed.shifted(low), Affine::constant(high - low));
+        for dim in &self.dims {
+            let (stride, steps) = (self.strides.stride(dim.axis), dim.extent.shifted(-1));
+            match stride.as_constant() {
+                Some(..0) => (start, size) = (start.plus(&stride.times(&steps)), size.minus(&stride.times(&steps))),
+                known => {
+                    tests.extend(known.is_none().then(|| is_at_least(graph, self.base, &stride, &Affine::default())));
+                    size = size.plus(&stride.times(&steps));
+                }
+            }
+        }
+        (Address { base: self.base, offset: start }, size)
+    }
+
+    fn is_apart_from(&self, graph: &mut Graph, other: &Family, may_coincide: bool, tests: &mut Vec<Id>) -> Option<()> {
+        let [(here, size), (there, other_size)] = [self, other].map(|family| family.extent(graph, tests));
+        if let Some(distance) = there.distance_from(&here) {
+            let lower_size = if distance >= 0 { &size } else { &other_size };
+            return lower_size.as_constant().filter(|&size| size <= distance.abs()).map(drop);
+        }
+        let [here, there] = [here, there].map(|address| {
+            let pointer = graph.pointer_at(&address);
+            graph.pointer_bits(pointer)
+        });
+        let ty = graph.ty(here);
+        let [ahead, behind] = [(there, here, &size), (here, there, &other_size)].map(|(to, from, size)| {
+            let distance = graph.op("sub", &[to, from]);
+            let (distance, size) = (wrapped(graph, self.base, distance), graph.evaluate(ty, size));
+            let size = wrapped(graph, self.base, size);
+            graph.op("icmp.uge", &[distance, size])
+        });
+        let is_apart = graph.op("and", &[ahead, behind]);
+        let coincides = if may_coincide { graph.op("icmp.eq", &[here, there]) } else { graph.int(Type::I1, 0) };
+        tests.push(graph.op("or", &[is_apart, coincides]));
+        Some(())
+    }
+}
+
+/// A number of bytes as the addresses of `base` count it.
+fn wrapped(graph: &mut Graph, base: Id, bytes: Id) -> Id {
+    graph.op_with("and", bytes, crate::ir::low_bits(u64::MAX, graph.index_bits(base)) as i64)
+}
+
+/// Tests that a stride is neither negative nor less than `least`.
+fn is_at_least(graph: &mut Graph, base: Id, stride: &Affine, least: &Affine) -> Id {
+    let [stride, least] = [stride, least].map(|bytes| {
+        let bytes = graph.evaluate(graph.index_type(base), bytes);
+        wrapped(graph, base, bytes)
+    });
+    let is_positive = graph.op_with("icmp.ult", stride, 1 << (graph.index_bits(base) - 1));
+    let is_enough = graph.op("icmp.uge", &[stride, least]);
+    graph.op("and", &[is_positive, is_enough])
+}

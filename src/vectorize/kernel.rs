@@ -1,0 +1,286 @@
+//! A nest as scalar expressions over an iteration space.
+//!
+//! Every load reads memory as it was before the nest, and no two stores meet. So the points of a sweep may be
+//! computed in any order; only a fold is sequential.
+
+use crate::graph::{Affine, Alignment, Id, Operation, Var};
+use crate::ir::Type;
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+use std::collections::BTreeMap;
+
+/// Names one dimension. A loop's axis is its depth in the nest, so that sibling loops compare equal.
+pub type Axis = u8;
+/// The first axis that re-rolling gives a sweep, and a fold.
+pub const FIRST_ROLLED_AXIS: Axis = 32;
+pub const FIRST_CHAIN_AXIS: Axis = 56;
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Dim {
+    pub axis: Axis,
+    /// At least 1.
+    pub extent: Affine,
+}
+
+/// `fixed + sum of stride x position`, where no part changes during the nest.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Linear {
+    pub fixed: Affine,
+    /// Without zero strides.
+    pub strides: BTreeMap<Axis, Affine>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Location {
+    pub base: Id,
+    /// In bytes.
+    pub offset: Linear,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ExprId(u32);
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Expr {
+    /// A scalar from outside the nest.
+    Invariant(Id),
+    Index(Linear),
+    /// `is_output` marks a load of what a sweep has stored, in place of computing it again.
+    Load {
+        at: Location,
+        is_output: bool,
+    },
+    Apply(Operation, SmallVec<[ExprId; 3]>),
+    /// The running value of the fold at this level.
+    Accumulator(u8),
+    Fold(Fold),
+}
+
+/// `acc = init; for each point of dims, in order: acc = step`.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Fold {
+    pub dims: Vec<Dim>,
+    pub level: u8,
+    pub init: ExprId,
+    pub step: ExprId,
+}
+
+#[derive(Clone, Debug)]
+pub struct Term {
+    pub expr: Expr,
+    pub ty: Type,
+    /// A bit for each axis that the value varies along, and for each level whose accumulator it reads.
+    pub axes: u64,
+    pub accumulators: u64,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Store {
+    pub at: Location,
+    pub value: ExprId,
+}
+
+/// Stores that are made at each point of one space.
+#[derive(Clone, Debug)]
+pub struct Sweep {
+    /// Outermost first.
+    pub dims: Vec<Dim>,
+    pub stores: Vec<Store>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Kernel {
+    pub sweeps: Vec<Sweep>,
+    /// Computed after the sweeps.
+    pub results: Vec<(Var, ExprId)>,
+    /// What must hold at run time for the kernel to do what the nest does.
+    pub conditions: Vec<Id>,
+    /// What is known of each base pointer, and the least alignment that any access through it states.
+    pub alignments: FxHashMap<Id, Alignment>,
+    pub natural: FxHashMap<Id, u32>,
+    terms: Vec<Term>,
+    known: FxHashMap<(Expr, Type), ExprId>,
+}
+
+impl Dim {
+    pub fn constant(&self) -> Option<u32> {
+        self.extent.as_constant().and_then(|extent| u32::try_from(extent).ok())
+    }
+}
+
+impl Linear {
+    pub fn stride(&self, axis: Axis) -> Affine {
+        self.strides.get(&axis).cloned().unwrap_or_default()
+    }
+
+    pub fn constant_stride(&self, axis: Axis) -> Option<i64> {
+        self.strides.get(&axis).map_or(Some(0), Affine::as_constant)
+    }
+
+    pub fn with_stride(mut self, axis: Axis, stride: Affine) -> Linear {
+        self.strides.insert(axis, stride);
+        self.strides.retain(|_, stride| stride.as_constant() != Some(0));
+        self
+    }
+
+    pub fn shifted(&self, amount: i64) -> Linear {
+        Linear { fixed: self.fixed.shifted(amount), strides: self.strides.clone() }
+    }
+
+    pub fn without_constant(&self) -> Linear {
+        self.shifted(self.fixed.constant.wrapping_neg())
+    }
+
+    pub fn axes(&self) -> u64 {
+        self.strides.keys().fold(0, |axes, axis| axes | 1 << axis)
+    }
+}
+
+pub fn axes_of(dims: &[Dim]) -> u64 {
+    dims.iter().fold(0, |axes, dim| axes | 1 << dim.axis)
+}
+
+impl Expr {
+    pub fn linear(&self) -> Option<&Linear> {
+        match self {
+            Expr::Index(linear) | Expr::Load { at: Location { offset: linear, .. }, .. } => Some(linear),
+            _ => None,
+        }
+    }
+
+    pub fn linear_mut(&mut self) -> Option<&mut Linear> {
+        match self {
+            Expr::Index(linear) | Expr::Load { at: Location { offset: linear, .. }, .. } => Some(linear),
+            _ => None,
+        }
+    }
+
+    pub fn operands(&self) -> SmallVec<[ExprId; 3]> {
+        match self {
+            Expr::Apply(_, operands) => operands.clone(),
+            Expr::Fold(fold) => smallvec::smallvec![fold.init, fold.step],
+            _ => SmallVec::new(),
+        }
+    }
+
+    pub fn map_operands(mut self, mut map: impl FnMut(ExprId) -> ExprId) -> Expr {
+        match &mut self {
+            Expr::Apply(_, operands) => operands.iter_mut().for_each(|operand| *operand = map(*operand)),
+            Expr::Fold(fold) => (fold.init, fold.step) = (map(fold.init), map(fold.step)),
+            _ => {}
+        }
+        self
+    }
+}
+
+impl ExprId {
+    /// Stands for the expression at this position of a listing.
+    pub fn at(position: usize) -> ExprId {
+        ExprId(position as u32)
+    }
+}
+
+impl Kernel {
+    pub fn add(&mut self, expr: Expr, ty: Type) -> ExprId {
+        if let Some(&id) = self.known.get(&(expr.clone(), ty)) {
+            return id;
+        }
+        let operands = expr.operands();
+        let mut axes =
+            operands.iter().fold(expr.linear().map_or(0, Linear::axes), |axes, &operand| axes | self[operand].axes);
+        let mut accumulators = operands.iter().fold(0, |levels, &operand| levels | self[operand].accumulators);
+        match &expr {
+            Expr::Accumulator(level) => accumulators = 1 << level,
+            Expr::Fold(fold) => {
+                axes = self[fold.init].axes | self[fold.step].axes & !axes_of(&fold.dims);
+                accumulators = self[fold.init].accumulators | self[fold.step].accumulators & !(1 << fold.level);
+            }
+            _ => {}
+        }
+        let id = ExprId::at(self.terms.len());
+        self.known.insert((expr.clone(), ty), id);
+        self.terms.push(Term { expr, ty, axes, accumulators });
+        id
+    }
+
+    pub fn size(&self) -> usize {
+        self.terms.len()
+    }
+
+    /// The expressions under some roots, each once and after its operands.
+    pub fn listing(&self, roots: impl IntoIterator<Item = ExprId>) -> Vec<ExprId> {
+        let (mut seen, mut listing) = (rustc_hash::FxHashSet::default(), Vec::new());
+        let mut pending: Vec<(ExprId, bool)> = roots.into_iter().map(|root| (root, false)).collect();
+        while let Some((id, is_done)) = pending.pop() {
+            if is_done {
+                listing.push(id);
+            } else if seen.insert(id) {
+                pending.push((id, true));
+                pending.extend(self[id].expr.operands().iter().rev().map(|&operand| (operand, false)));
+            }
+        }
+        listing
+    }
+
+    /// Rebuilds an expression from the leaves up. `change` gets each old id, and its expression with new operands.
+    pub fn rewrite(&mut self, root: ExprId, mut change: impl FnMut(&mut Kernel, ExprId, Expr) -> Expr) -> ExprId {
+        let mut new: FxHashMap<ExprId, ExprId> = FxHashMap::default();
+        for id in self.listing([root]) {
+            let expr = self[id].expr.clone().map_operands(|operand| new[&operand]);
+            let expr = change(self, id, expr);
+            new.insert(id, self.add(expr, self[id].ty));
+        }
+        new[&root]
+    }
+
+    pub fn replace(&mut self, root: ExprId, old: ExprId, new: ExprId) -> ExprId {
+        self.rewrite(root, |kernel, id, expr| if id == old { kernel[new].expr.clone() } else { expr })
+    }
+
+    pub fn map_linears(&mut self, root: ExprId, mut map: impl FnMut(&Linear) -> Linear) -> ExprId {
+        self.rewrite(root, |_, _, mut expr| {
+            if let Some(linear) = expr.linear_mut() {
+                *linear = map(linear);
+            }
+            expr
+        })
+    }
+
+    pub fn linears(&self, roots: impl IntoIterator<Item = ExprId>) -> impl Iterator<Item = &Linear> {
+        self.listing(roots).into_iter().filter_map(|id| self[id].expr.linear())
+    }
+
+    /// Each load under some roots, with its size in bytes.
+    pub fn loads(&self, roots: impl IntoIterator<Item = ExprId>) -> impl Iterator<Item = (&Location, i64)> {
+        self.listing(roots).into_iter().filter_map(|id| match &self[id].expr {
+            Expr::Load { at, .. } => Some((at, self.bytes(id))),
+            _ => None,
+        })
+    }
+
+    pub fn bytes(&self, id: ExprId) -> i64 {
+        i64::from(self[id].ty.bits() / 8)
+    }
+
+    /// The operands of an expression that applies the named operation.
+    pub fn operands_of(&self, id: ExprId, name: &str) -> Option<&[ExprId]> {
+        match &self[id].expr {
+            Expr::Apply(operation, operands) if operation.op.name() == name => Some(operands),
+            _ => None,
+        }
+    }
+}
+
+impl Sweep {
+    pub fn values(&self) -> impl Iterator<Item = ExprId> {
+        self.stores.iter().map(|store| store.value)
+    }
+}
+
+impl std::ops::Index<ExprId> for Kernel {
+    type Output = Term;
+
+    fn index(&self, id: ExprId) -> &Term {
+        &self.terms[id.0 as usize]
+    }
+}

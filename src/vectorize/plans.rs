@@ -1,0 +1,367 @@
+//! Which plans a kernel is offered, and the guards and other paths around them.
+
+use super::contract::Contraction;
+use super::fold::{Reduction, Strategy, fill, is_associative};
+use super::kernel::{Axis, Dim, Expr, ExprId, Fold, Kernel, Location, Sweep};
+use super::lift::{Run, lift};
+use super::tile::{Known, Tile};
+use super::walk::{Builder, Rest, Tiling};
+use super::{GUARD_FAILURES, Refusal, dependence, reroll};
+use crate::graph::{Carrier, Graph, Id, Kind, RegionId, Var};
+use crate::ir::Type;
+use crate::rules::native::Context;
+
+/// A kernel that is still this large after re-rolling is straight-line code, which plans would only multiply.
+const MAX_BODY: usize = 600;
+const MAX_SWEEPS: usize = 16;
+
+/// A sweep, or a fold that gives a result of the nest.
+#[derive(Clone, Copy)]
+enum Part<'k> {
+    Sweep(&'k Sweep),
+    Result(Var, ExprId),
+}
+
+#[derive(Clone)]
+struct Plan {
+    /// The tile of the sweep. The first axis is the one along which a row runs.
+    sizes: Vec<(Axis, u32)>,
+    strategy: Strategy,
+}
+
+/// Adds the kernel of a run, with all its plans, as an alternative to `class`.
+pub fn offer_plans(graph: &mut Graph, context: &mut Context, run: &Run, class: Id) -> Result<(), Refusal> {
+    if graph.model.required_alignment(Type::I8.with_lanes(graph.model.vector_bits / 8)) == 1 {
+        return Err("the cost model describes no vector memory");
+    }
+    let mut kernel = lift(graph, run)?;
+    let is_rolled = reroll::reroll(graph, &mut kernel);
+    let roots = kernel.sweeps.iter().flat_map(Sweep::values).chain(kernel.results.iter().map(|&(_, value)| value));
+    if kernel.sweeps.len() > MAX_SWEEPS || kernel.listing(roots).len() > MAX_BODY {
+        return Err("its stores are too unlike one another to re-roll");
+    }
+    dependence::add_conditions(graph, &mut kernel)?;
+    let parts = kernel
+        .sweeps
+        .iter()
+        .map(Part::Sweep)
+        .chain(kernel.results.iter().map(|&(var, value)| Part::Result(var, value)));
+    let parts: Vec<(Part, Vec<Plan>)> = parts.map(|part| (part, part.plans(graph, context, &kernel))).collect();
+    if parts.iter().all(|(_, plans)| plans.is_empty()) && !is_rolled {
+        return Err(if kernel.results.is_empty() {
+            "it is too short for a vector"
+        } else {
+            "its reduction must keep its order; `reassoc` or --fp fast would lift that"
+        });
+    }
+
+    let region = graph.new_region(run.region, 1.0);
+    let statements: Option<Vec<Id>> =
+        parts.iter().map(|(part, plans)| part.offer(graph, context, &kernel, region, plans, class)).collect();
+    let statements = statements.ok_or("it has a shape that no plan covers")?;
+    let truth = graph.int(Type::I1, 1);
+    let holds = kernel.conditions.iter().fold(truth, |all, &condition| graph.op("and", &[all, condition]));
+    let cold = graph.new_region(run.region, GUARD_FAILURES);
+    let original = if holds == truth { Vec::new() } else { fallback(graph, run, &kernel, cold) };
+    let whole = graph.branch(run.region, holds, Some(99), [(region, &statements), (cold, &original)]);
+    graph.refine(class, whole);
+    context.nests.push(class);
+    if is_rolled {
+        context.superseded.insert(class);
+        context.plans.insert(whole, (class, "re-rolled, but scalar".into()));
+    }
+    Ok(())
+}
+
+/// The input's own statements, for when its buffers overlap. They must give the same bits as the plans, so a float
+/// addition stays as written only where every plan leaves it so.
+fn fallback(graph: &mut Graph, run: &Run, kernel: &Kernel, region: RegionId) -> Vec<Id> {
+    let (kept, outputs): (Vec<Id>, Vec<Var>) = match graph.node(run.statements[0]).kind {
+        Kind::Loop(info) => {
+            let lasts = graph.loop_parts(info, &graph.node(run.statements[0]).children).lasts;
+            let is_ordered = |value: ExprId| matches!(&kernel[value].expr, Expr::Fold(fold) if Reduction::of(kernel, fold).is_some());
+            let kept =
+                lasts.iter().zip(&kernel.results).filter(|(_, (_, value))| is_ordered(*value)).map(|(&last, _)| last);
+            (kept.collect(), graph.loop_info(info).outputs.clone())
+        }
+        _ => Default::default(),
+    };
+    graph.copy_statements(&run.statements, run.oldest, (run.region, region), &kept, &outputs)
+}
+
+impl Part<'_> {
+    fn roots(self) -> Vec<ExprId> {
+        match self {
+            Part::Sweep(sweep) => sweep.values().collect(),
+            Part::Result(_, value) => vec![value],
+        }
+    }
+
+    /// The statement that computes the part: in scalars, with each plan as an alternative.
+    fn offer(
+        self,
+        graph: &mut Graph,
+        context: &mut Context,
+        kernel: &Kernel,
+        region: RegionId,
+        plans: &[Plan],
+        nest: Id,
+    ) -> Option<Id> {
+        let strategy = if matches!(self, Part::Result(..)) { Strategy::Ordered { lanes: 1 } } else { Strategy::Across };
+        let scalar = Plan { sizes: Vec::new(), strategy };
+        let class = self.statement(graph, kernel, region, |builder| self.build(builder, &scalar, false))?;
+        // Only one plan is ever emitted, so they can all share the path for buffers that are not aligned.
+        let cold = graph.new_region(region, GUARD_FAILURES);
+        let mut slow = None;
+        for plan in plans {
+            let guarded = |builder: &mut Builder| {
+                if self.guards_each_row(builder, plan) {
+                    return self.build(builder, plan, false);
+                }
+                let (is_aligned, fast) = builder.assuming(|builder| {
+                    builder.arm(1.0, |builder| self.build(builder, plan, true).map(|()| Vec::new()))
+                })?;
+                if slow.is_none() && builder.graph.integer(is_aligned) != Some(-1) {
+                    slow = self.slow_path(builder.graph, kernel, cold, &scalar, plans);
+                }
+                let branch = builder.graph.branch(
+                    region,
+                    is_aligned,
+                    Some(99),
+                    [(fast.region, &fast.statements), (cold, slow.as_slice())],
+                );
+                builder.frame().statements.push(branch);
+                (slow.is_some() || builder.graph.integer(is_aligned) == Some(-1)).then_some(())
+            };
+            if let Some(planned) = self.statement(graph, kernel, region, guarded) {
+                graph.refine(class, planned);
+                context.plans.insert(planned, (nest, plan.describe().into()));
+            }
+        }
+        context.nests.push(class);
+        Some(class)
+    }
+
+    /// Scalars, or the smallest plan that can do without alignment.
+    fn slow_path(
+        self,
+        graph: &mut Graph,
+        kernel: &Kernel,
+        region: RegionId,
+        scalar: &Plan,
+        plans: &[Plan],
+    ) -> Option<Id> {
+        let class = self.statement(graph, kernel, region, |builder| self.build(builder, scalar, false))?;
+        let mut unaligned =
+            plans.iter().rev().filter(|plan| matches!(plan.strategy, Strategy::Across | Strategy::Along { .. }));
+        let vector = unaligned.find_map(|plan| {
+            self.statement(graph, kernel, region, |builder| {
+                builder.is_unaligned = true;
+                self.build(builder, plan, false)
+            })
+        });
+        vector.into_iter().for_each(|vector| graph.refine(class, vector));
+        Some(class)
+    }
+
+    fn statement<'k>(
+        self,
+        graph: &mut Graph,
+        kernel: &'k Kernel,
+        region: RegionId,
+        build: impl FnOnce(&mut Builder) -> Option<()>,
+    ) -> Option<Id> {
+        let mut builder = Builder::new(graph, kernel, kernel.listing(self.roots()).len());
+        let (statements, ()) = builder.within(region, None, |builder| build(builder))?;
+        Some(graph.seq(region, &statements))
+    }
+
+    /// Whether rows differ in length or alignment at run time, so that one test before the nest will not do.
+    fn guards_each_row(self, builder: &Builder, plan: &Plan) -> bool {
+        let (sweep, axis) = match (self, plan.sizes.first()) {
+            (Part::Sweep(sweep), Some(&(axis, _))) if plan.is_by_rows() => (sweep, axis),
+            _ => return false,
+        };
+        let is_regular = |dim: &Dim| match plan.sizes.iter().find(|&&(tiled, _)| tiled == dim.axis) {
+            Some(_) => dim.axis != axis || dim.constant().is_some(),
+            None => sweep.stores.iter().all(|store| {
+                store.at.offset.constant_stride(dim.axis).is_some_and(|stride| stride % i64::from(builder.word()) == 0)
+            }),
+        };
+        !sweep.dims.iter().all(is_regular)
+    }
+
+    fn build(self, builder: &mut Builder, plan: &Plan, is_aligned: bool) -> Option<()> {
+        builder.strategy = plan.strategy.clone();
+        let sweep = match self {
+            Part::Sweep(sweep) => sweep,
+            Part::Result(var, value) => {
+                let (value, region) =
+                    (builder.value(value, &Tile::default(), &mut Known::default())?, builder.frame().region);
+                let binds = builder.graph.bind(region, &Carrier { pieces: vec![var], value }, value);
+                builder.frame().statements.extend(binds);
+                return Some(());
+            }
+        };
+        let leading = &sweep.stores[0].at;
+        builder.leading_store = Some(leading.clone());
+        let block = if let Strategy::Contract(contraction) = &plan.strategy { contraction.tile() } else { None };
+        let (axis, size) = plan.sizes.first().copied().unwrap_or((0, 1));
+        let skew = builder.kernel.alignments.get(&leading.base).map_or(0, |base| i64::from(base.residue))
+            + sweep
+                .stores
+                .iter()
+                .filter(|store| store.at.base == leading.base)
+                .map(|store| store.at.offset.fixed.constant)
+                .min()?;
+        let head = (0..size).find(|&points| {
+            leading
+                .offset
+                .constant_stride(axis)
+                .is_some_and(|stride| (skew + i64::from(points) * stride) % i64::from(builder.word()) == 0)
+        });
+        let tiling = Tiling {
+            sizes: &plan.sizes,
+            is_exact: block.is_some(),
+            unroll: if plan.is_by_rows() && builder.body_size <= 16 { 2 } else { 1 },
+            head: head.filter(|_| is_aligned && plan.is_by_rows()).unwrap_or(0),
+            rest: if plan.is_by_rows() { Rest::Either(size) } else { Rest::Scalar },
+        };
+        builder
+            .walk(&sweep.dims, tiling, Vec::new(), &|builder, tile, state| {
+                builder.store(&sweep.stores, block.as_ref().unwrap_or(tile)).map(|()| state)
+            })
+            .map(drop)
+    }
+
+    fn plans(self, graph: &Graph, context: &Context, kernel: &Kernel) -> Vec<Plan> {
+        let listing = kernel.listing(self.roots());
+        let varying = listing
+            .iter()
+            .filter(|&&id| kernel[id].axes != 0 && kernel[id].ty.bits() >= 8)
+            .chain(&self.roots())
+            .map(|&id| kernel[id].ty.bits())
+            .min();
+        // The multiplier takes 32 narrow lanes at a time even where they come from wider ones.
+        let widest = (graph.model.vector_bits / varying.unwrap_or(32).max(8)).max(32);
+        let widths = [widest, widest / 2];
+        let folds: Vec<&Fold> = listing
+            .iter()
+            .filter_map(|&id| if let Expr::Fold(fold) = &kernel[id].expr { Some(fold) } else { None })
+            .collect();
+        let reduction = folds.last().and_then(|fold| Some((*fold, Reduction::of(kernel, fold)?)));
+        let free = reduction.filter(|(_, reduction)| is_associative(graph, reduction.operation));
+        let runs_along = |dims: &[Dim], roots: &[ExprId]| {
+            dims.iter().any(|dim| {
+                kernel.loads(roots.iter().copied()).any(|(at, size)| {
+                    at.offset.constant_stride(dim.axis).is_some_and(|stride| (1..=2 * size).contains(&stride.abs()))
+                })
+            })
+        };
+        let along = free
+            .filter(|(fold, reduction)| is_long(graph, &fold.dims) && runs_along(&fold.dims, &[reduction.term]))
+            .map(|(fold, reduction)| {
+                let term = kernel[reduction.narrowed(kernel).0].ty;
+                let has_product = kernel.operands_of(reduction.term, "mul").is_some();
+                (fold, if has_product { widest.min(32) } else { graph.model.vector_bits / term.bits().max(8) })
+            });
+        let plan = |sizes: Vec<(Axis, u32)>, strategy: Strategy| Plan { sizes, strategy };
+        let Part::Sweep(sweep) = self else {
+            return match (along, reduction) {
+                (Some((_, lanes)), _) => {
+                    [2, 4].map(|copies| plan(Vec::new(), Strategy::Along { lanes, copies })).into()
+                }
+                (_, Some((fold, reduction)))
+                    if is_long(graph, &fold.dims) && kernel.listing([reduction.term]).len() > 2 =>
+                {
+                    vec![plan(Vec::new(), Strategy::Ordered { lanes: widths[1] })]
+                }
+                _ => Vec::new(),
+            };
+        };
+
+        let dims: Vec<&Dim> = sweep.dims.iter().collect();
+        let contractions = free
+            .map(|(fold, reduction)| Contraction::find(graph, context.rules, kernel, sweep, fold, reduction))
+            .unwrap_or_default();
+        let is_scattered = |&(at, size): &(&Location, i64)| {
+            dims.last()
+                .is_some_and(|dim| at.offset.constant_stride(dim.axis).is_none_or(|stride| stride.abs() > 4 * size))
+        };
+        let scattered = kernel.loads(sweep.values()).find(is_scattered);
+        let mut plans = Vec::new();
+        if let Some((fold, lanes)) = along.filter(|_| contractions.is_empty() || scattered.is_some()) {
+            let is_short = fold
+                .dims
+                .iter()
+                .try_fold(1, |terms: u32, dim| terms.checked_mul(dim.constant()?))
+                .is_some_and(|terms| terms <= 8 * lanes);
+            let rows = dims.last().and_then(|dim| Some((dim.axis, dim.constant()?.min(if is_short { 16 } else { 4 }))));
+            plans.extend(
+                rows.filter(|_| contractions.is_empty())
+                    .map(|rows| plan(vec![rows], Strategy::Along { lanes, copies: 1 })),
+            );
+            plans.push(plan(Vec::new(), Strategy::Along { lanes, copies: 2 }));
+        }
+        // A load that runs along another dimension than the stores do is turned round in square tiles.
+        if let Some((at, size)) = scattered.filter(|_| folds.is_empty())
+            && let Some(other) = dims.iter().find(|dim| at.offset.constant_stride(dim.axis) == Some(size))
+        {
+            let word = i64::from(graph.model.memory.access_bits / 8);
+            let side = |dim: &Dim, size: i64| Some((dim.axis, dim.constant()?.min((word / size) as u32)));
+            let sides = [side(dims[dims.len() - 1], kernel.bytes(sweep.stores[0].value)), side(other, size)];
+            plans.extend(sides.into_iter().collect::<Option<Vec<_>>>().map(|sizes| plan(sizes, Strategy::Transposed)));
+        }
+        if is_long(graph, &sweep.dims) && (scattered.is_none() || plans.is_empty()) {
+            let widths = &widths[..if contractions.is_empty() { 2 } else { 1 }];
+            plans.extend(widths.iter().map(|&lanes| plan(fill(&dims, lanes), Strategy::Across)));
+        }
+        for contraction in contractions {
+            let sizes = match contraction.tile() {
+                Some(tile) => sweep.dims.iter().map(|dim| (dim.axis, tile.size_on(dim.axis))).collect(),
+                None => fill(&dims[dims.len() - 1..], widest),
+            };
+            plans.push(plan(sizes, Strategy::Contract(contraction)));
+        }
+        plans
+    }
+}
+
+/// Whether some dimensions can hold enough points to be worth a vector.
+fn is_long(graph: &Graph, dims: &[Dim]) -> bool {
+    const MIN_POINTS: i64 = 8;
+    let most = |dim: &Dim| {
+        let terms = dim.extent.terms.iter().map(|(monomial, factor)| {
+            monomial.iter().fold(factor.abs(), |most, &atom| {
+                most.saturating_mul(graph.range(atom).max.max(graph.range(atom).min.saturating_neg()))
+            })
+        });
+        terms.fold(dim.extent.constant, i64::saturating_add)
+    };
+    dims.iter().map(most).fold(1, i64::saturating_mul) >= MIN_POINTS
+}
+
+impl Plan {
+    /// Whether its tile is a stretch of a row, which can be cut short.
+    fn is_by_rows(&self) -> bool {
+        !self.sizes.is_empty()
+            && matches!(self.strategy, Strategy::Across | Strategy::Contract(Contraction::Window { .. }))
+    }
+
+    fn describe(&self) -> String {
+        let lanes: u32 = self.sizes.iter().map(|&(_, size)| size).product();
+        match &self.strategy {
+            Strategy::Across => format!("vectorized, {lanes} lanes at a time"),
+            Strategy::Transposed => {
+                format!("vectorized, in transposed tiles of {}x{}", self.sizes[0].1, self.sizes[1].1)
+            }
+            Strategy::Along { lanes: terms, copies } => {
+                format!("vectorized along its reduction, in {} accumulators of {terms} lanes", lanes * copies)
+            }
+            Strategy::Ordered { lanes } => {
+                format!("its terms are vectorized, {lanes} lanes at a time, and added in order")
+            }
+            Strategy::Contract(contraction) => format!("vectorized {}", contraction.describe()),
+        }
+    }
+}

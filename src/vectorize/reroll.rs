@@ -1,0 +1,266 @@
+//! Brings a kernel to its most compact form: repeated stores and terms become dimensions, and dimensions that run
+//! on from one another merge. Sixteen short vectors in a loop, a square nest and an unrolled one all end up alike.
+
+use super::fold::is_associative;
+use super::kernel::{Axis, Dim, Expr, ExprId, FIRST_CHAIN_AXIS, FIRST_ROLLED_AXIS, Fold, Kernel, Linear, Sweep};
+use crate::graph::{Affine, Graph, Operation};
+use crate::ir::Type;
+use rustc_hash::FxHashMap;
+
+/// A sum needs this many like terms to be taken for an unrolled loop.
+const MIN_TERMS: usize = 8;
+
+/// An expression without the constant parts of its addresses and indices, which come beside it.
+type Shape = Vec<(Expr, Type)>;
+
+fn shape_of(kernel: &Kernel, root: ExprId) -> (Shape, Vec<i64>) {
+    let (mut positions, mut shape, mut offsets) = (FxHashMap::default(), Vec::new(), Vec::new());
+    for id in kernel.listing([root]) {
+        let mut expr = kernel[id].expr.clone().map_operands(|operand| positions[&operand]);
+        if let Some(linear) = expr.linear_mut() {
+            offsets.push(std::mem::take(&mut linear.fixed.constant));
+        }
+        positions.insert(id, ExprId::at(shape.len()));
+        shape.push((expr, kernel[id].ty));
+    }
+    (shape, offsets)
+}
+
+fn difference(later: &[i64], earlier: &[i64]) -> Vec<i64> {
+    later.iter().zip(earlier).map(|(later, earlier)| later.wrapping_sub(*earlier)).collect()
+}
+
+/// How many of the offsets, from the first on, are evenly spaced, and their spacing.
+fn progression(offsets: &[Vec<i64>]) -> (usize, Vec<i64>) {
+    let Some(step) = offsets.get(1).map(|second| difference(second, &offsets[0])) else { return (1, Vec::new()) };
+    (1 + offsets.windows(2).take_while(|pair| difference(&pair[1], &pair[0]) == step).count(), step)
+}
+
+fn with_axis(kernel: &mut Kernel, root: ExprId, axis: Axis, steps: &[i64]) -> ExprId {
+    let mut steps = steps.iter();
+    kernel.map_linears(root, |linear| {
+        linear.clone().with_stride(axis, Affine::constant(steps.next().copied().unwrap_or(0)))
+    })
+}
+
+/// Returns whether anything was re-rolled.
+pub fn reroll(graph: &mut Graph, kernel: &mut Kernel) -> bool {
+    reuse_outputs(kernel);
+    let stores = kernel.sweeps.len();
+    let mut has_chains = false;
+    let mut sweeps = std::mem::take(&mut kernel.sweeps);
+    for sweep in &mut sweeps {
+        sweep.stores[0].value = compact_folds(graph, kernel, sweep.stores[0].value, &mut has_chains);
+    }
+    for index in 0..kernel.results.len() {
+        kernel.results[index].1 = compact_folds(graph, kernel, kernel.results[index].1, &mut has_chains);
+    }
+    for axis in FIRST_ROLLED_AXIS..FIRST_CHAIN_AXIS {
+        let count = sweeps.len();
+        sweeps = roll_stores(kernel, sweeps, axis);
+        if sweeps.len() == count {
+            break;
+        }
+    }
+    let is_rolled = has_chains || sweeps.len() < stores;
+    for mut sweep in sweeps {
+        merge_dims(kernel, &mut sweep);
+        match kernel.sweeps.iter_mut().rev().take(MIN_TERMS).find(|known| known.dims == sweep.dims) {
+            Some(known) => known.stores.extend(sweep.stores),
+            None => kernel.sweeps.push(sweep),
+        }
+    }
+    is_rolled
+}
+
+/// A result reads back what a sweep of the same loop has stored, rather than computing it again.
+fn reuse_outputs(kernel: &mut Kernel) {
+    let stored: Vec<_> =
+        kernel.sweeps.iter().filter(|sweep| sweep.dims.len() == 1).map(|sweep| sweep.stores[0].clone()).collect();
+    let stored: FxHashMap<_, _> = stored
+        .into_iter()
+        .filter(|store| matches!(kernel[store.value].expr, Expr::Apply(..)))
+        .map(|store| (store.value, store.at))
+        .collect();
+    for index in 0..kernel.results.len() {
+        let reload = |_: &mut Kernel, id, expr| {
+            stored.get(&id).map_or(expr, |at| Expr::Load { at: at.clone(), is_output: true })
+        };
+        kernel.results[index].1 = kernel.rewrite(kernel.results[index].1, reload);
+    }
+}
+
+fn roll_stores(kernel: &mut Kernel, sweeps: Vec<Sweep>, axis: Axis) -> Vec<Sweep> {
+    let (mut numbers, mut groups) = (FxHashMap::default(), Vec::<Vec<(Vec<i64>, Sweep)>>::new());
+    for sweep in sweeps {
+        let (at, (shape, offsets)) = (&sweep.stores[0].at, shape_of(kernel, sweep.stores[0].value));
+        let number =
+            *numbers.entry((sweep.dims.clone(), at.base, at.offset.without_constant(), shape)).or_insert(groups.len());
+        groups.resize_with(groups.len().max(number + 1), Vec::new);
+        groups[number].push(([&[at.offset.fixed.constant], &offsets[..]].concat(), sweep));
+    }
+    let mut rolled = Vec::new();
+    for mut group in groups {
+        group.sort_by(|a, b| a.0.cmp(&b.0));
+        let (offsets, sweeps): (Vec<_>, Vec<_>) = group.into_iter().unzip();
+        let mut first = 0;
+        while let Some(mut sweep) = sweeps.get(first).cloned() {
+            let (count, steps) = progression(&offsets[first..]);
+            if count > 1 {
+                let store = &mut sweep.stores[0];
+                store.at.offset = store.at.offset.clone().with_stride(axis, Affine::constant(steps[0]));
+                store.value = with_axis(kernel, store.value, axis, &steps[1..]);
+                sweep.dims.push(Dim { axis, extent: Affine::constant(count as i64) });
+            }
+            rolled.push(sweep);
+            first += count;
+        }
+    }
+    rolled
+}
+
+/// Whether `outer` steps exactly over all of `inner` everywhere.
+fn runs_on<'l>(mut linears: impl Iterator<Item = &'l Linear>, outer: &Dim, inner: &Dim) -> bool {
+    linears.all(|linear| linear.stride(outer.axis) == linear.stride(inner.axis).times(&inner.extent))
+}
+
+fn without_axis(linear: &Linear, axis: Axis) -> Linear {
+    linear.clone().with_stride(axis, Affine::default())
+}
+
+fn merge_dims(kernel: &mut Kernel, sweep: &mut Sweep) {
+    let change = |kernel: &mut Kernel, sweep: &mut Sweep, change: &dyn Fn(&Linear) -> Linear| {
+        let store = &mut sweep.stores[0];
+        (store.at.offset, store.value) = (change(&store.at.offset), kernel.map_linears(store.value, change));
+    };
+    // The points may come in any order, so a dimension that runs backwards is turned round.
+    for Dim { axis, extent } in sweep.dims.clone() {
+        if sweep.stores[0].at.offset.constant_stride(axis).is_some_and(|stride| stride < 0) {
+            change(kernel, sweep, &|linear| {
+                let fixed = linear.fixed.plus(&linear.stride(axis).times(&extent.shifted(-1)));
+                Linear { fixed, ..linear.clone() }.with_stride(axis, linear.stride(axis).scaled(-1))
+            });
+        }
+    }
+    loop {
+        let (store, dims) = (&sweep.stores[0], &sweep.dims);
+        let linears: Vec<&Linear> = kernel.linears([store.value]).chain([&store.at.offset]).collect();
+        let mut pairs = (0..dims.len()).flat_map(|outer| (0..dims.len()).map(move |inner| (outer, inner)));
+        let can_go = |&(outer, inner): &(usize, usize)| {
+            outer != inner
+                && (dims[outer].constant() == Some(1) || runs_on(linears.iter().copied(), &dims[outer], &dims[inner]))
+        };
+        let Some((outer, inner)) = pairs.find(can_go) else { break };
+        sweep.dims[inner].extent = sweep.dims[inner].extent.times(&sweep.dims[outer].extent);
+        let gone = sweep.dims.remove(outer).axis;
+        change(kernel, sweep, &|linear| without_axis(linear, gone));
+    }
+    let offset = sweep.stores[0].at.offset.clone();
+    sweep.dims.sort_by_key(|dim| std::cmp::Reverse(offset.constant_stride(dim.axis).unwrap_or(i64::MAX)));
+}
+
+fn compact_folds(graph: &mut Graph, kernel: &mut Kernel, root: ExprId, has_chains: &mut bool) -> ExprId {
+    let listing = kernel.listing([root]);
+    let is_link = |user: ExprId, operand: ExprId| matches!((&kernel[user].expr, &kernel[operand].expr), (Expr::Apply(a, _), Expr::Apply(b, _)) if a == b);
+    let links = listing
+        .iter()
+        .flat_map(|&user| kernel[user].expr.operands().into_iter().filter(move |&operand| is_link(user, operand)));
+    let links: rustc_hash::FxHashSet<ExprId> = links.collect();
+    let mut axis = FIRST_CHAIN_AXIS;
+    kernel.rewrite(root, |kernel, id, expr| {
+        let ty = kernel[id].ty;
+        let rolled = match &expr {
+            Expr::Apply(operation, _) if !links.contains(&id) && axis < 64 => {
+                roll_chain(graph, kernel, *operation, &expr, ty, axis)
+            }
+            _ => None,
+        };
+        axis += u8::from(rolled.is_some());
+        *has_chains |= rolled.is_some();
+        match rolled.map_or(expr, Expr::Fold) {
+            Expr::Fold(fold) => Expr::Fold(flatten(kernel, fold)),
+            other => other,
+        }
+    })
+}
+
+/// Restates `((first + t0) + t1) + ...` as a fold, where the terms differ by evenly spaced offsets alone.
+fn roll_chain(
+    graph: &mut Graph,
+    kernel: &mut Kernel,
+    operation: Operation,
+    expr: &Expr,
+    ty: Type,
+    axis: Axis,
+) -> Option<Fold> {
+    /// A chain whose links are shared can have exponentially many terms.
+    const MAX_TERMS: usize = 4096;
+    let is_free = is_associative(graph, operation);
+    if !is_free && operation.op.name() != "fadd" {
+        return None;
+    }
+    let (mut terms, mut pending) = (Vec::new(), expr.operands().to_vec());
+    let is_link = |id: ExprId| matches!(&kernel[id].expr, Expr::Apply(inner, _) if *inner == operation);
+    // In a strict sum, each link has one term and goes on in its other operand. The terms come out last first.
+    let strict_order = |pair: &mut [ExprId]| {
+        if !is_free && (is_link(pair[1]) || kernel[pair[1]].accumulators != 0) {
+            pair.swap(0, 1);
+        }
+    };
+    strict_order(&mut pending);
+    while let Some(id) = pending.pop().filter(|_| terms.len() < MAX_TERMS) {
+        if is_link(id) && (is_free || pending.is_empty()) {
+            let length = pending.len();
+            pending.extend(kernel[id].expr.operands());
+            strict_order(&mut pending[length..]);
+        } else {
+            terms.push(id);
+        }
+    }
+    terms.reverse();
+    let shapes: Vec<_> = terms.iter().map(|&term| shape_of(kernel, term)).collect();
+    let usual =
+        &shapes.iter().zip(&terms).filter(|(_, term)| kernel[**term].accumulators == 0).nth(terms.len() / 3)?.0.0;
+    let (mut like, others): (Vec<_>, Vec<_>) = shapes.iter().zip(&terms).partition(|((shape, _), _)| shape == usual);
+    let is_unrolled_step = others.len() == 1 && matches!(kernel[*others[0].1].expr, Expr::Accumulator(_));
+    if terms.len() >= MAX_TERMS
+        || like.len() < if is_unrolled_step { 2 } else { MIN_TERMS }
+        || others.len() > 1
+        || others.iter().any(|(_, other)| !is_free && **other != terms[0])
+    {
+        return None;
+    }
+    if is_free {
+        like.sort_by_key(|((_, offsets), _)| offsets);
+    }
+    let (count, steps) = progression(&like.iter().map(|((_, offsets), _)| offsets.clone()).collect::<Vec<_>>());
+    if count < like.len() || steps.iter().all(|&step| step == 0) {
+        return None;
+    }
+    let init = match others.first() {
+        Some((_, other)) => **other,
+        None => kernel.add(Expr::Invariant(super::fold::identity(graph, operation, ty)?), ty),
+    };
+    let operands = [kernel.add(Expr::Accumulator(axis), ty), with_axis(kernel, *like[0].1, axis, &steps)];
+    let step = kernel.add(Expr::Apply(operation, operands[..].into()), ty);
+    Some(Fold { dims: vec![Dim { axis, extent: Affine::constant(count as i64) }], level: axis, init, step })
+}
+
+/// Makes one fold of a fold whose step is another, and merges its dimensions where their order allows.
+fn flatten(kernel: &mut Kernel, mut fold: Fold) -> Fold {
+    if let Expr::Fold(inner) = kernel[fold.step].expr.clone()
+        && kernel[inner.init].expr == Expr::Accumulator(fold.level)
+        && kernel[inner.step].accumulators >> fold.level & 1 == 0
+        && inner.level != fold.level
+    {
+        fold = Fold { dims: [fold.dims, inner.dims].concat(), init: fold.init, ..inner };
+    }
+    while let Some(outer) = fold.dims.windows(2).position(|pair| {
+        runs_on(kernel.linears([fold.step]), &pair[0], &pair[1]) && kernel[fold.step].axes >> pair[1].axis & 1 == 1
+    }) {
+        let Dim { axis, extent } = fold.dims.remove(outer);
+        fold.dims[outer].extent = fold.dims[outer].extent.times(&extent);
+        fold.step = kernel.map_linears(fold.step, |linear| without_axis(linear, axis));
+    }
+    fold
+}

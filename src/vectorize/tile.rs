@@ -1,0 +1,132 @@
+//! The value of an expression at every point of a tile, one point to a lane.
+
+use super::kernel::{Axis, Expr, ExprId, Linear};
+use super::walk::Builder;
+use crate::graph::{Affine, Id};
+use crate::ir::{Constant, Lane, Type, low_bits};
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+/// `size` points along an axis, `step` apart.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Digit {
+    pub axis: Axis,
+    pub size: u32,
+    pub step: u32,
+}
+
+/// The points that a lane number stands for when it is read in mixed radix, most significant digit first.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Tile(pub Vec<Digit>);
+
+impl Tile {
+    pub fn with(&self, digit: Digit) -> Tile {
+        Tile(self.0.iter().copied().chain([digit]).filter(|digit| digit.size > 1).collect())
+    }
+
+    /// 0 for a single point, which is computed in scalars.
+    pub fn lanes(&self) -> u32 {
+        if self.0.is_empty() { 0 } else { self.0.iter().map(|digit| digit.size).product() }
+    }
+
+    pub fn axes(&self) -> u64 {
+        self.0.iter().fold(0, |axes, digit| axes | 1 << digit.axis)
+    }
+
+    pub fn size_on(&self, axis: Axis) -> u32 {
+        self.0.iter().filter(|digit| digit.axis == axis).map(|digit| digit.size).product()
+    }
+
+    /// For each lane, the sum of what `weight` makes of each digit times that digit's value.
+    pub fn spread<T: Clone>(&self, zero: T, weight: impl Fn(&T, Digit, u32) -> T) -> Vec<T> {
+        let expand = |sums: Vec<T>, &digit: &Digit| {
+            sums.iter()
+                .flat_map(|sum| (0..digit.size).map(|value| weight(sum, digit, value * digit.step)).collect::<Vec<_>>())
+                .collect()
+        };
+        self.0.iter().fold(vec![zero], expand)
+    }
+
+    /// How far each lane is from the tile's first point.
+    pub fn offsets(&self, linear: &Linear) -> Vec<Affine> {
+        self.spread(Affine::default(), |sum, digit, distance| match linear.constant_stride(digit.axis) {
+            Some(stride) => sum.shifted(stride.wrapping_mul(distance.into())),
+            None => sum.plus(&linear.stride(digit.axis).scaled(distance.into())),
+        })
+    }
+}
+
+/// The classes of expressions that are built already, at one position and on one tile.
+pub type Known = FxHashMap<ExprId, Id>;
+
+impl Builder<'_, '_> {
+    /// `known` must give each accumulator that the expression reads.
+    pub fn value(&mut self, root: ExprId, tile: &Tile, known: &mut Known) -> Option<Id> {
+        let kernel = self.kernel;
+        let mut pending = vec![root];
+        while let Some(&id) = pending.last() {
+            let operands = if let Expr::Apply(_, operands) = &kernel[id].expr { &operands[..] } else { &[] };
+            match operands.iter().find(|operand| !known.contains_key(operand)) {
+                _ if known.contains_key(&id) => drop(pending.pop()),
+                Some(&operand) => pending.push(operand),
+                None => {
+                    let class = self.compute(id, tile, known)?;
+                    known.insert(id, class);
+                }
+            }
+        }
+        Some(self.in_lanes(tile.lanes(), known[&root]))
+    }
+
+    pub fn in_lanes(&mut self, lanes: u32, class: Id) -> Id {
+        if self.graph.ty(class).is_vector() { class } else { self.graph.splat(lanes, class) }
+    }
+
+    /// What is the same in every lane stays a scalar.
+    fn compute(&mut self, id: ExprId, tile: &Tile, known: &mut Known) -> Option<Id> {
+        let (term, point) = (&self.kernel[id], Tile::default());
+        let tile = if term.axes & tile.axes() == 0 && term.accumulators == 0 { &point } else { tile };
+        match &term.expr {
+            Expr::Invariant(class) => Some(*class),
+            Expr::Index(linear) => self.index(linear, term.ty, tile),
+            Expr::Load { at, .. } => self.load(at, term.ty, tile),
+            Expr::Fold(fold) if *tile == point => self.fold(fold, tile, &Known::default()),
+            Expr::Fold(fold) => self.fold(fold, tile, known),
+            Expr::Accumulator(_) => None,
+            Expr::Apply(operation, operands) => {
+                let mut classes: SmallVec<[Id; 4]> = operands.iter().map(|operand| known[operand]).collect();
+                let lanes = classes.iter().map(|&class| self.graph.ty(class).lanes).max()?;
+                for (index, class) in classes.iter_mut().enumerate() {
+                    if !operation.op.is_scalar_operand(index) || operation.op.name() == "select" {
+                        *class = self.in_lanes(lanes, *class);
+                    }
+                }
+                Some(self.graph.apply(*operation, term.ty.with_lanes(lanes), &classes, None))
+            }
+        }
+    }
+
+    /// The value of a linear function at the current position.
+    pub fn here(&self, linear: &Linear) -> Affine {
+        linear
+            .strides
+            .iter()
+            .fold(linear.fixed.clone(), |sum, (&axis, stride)| sum.plus(&stride.times(&self.position_of(axis))))
+    }
+
+    pub fn counting(&mut self, ty: Type, values: impl Iterator<Item = i64>) -> Id {
+        self.graph
+            .literal(Constant::from_lanes(ty, values.map(|value| Lane::Bits(low_bits(value as u64, ty.lane_bits())))))
+    }
+
+    fn index(&mut self, linear: &Linear, ty: Type, tile: &Tile) -> Option<Id> {
+        let first = self.graph.evaluate(ty, &self.here(linear));
+        if tile.lanes() == 0 {
+            return Some(first);
+        }
+        let offsets: Vec<i64> = tile.offsets(linear).iter().map(Affine::as_constant).collect::<Option<_>>()?;
+        let operands =
+            [self.graph.splat(tile.lanes(), first), self.counting(ty.with_lanes(tile.lanes()), offsets.into_iter())];
+        Some(self.graph.op("add", &operands))
+    }
+}

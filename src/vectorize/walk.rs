@@ -1,0 +1,398 @@
+//! The loops and guards of a plan.
+
+use super::GUARD_FAILURES;
+use super::fold::Strategy;
+use super::kernel::{Axis, Dim, Kernel, Location};
+use super::tile::{Digit, Tile};
+use crate::graph::{Affine, Carrier, Graph, Id, Kind, LoopParts, Node, Place, RegionId, VarInfo};
+use crate::ir::Type;
+use rustc_hash::FxHashMap;
+use std::collections::BTreeMap;
+
+/// A run-time loop that promises this many trips can be pipelined to the depth of a short body, and one that
+/// promises the second number still gets a hardware loop.
+const DEEP_TRIPS: u32 = 16;
+const FEWEST_TRIPS: u32 = 2;
+/// A body of more expressions than this is long enough for a shallow pipeline.
+const SHORT_BODY: usize = 12;
+
+/// The statements of one loop body or arm, while they are being built.
+pub struct Frame {
+    pub region: RegionId,
+    pub place: Place,
+    pub statements: Vec<Id>,
+    /// The index, if this is a loop body. Loads may leave a loop body, but not an arm.
+    pub index: Option<Id>,
+}
+
+/// What a fast path takes for granted: by base pointer or product of integers, the factor that makes it a whole
+/// number of aligned words.
+#[derive(Default)]
+pub struct Assumptions {
+    pub first_frame: usize,
+    pub aligned: BTreeMap<Vec<Id>, i64>,
+    pub conditions: Vec<Id>,
+}
+
+pub struct Builder<'b, 'a> {
+    pub graph: &'b mut Graph<'a>,
+    pub kernel: &'b Kernel,
+    pub strategy: Strategy,
+    pub frames: Vec<Frame>,
+    /// Where the current tile starts on each axis.
+    pub position: FxHashMap<Axis, Affine>,
+    /// The axis along which only some lanes of the tile exist, and how many.
+    pub partial: Option<(Axis, Id)>,
+    pub assumptions: Option<Assumptions>,
+    /// The expressions of the sweep or result that is being built.
+    pub body_size: usize,
+    /// The store that partial tiles are lined up with.
+    pub leading_store: Option<Location>,
+    /// Whether this is the path for buffers that are known not to be aligned.
+    pub is_unaligned: bool,
+}
+
+/// Computes one tile. It takes and returns the values that are carried round the loops.
+pub type Body<'f, 'b, 'a> = &'f dyn Fn(&mut Builder<'b, 'a>, &Tile, Vec<Id>) -> Option<Vec<Id>>;
+
+/// How a walk covers its dimensions.
+#[derive(Clone, Copy)]
+pub struct Tiling<'t> {
+    /// The size of the tile on each axis that has one. The first is the axis along which a row runs.
+    pub sizes: &'t [(Axis, u32)],
+    /// Whether every extent must be a whole number of tiles.
+    pub is_exact: bool,
+    /// A loop with at most this many trips is written out.
+    pub unroll: u32,
+    /// How many points of a row come before its first aligned tile.
+    pub head: u32,
+    /// How to finish a row whose length or alignment is known only at run time.
+    pub rest: Rest,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Rest {
+    Scalar,
+    /// Partial tiles of this size, at any address.
+    Partial(u32),
+    /// Both, for extraction to choose from. Nothing may be carried.
+    Either(u32),
+}
+
+impl Tiling<'static> {
+    pub const SCALAR: Tiling<'static> = Tiling { sizes: &[], is_exact: false, unroll: 1, head: 0, rest: Rest::Scalar };
+}
+
+impl<'b, 'a> Builder<'b, 'a> {
+    pub fn new(graph: &'b mut Graph<'a>, kernel: &'b Kernel, body_size: usize) -> Self {
+        let (frames, position) = Default::default();
+        Builder {
+            graph,
+            kernel,
+            strategy: Strategy::Across,
+            frames,
+            position,
+            partial: None,
+            assumptions: None,
+            body_size,
+            leading_store: None,
+            is_unaligned: false,
+        }
+    }
+
+    pub fn frame(&mut self) -> &mut Frame {
+        self.frames.last_mut().expect("a plan is built inside a frame")
+    }
+
+    /// Builds in a frame of its own, and returns that frame's statements.
+    pub fn within<T>(
+        &mut self,
+        region: RegionId,
+        index: Option<Id>,
+        build: impl FnOnce(&mut Self) -> Option<T>,
+    ) -> Option<(Vec<Id>, T)> {
+        let place = self.graph.new_place(region);
+        let mark = self.graph.add(Node::statement(Kind::Mark, place, &[]));
+        self.frames.push(Frame { region, place, statements: vec![mark], index });
+        let result = build(self);
+        Some((self.frames.pop()?.statements, result?))
+    }
+
+    pub fn subregion(&mut self, times: f64) -> RegionId {
+        let region = self.frame().region;
+        self.graph.new_region(region, times)
+    }
+
+    /// Builds code that takes alignment for granted, and returns the test that it needs as well.
+    pub fn assuming<T>(&mut self, build: impl FnOnce(&mut Self) -> Option<T>) -> Option<(Id, T)> {
+        let outer = self.assumptions.replace(Assumptions { first_frame: self.frames.len(), ..Assumptions::default() });
+        let result = build(self);
+        let assumptions = std::mem::replace(&mut self.assumptions, outer)?;
+        Some((self.test_of(&assumptions), result?))
+    }
+
+    pub fn at<T>(&mut self, axis: Axis, position: Affine, build: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = self.position.insert(axis, position);
+        let result = build(self);
+        self.position.insert(axis, outer.unwrap_or_default());
+        result
+    }
+
+    pub fn position_of(&self, axis: Axis) -> Affine {
+        self.position.get(&axis).cloned().unwrap_or_default()
+    }
+
+    fn carriers(&mut self, region: RegionId, values: &[Id]) -> Vec<Carrier> {
+        values
+            .iter()
+            .map(|&value| {
+                self.graph.carrier(VarInfo { name: Some("acc".into()), ..VarInfo::fresh(self.graph.ty(value), region) })
+            })
+            .collect()
+    }
+
+    /// A loop of `trips` trips, at least `min_trips`, whose body gets the trip number and the carried values.
+    fn repeat(
+        &mut self,
+        trips: Id,
+        expected: f64,
+        min_trips: u32,
+        state: Vec<Id>,
+        body: impl FnOnce(&mut Self, Id, Vec<Id>) -> Option<Vec<Id>>,
+    ) -> Option<Vec<Id>> {
+        let region = self.frame().region;
+        let mut info = self.graph.open_loop(region, trips, expected.max(1.0));
+        let (carried, outputs) = (self.carriers(info.body_region, &state), self.carriers(region, &state));
+        let (statements, next) = self.within(info.body_region, Some(info.index), |this| {
+            body(this, info.index, carried.iter().map(|carrier| carrier.value).collect())
+        })?;
+        let [inits, nexts] = [state, next].map(|values| {
+            carried
+                .iter()
+                .zip(values)
+                .flat_map(|(carrier, value)| self.graph.split_for(carrier, value))
+                .collect::<Vec<_>>()
+        });
+        [info.carried, info.outputs] =
+            [&carried, &outputs].map(|carriers| carriers.iter().flat_map(|carrier| carrier.pieces.clone()).collect());
+        info.min_trips = min_trips.into();
+        let body = self.graph.seq(info.body_region, &statements);
+        let statement =
+            self.graph.close_loop(info, LoopParts { trips, body, inits: &inits, nexts: &nexts, lasts: &nexts });
+        self.frame().statements.push(statement);
+        Some(outputs.iter().map(|output| output.value).collect())
+    }
+
+    /// Builds one arm of a branch that runs `share` of the time.
+    pub fn arm(&mut self, share: f64, build: impl FnOnce(&mut Self) -> Option<Vec<Id>>) -> Option<Arm> {
+        let region = self.subregion(share);
+        let (statements, values) = self.within(region, None, build)?;
+        Some(Arm { region, statements, values })
+    }
+
+    /// Adds the branch, and returns its arms' values as they are after it.
+    pub fn either(&mut self, condition: Id, percent: u8, mut arms: [Arm; 2]) -> Vec<Id> {
+        let region = self.frame().region;
+        let merged = self.carriers(region, &arms[0].values);
+        for Arm { region, statements, values } in &mut arms {
+            statements.extend(
+                merged.iter().zip(&*values).flat_map(|(carrier, &value)| self.graph.bind(*region, carrier, value)),
+            );
+        }
+        let branch = self.graph.branch(
+            region,
+            condition,
+            Some(percent),
+            arms.each_ref().map(|arm| (arm.region, &arm.statements[..])),
+        );
+        self.frame().statements.push(branch);
+        merged.iter().map(|carrier| carrier.value).collect()
+    }
+
+    /// Runs `body` on tiles that cover the dimensions.
+    pub fn walk(&mut self, dims: &[Dim], tiling: Tiling, state: Vec<Id>, body: Body<'_, 'b, 'a>) -> Option<Vec<Id>> {
+        self.walk_from(dims, tiling, &Tile::default(), state, body)
+    }
+
+    fn walk_from(
+        &mut self,
+        dims: &[Dim],
+        tiling: Tiling,
+        tile: &Tile,
+        mut state: Vec<Id>,
+        body: Body<'_, 'b, 'a>,
+    ) -> Option<Vec<Id>> {
+        let Some((dim, inner)) = dims.split_first() else { return body(self, tile, state) };
+        let size = tiling.sizes.iter().find(|&&(axis, _)| axis == dim.axis).map_or(1, |&(_, size)| size);
+        let step = |this: &mut Self, position: Affine, size: u32, state: Vec<Id>| {
+            let tile = tile.with(Digit { axis: dim.axis, size, step: 1 });
+            this.at(dim.axis, position, |this| this.walk_from(inner, tiling, &tile, state, body))
+        };
+        let is_row = size > 1 && !tiling.is_exact && tiling.sizes[0].0 == dim.axis;
+        let Some(extent) =
+            dim.constant().filter(|_| !is_row || self.assumptions.is_some() || tiling.rest == Rest::Scalar)
+        else {
+            let extent = self.graph.evaluate(Type::I32, &dim.extent);
+            if is_row
+                && self.is_unaligned
+                && let Rest::Partial(size) | Rest::Either(size) = tiling.rest
+            {
+                let expected = dim.constant().unwrap_or(self.graph.model.assumed_trips);
+                return self.partial_tiles(dim.axis, &Affine::default(), extent, expected, size, state, &step);
+            } else if is_row {
+                return self.row(dim, extent, size, tiling.rest, state, &step);
+            } else if size > 1 {
+                let spare = self.graph.op_with("urem", extent, size.into());
+                let is_whole = self.graph.op_with("icmp.eq", spare, 0);
+                self.assumptions.as_mut()?.conditions.push(is_whole);
+            }
+            // The model's figure is for a whole nest, so each of several unknown extents gets a share of it.
+            let expected = f64::from(self.graph.model.assumed_trips)
+                .powf(if inner.is_empty() && self.frames.len() <= 2 { 1.0 } else { 0.5 });
+            let trips = self.graph.op_with("udiv", extent, size.into());
+            return self.repeat(trips, expected / f64::from(size), 1, state, |this, index, state| {
+                step(this, Affine::atom(index).scaled(size.into()), size, state)
+            });
+        };
+        let head = if is_row { tiling.head.min(extent) } else { 0 };
+        let (trips, tail) = ((extent - head) / size, (extent - head) % size);
+        if tiling.is_exact && tail > 0 {
+            return None;
+        } else if head > 0 {
+            state = step(self, Affine::default(), head, state)?;
+        }
+        let has_only_whole_dims = inner
+            .iter()
+            .all(|dim| tiling.sizes.iter().any(|&(axis, size)| axis == dim.axis && dim.constant() == Some(size)));
+        if trips <= 1 || (trips <= tiling.unroll && (has_only_whole_dims || tiling.sizes.is_empty())) {
+            for trip in 0..trips {
+                state = step(self, Affine::constant((head + trip * size).into()), size, state)?;
+            }
+        } else {
+            let trips = self.graph.int(Type::I32, trips.into());
+            state = self.repeat(trips, 0.0, 1, state, |this, index, state| {
+                step(this, Affine::atom(index).scaled(size.into()).shifted(head.into()), size, state)
+            })?;
+        }
+        if tail > 0 { step(self, Affine::constant((extent - tail).into()), tail, state) } else { Some(state) }
+    }
+
+    /// A row with its own guard: whole aligned tiles in a loop that can be pipelined, and then whatever is left.
+    fn row(
+        &mut self,
+        dim: &Dim,
+        extent: Id,
+        size: u32,
+        rest: Rest,
+        state: Vec<Id>,
+        step: &RowStep<'_, 'b, 'a>,
+    ) -> Option<Vec<Id>> {
+        let expected = dim.constant().unwrap_or(self.graph.model.assumed_trips);
+        let (trips, zero) = (self.graph.op_with("udiv", extent, size.into()), self.graph.int(Type::I32, 0));
+        let tiles = |this: &mut Self, min_trips: u32, expected: u32, state: Vec<Id>| {
+            this.repeat(trips, expected.into(), min_trips, state, |this, index, state| {
+                step(this, Affine::atom(index).scaled(size.into()), size, state)
+            })
+        };
+        let has_deep_version =
+            dim.constant().is_none() && self.body_size <= SHORT_BODY && expected / size >= DEEP_TRIPS;
+        let (is_aligned, fast) = self.assuming(|this| {
+            this.arm(1.0, |this| {
+                let mut state = if has_deep_version {
+                    let deep = this.arm(1.0, |this| tiles(this, DEEP_TRIPS, expected / size, state.clone()))?;
+                    let shallow =
+                        this.arm(GUARD_FAILURES, |this| tiles(this, FEWEST_TRIPS, DEEP_TRIPS / 2, state.clone()))?;
+                    let is_long = this.graph.op_with("icmp.uge", trips, DEEP_TRIPS.into());
+                    this.either(is_long, 99, [deep, shallow])
+                } else {
+                    tiles(this, FEWEST_TRIPS, expected / size, state.clone())?
+                };
+                state.push(this.graph.times(trips, size.into()));
+                Some(state)
+            })
+        })?;
+        let skipped = self.arm(GUARD_FAILURES, |_| Some([&state[..], &[zero]].concat()))?;
+        let is_long =
+            self.graph.op_with("icmp.uge", trips, if dim.constant().is_some() { 1 } else { FEWEST_TRIPS.into() });
+        let is_fast = self.graph.op("and", &[is_aligned, is_long]);
+        let mut state = self.either(is_fast, 99, [fast, skipped]);
+        let done = state.pop()?;
+        let finished = self.arm(1.0, |_| Some(state.clone()))?;
+        let unfinished =
+            self.arm(GUARD_FAILURES, |this| this.rest_of_row(dim.axis, done, extent, expected, rest, state, step))?;
+        let is_unfinished = self.graph.op("icmp.ne", &[done, extent]);
+        Some(self.either(is_unfinished, 1, [unfinished, finished]))
+    }
+
+    /// The points of a row from `done` on, of which there is at least one, with nothing assumed.
+    fn rest_of_row(
+        &mut self,
+        axis: Axis,
+        done: Id,
+        extent: Id,
+        expected: u32,
+        rest: Rest,
+        state: Vec<Id>,
+        step: &RowStep<'_, 'b, 'a>,
+    ) -> Option<Vec<Id>> {
+        let (outer, left) = (self.assumptions.take(), self.graph.op("sub", &[extent, done]));
+        let start = self.graph.affine_of(done, 32);
+        let result = match rest {
+            Rest::Scalar => self.repeat(left, expected.into(), 1, state, |this, index, state| {
+                step(this, start.plus(&Affine::atom(index)), 1, state)
+            }),
+            Rest::Partial(size) => self.partial_tiles(axis, &start, left, expected, size, state, step),
+            Rest::Either(size) => {
+                let region = self.frame().region;
+                let [scalar, partial] = [Rest::Scalar, Rest::Partial(size)].map(|rest| {
+                    let (statements, _) = self.within(region, None, |this| {
+                        this.rest_of_row(axis, done, extent, expected, rest, Vec::new(), step)
+                    })?;
+                    Some(self.graph.seq(region, &statements))
+                });
+                partial.into_iter().zip(scalar).for_each(|(partial, scalar)| self.graph.refine(scalar, partial));
+                self.frame().statements.extend(scalar);
+                scalar.map(|_| state)
+            }
+        };
+        self.assumptions = outer;
+        result
+    }
+
+    /// Tiles of at most `size` points. The first is cut short so that the stores of the others are aligned.
+    fn partial_tiles(
+        &mut self,
+        axis: Axis,
+        start: &Affine,
+        left: Id,
+        expected: u32,
+        size: u32,
+        state: Vec<Id>,
+        step: &RowStep<'_, 'b, 'a>,
+    ) -> Option<Vec<Id>> {
+        let skew = self.at(axis, start.clone(), |this| this.skew_of_stores(axis, size));
+        let span = self.graph.op("add", &[left, skew]);
+        let rounded_up = self.graph.plus(span, i64::from(size) - 1);
+        let trips = self.graph.op_with("udiv", rounded_up, size.into());
+        self.repeat(trips, f64::from(expected) / f64::from(size), 1, state, |this, index, state| {
+            let graph = &mut *this.graph;
+            let nominal = graph.times(index, size.into());
+            let (first, next) = (graph.op("llvm.umax", &[nominal, skew]), graph.plus(nominal, size.into()));
+            let end = graph.op("llvm.umin", &[next, span]);
+            let (count, offset) = (graph.op("sub", &[end, first]), graph.op("sub", &[first, skew]));
+            let outer = this.partial.replace((axis, count));
+            let state = if outer.is_none() { step(this, start.plus(&Affine::atom(offset)), size, state) } else { None };
+            this.partial = outer;
+            state
+        })
+    }
+}
+
+/// Computes the points from a position on: so many of them, with the carried values.
+pub type RowStep<'f, 'b, 'a> = dyn Fn(&mut Builder<'b, 'a>, Affine, u32, Vec<Id>) -> Option<Vec<Id>> + 'f;
+
+pub struct Arm {
+    pub region: RegionId,
+    pub statements: Vec<Id>,
+    pub values: Vec<Id>,
+}
