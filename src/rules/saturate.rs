@@ -196,7 +196,9 @@ impl<'s> Saturator<'s> {
             return;
         };
         let ty = graph.ty(id);
-        let mut is_native = None;
+        // Taking a member is always native, but what made the struct may not be.
+        let takes_member = graph.node(id).children.iter().any(|&operand| graph.ty(operand).as_compound().is_some());
+        let mut is_native = takes_member.then_some(false);
         for pattern in rules.patterns(operation.op, ty).iter().filter(|pattern| depth <= pattern.depth) {
             let is_due = match pattern.rule.phase {
                 Phase::Select => stage >= Stage::Lower,

@@ -45,6 +45,7 @@ struct Scope<'a> {
     binds_variables: bool,
 }
 
+#[derive(Default)]
 pub struct Expander<'a> {
     definitions: FxHashMap<Name, &'a Definition>,
     /// The types and operations met so far, and `None` for names that are neither.
@@ -55,8 +56,10 @@ pub struct Expander<'a> {
 }
 
 impl<'a> Expander<'a> {
-    pub fn new(definitions: FxHashMap<Name, &'a Definition>) -> Self {
-        Expander { definitions, vocabulary: FxHashMap::default(), terms: Terms::default(), depth: 0, steps: 0 }
+    /// Starts on a file. What was learnt of names and types in earlier ones is kept.
+    pub fn enter(&mut self, definitions: FxHashMap<Name, &'a Definition>) {
+        self.definitions = definitions;
+        self.steps = 0;
     }
 
     pub fn rule(&mut self, text: &'a RuleText, source: &'a Source) -> Expanded<Rule> {

@@ -13,6 +13,7 @@ pub use rule::*;
 
 use crate::diagnostic::{Diagnostic, Source};
 use crate::ir::Name;
+use expand::Expander;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::sync::LazyLock;
 use syntax::{Definition, File};
@@ -37,13 +38,15 @@ static BUILT_IN_FILES: LazyLock<Vec<File>> = LazyLock::new(|| {
 /// # Ok::<(), aie_eqsat::diagnostic::Diagnostic>(())
 /// ```
 pub fn parse(source: &Source) -> Result<Vec<Rule>, Diagnostic> {
-    expand_file(&parser::parse_file(source)?)
+    expand_file(&parser::parse_file(source)?, &mut Expander::default())
 }
 
 /// The rules of every file in `rules/`.
 pub fn built_in() -> &'static [Rule] {
-    static RULES: LazyLock<Vec<Rule>> =
-        LazyLock::new(|| BUILT_IN_FILES.iter().flat_map(|file| shipped(expand_file(file))).collect());
+    static RULES: LazyLock<Vec<Rule>> = LazyLock::new(|| {
+        let mut expander = Expander::default();
+        BUILT_IN_FILES.iter().flat_map(|file| shipped(expand_file(file, &mut expander))).collect()
+    });
     &RULES
 }
 
@@ -56,13 +59,13 @@ fn built_in_file(name: &str) -> Option<&'static File> {
     BUILT_IN_FILES.iter().find(|file| *file.source.name == path)
 }
 
-fn expand_file(file: &File) -> Result<Vec<Rule>, Diagnostic> {
+fn expand_file<'a>(file: &'a File, expander: &mut Expander<'a>) -> Result<Vec<Rule>, Diagnostic> {
     let known: FxHashSet<Name> =
         BUILT_IN_FILES.iter().chain([file]).flat_map(|file| &file.rules).map(|rule| rule.name.name).collect();
     if let Some(other) = file.rules.iter().flat_map(|rule| &rule.unless).find(|other| !known.contains(&other.name)) {
         return Err(file.source.error(other.span, format!("no rule here or built in is named `{}`", other.name)));
     }
-    let mut expander = expand::Expander::new(definitions(file)?);
+    expander.enter(definitions(file)?);
     let mut names = FxHashSet::default();
     let rules = file.rules.iter().map(|rule| match names.insert(rule.name.name) {
         true => expander.rule(rule, &file.source),
