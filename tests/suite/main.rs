@@ -1,5 +1,6 @@
 //! The integration tests that need nothing but cargo.
 
 mod cost;
+mod generated;
 mod ir;
 mod shim;

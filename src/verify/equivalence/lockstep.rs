@@ -147,9 +147,12 @@ impl<'a> Lockstep<'a> {
         let is_covered = || {
             machine.program.blocks.iter().zip(&machine.has_run).all(|(block, &has_run)| has_run || !block.has_effects)
         };
-        // An event is as much work as several steps.
-        let work = machine.steps + 16 * self.events;
-        work >= budget * PATIENCE || (work >= budget && is_covered())
+        self.work() >= budget * PATIENCE || (self.work() >= budget && is_covered())
+    }
+
+    /// The original's steps, with several for each event.
+    pub fn work(&self) -> u64 {
+        self.machines[0].steps + 16 * self.events
     }
 
     fn compare(&mut self, pauses: [Pause; 2]) -> Result<(), Mismatch> {
@@ -157,7 +160,8 @@ impl<'a> Lockstep<'a> {
             Pause::Event(outside, span) => (Some(outside.name), span, &outside.operands[..]),
             Pause::Return(leaves, span) => (None, span, leaves),
         });
-        let (name, types) = (parts[0].0, |side: usize| parts[side].2.iter().map(|leaf| leaf.ty));
+        let (name, types) =
+            (parts[0].0, |side: usize| parts[side].2.iter().map(|leaf| super::without_pointee(leaf.ty)));
         if name != parts[1].0 || !types(0).eq(types(1)) {
             return Err(Mismatch::Event(parts.map(|(name, span, _)| (name, span))));
         }

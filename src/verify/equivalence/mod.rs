@@ -12,7 +12,7 @@ mod subject;
 mod tests;
 
 use super::interpret::is_for_aie2;
-use crate::ir::{Function, Module, Name};
+use crate::ir::{Element, Function, Module, Name, Param, Type};
 use crate::ops::FpMode;
 use rayon::prelude::*;
 use std::fmt;
@@ -120,15 +120,14 @@ fn test(modules: [&Module; 2], before: &Function, is_device: bool, options: &Opt
     let Some(after) = modules[1].function(name).filter(|after| !after.is_declaration()) else {
         return untested(Outcome::Different(format!("@{name} is not defined in {}", modules[1].source.name)));
     };
-    let types =
-        |function: &Function| function.params.iter().map(|param| param.ty).chain([function.result]).collect::<Vec<_>>();
+    let types = |function: &Function| {
+        function.params.iter().map(|param| param.ty).chain([function.result]).map(without_pointee).collect::<Vec<_>>()
+    };
     if types(before) != types(after) {
         let verdict = if is_local(&before.prefix) { Outcome::CannotTell } else { Outcome::Different };
         return untested(verdict(format!("the type of @{name} has changed")));
     }
-    let gains_noalias = |(old, new): (&crate::ir::Param, &crate::ir::Param)| {
-        new.has_attribute("noalias") && !old.has_attribute("noalias")
-    };
+    let gains_noalias = |(old, new): (&Param, &Param)| new.has_attribute("noalias") && !old.has_attribute("noalias");
     if !is_local(&before.prefix) && before.params.iter().zip(&after.params).any(gains_noalias) {
         return untested(Outcome::Different(format!("@{name} has gained a `noalias` that its callers never promised")));
     }
@@ -140,6 +139,14 @@ fn test(modules: [&Module; 2], before: &Function, is_device: bool, options: &Opt
     match subject.test() {
         Tested { outcome: Outcome::CannotTell(_), .. } if !is_changed => untested(Outcome::Same),
         tested => tested,
+    }
+}
+
+/// A typed pointer and an opaque one are passed alike.
+fn without_pointee(ty: Type) -> Type {
+    match ty.element {
+        Element::Ptr { space, .. } => Type { element: Element::Ptr { space, pointee: None }, ..ty },
+        _ => ty,
     }
 }
 

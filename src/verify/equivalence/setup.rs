@@ -47,6 +47,7 @@ pub struct Trial {
     pub placement: Placement,
     pub count: i64,
     pub tameness: usize,
+    pub has_positive_counts: bool,
     pub rounding: u8,
     pub saturation: u8,
     /// Whether variables hold their initializers, as they do when nothing has run yet.
@@ -98,6 +99,7 @@ impl Trial {
             placement: PLACEMENTS[at % PLACEMENTS.len()],
             count: landmark.map_or(COUNTS[at % COUNTS.len()], |&(_, bits)| bits as i64 + random.i64(-1..=1)),
             tameness: 0,
+            has_positive_counts: false,
             rounding,
             saturation,
             is_first_call: number.is_multiple_of(2),
@@ -206,7 +208,7 @@ impl<'a> Setup<'a> {
         let subject = self.subject;
         let mut random = fastrand::Rng::with_seed(trial.seed);
         let mut data = Data::new(trial.family, trial.count, &subject.landmarks, random.u64(..));
-        data.tameness = trial.tameness;
+        (data.tameness, data.has_positive_counts) = (trial.tameness, trial.has_positive_counts);
         let end = 1 << subject.modules[0].layout.pointer_bits(0).min(ADDRESS_BITS);
         let stack = end - end / 8..end;
         let mut objects =
@@ -233,6 +235,7 @@ impl<'a> Setup<'a> {
             machine.initialize(&world, |symbol| {
                 trial.is_first_call || self.objects[usize::from(symbol.object) - 1].is_initial
             });
+            machine.footprint.counts_overhang = side == 0;
             machine.set_control(ROUNDING, trial.rounding.into());
             machine.set_control(SATURATION, trial.saturation.into());
             machine

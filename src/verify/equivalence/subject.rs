@@ -14,7 +14,7 @@ const MOST_TRIALS: u32 = 32;
 const MOST_STEPS: u64 = 32;
 
 /// The steps that a trial may take, as multiples of those asked for: at first, and once smaller counts have not helped.
-const STEP_LIMITS: [u64; 2] = [4, 64];
+const STEP_LIMITS: [u64; 2] = [2, 64];
 
 /// Stands for the steps asked for, where they are fewer.
 const LEAST_STEPS: u64 = 1 << 17;
@@ -38,6 +38,7 @@ struct Series<'a> {
     setup: Setup<'a>,
     leniency: Leniency,
     least_tameness: usize,
+    has_positive_counts: bool,
     step_limit: usize,
     /// Whether some trial has needed the ranges of loose values, so that the next ones probably will.
     is_loose: bool,
@@ -106,6 +107,7 @@ impl<'a> Subject<'a> {
             setup: Setup::new(self),
             leniency: Leniency::FixedOffsets,
             least_tameness: 0,
+            has_positive_counts: false,
             step_limit: 0,
             is_loose: !self.added_flags().is_empty(),
             judged: 0,
@@ -162,11 +164,11 @@ impl Series<'_> {
     fn trial(&mut self, number: u32) -> Result<(), Outcome> {
         let subject = self.subject;
         let mut trial = Trial::new(number, subject);
-        trial.tameness = self.least_tameness;
+        (trial.tameness, trial.has_positive_counts) = (self.least_tameness, self.has_positive_counts);
         loop {
             let mut lockstep = self.start(&trial)?;
             let ending = lockstep.run();
-            self.steps += lockstep.machines[0].steps;
+            self.steps += lockstep.work() + subject.programs[0].initial_bytes() / 4;
             let excuse = match ending {
                 Ending::Agreed => {
                     self.judged += 1;
@@ -219,6 +221,10 @@ impl Series<'_> {
     fn mend(&mut self, trial: &mut Trial, fault: &Fault, lockstep: &Lockstep) -> bool {
         match fault.cause {
             Cause::Misaligned { pointer, align } if self.setup.require(&lockstep.world, pointer, align) => return true,
+            Cause::OutOfSteps if lockstep.world.data.has_drawn_count && !trial.has_positive_counts => {
+                (self.has_positive_counts, trial.has_positive_counts) = (true, true);
+                return true;
+            }
             Cause::OutOfSteps if lockstep.world.data.has_drawn_count && trial.tameness < Data::TAMEST - 1 => {
                 self.least_tameness = trial.tameness + 1;
             }
@@ -230,6 +236,7 @@ impl Series<'_> {
             _ => {}
         }
         trial.tameness += 1;
+        trial.has_positive_counts |= trial.tameness > 1;
         trial.tameness <= Data::TAMEST
     }
 

@@ -148,6 +148,8 @@ fn only_an_aligned_vector_load_may_stick_out() {
     let widen = |lane| format!("%v = load <8 x i32>, ptr %p\n%z = extractelement <8 x i32> %v, i32 {lane}");
     check(&before, &[("%z = load i32, ptr %p", &widen(0))], "same");
     check(&before, &[("%z = load i32, ptr %p", &widen(1))], "different");
+    let last = "%q = getelementptr i32, ptr %p, i32 7\n%z = load i32, ptr %q";
+    check(&before.replace("%z = load i32, ptr %p", &widen(7)), &[(&widen(7), last)], "same");
     check(&before, &[("ret i32", "%v = load i64, ptr %p\nret i32")], "loads byte 7 of %p, outside");
 }
 
@@ -273,6 +275,9 @@ fn a_long_reassociated_sum_still_shows_a_lost_term() {
 fn the_bits_of_a_nan_are_free() {
     let before = "define i32 @f(float %x) {\n%s = fmul float %x, %x\n%z = bitcast float %s to i32\nret i32 %z\n}";
     check(before, &[("%s", "%square")], "same");
+    let sum = function("<8 x i64>", "%z = call <8 x i64> @llvm.aie2.add.accfloat(<8 x i64> %x, <8 x i64> %y, i32 28)");
+    check(&sum, &[("%z", "%sum")], "same");
+    check(&sum, &[("add.accfloat", "sub.accfloat")], "different");
 }
 
 #[test]

@@ -20,6 +20,8 @@ const REMEMBERED_LOADS: usize = 6;
 pub struct Footprint {
     /// By object, the addresses that must exist for the accesses to be in bounds, and the accesses that need them.
     pub extents: Vec<Option<Extent>>,
+    /// Whether the part of a load that may stick out counts too, as it does when measuring a buffer.
+    pub counts_overhang: bool,
     /// An address to explain.
     pub watched: Option<u64>,
     /// The loads that led up to the last store to `watched`, and that store.
@@ -275,6 +277,7 @@ impl Machine<'_> {
             ));
         }
         if pointer.object < Pointer::FIRST_SLOT {
+            let (start, end) = if self.footprint.counts_overhang { (first, after) } else { (start, end) };
             self.footprint.extend(pointer.object, Extent { start: (start, step.span), end: (end, step.span) });
             if let Some(watched) = self.footprint.watched.filter(|_| kind == Kind::Store) {
                 self.footprint.has_stored = true;

@@ -47,6 +47,8 @@ pub struct Data<'a> {
     /// An index into the limits on counts, raised when the program faults or runs too long.
     pub tameness: usize,
     pub has_drawn_count: bool,
+    /// Set once a count has been found to need this, as it does for a loop that tests it only at the end.
+    pub has_positive_counts: bool,
     /// Constants of the program.
     landmarks: &'a [(Type, u64)],
     random: fastrand::Rng,
@@ -59,7 +61,16 @@ impl<'a> Data<'a> {
 
     pub fn new(family: Family, count: i64, landmarks: &'a [(Type, u64)], seed: u64) -> Data<'a> {
         let mut random = fastrand::Rng::with_seed(seed);
-        Data { family, count, tameness: 0, has_drawn_count: false, landmarks, scale: random.u64(..), random }
+        Data {
+            family,
+            count,
+            tameness: 0,
+            has_drawn_count: false,
+            has_positive_counts: false,
+            landmarks,
+            scale: random.u64(..),
+            random,
+        }
     }
 
     pub fn lane(&mut self, ty: Type, role: Role) -> u64 {
@@ -77,6 +88,7 @@ impl<'a> Data<'a> {
 
     pub fn tamed(&self, count: i64) -> i64 {
         let limit = TAME_LIMITS[self.tameness];
+        let count = if count < 1 && self.has_positive_counts { 3 - count } else { count };
         if count > limit { limit - count % 3 } else { count }
     }
 
@@ -91,7 +103,7 @@ impl<'a> Data<'a> {
             _ => (self.tameness == Data::TAMEST).then(|| self.random.i64(1..4)),
         };
         if let Some(count) = count {
-            return self.tamed(count);
+            return if role == Role::Count { self.tamed(count) } else { count.min(TAME_LIMITS[self.tameness]) };
         }
         let top = 1i64 << (width - 1);
         match family {

@@ -5,6 +5,14 @@ use super::program::{Initial, Program};
 use crate::ir::{Compound, Constant, ConstantKind, Layout, Module, Name, Opcode, Type};
 
 impl Program {
+    pub fn initial_bytes(&self) -> u64 {
+        let size = |(_, piece): &(u64, Initial)| {
+            let (Initial::Lane(_, size, _) | Initial::Zeros(size) | Initial::Address(size, ..)) = *piece;
+            size
+        };
+        self.initializers.iter().flatten().map(size).fold(0, u64::saturating_add)
+    }
+
     /// What is not understood is left out, and so holds the same junk for every machine.
     pub(super) fn decode_initializers(&mut self, module: &Module) {
         // An initializer may name further symbols.

@@ -262,7 +262,10 @@ impl<'a> Machine<'a> {
             }
             Action::Call(routine, arguments) => self.call(&self.program.routines[*routine], arguments)?,
             Action::Event(outside) => return Ok(Some(Pause::Event(outside, step.span))),
-            Action::Opaque(outside) => self.opaque(outside),
+            Action::Opaque(outside) => {
+                let inputs: Vec<_> = outside.operands.iter().map(|leaf| leaf.slot).collect();
+                self.opaque(outside.name, &inputs, &outside.results);
+            }
             Action::Jump(edge) => self.follow(edge)?,
             Action::Switch(tested, cases, default) => {
                 let value = self.decisive(*tested, 0, "branches on")?;
@@ -282,17 +285,23 @@ impl<'a> Machine<'a> {
     fn compute(&mut self, compute: &Compute, to: Slot) -> Result<(), Cause> {
         self.arithmetic.device = compute.is_device;
         let operands: SmallVec<[&Datum; 6]> = compute.operands.iter().map(|&at| &self.registers[at as usize]).collect();
-        let mut result = compute.op.evaluate(&mut self.arithmetic, compute.flags, compute.ty, &operands).map_err(
-            |fault| match fault {
-                ops::Fault::Undefined => {
-                    Cause::Undefined(format!("gives `{}` operands on which it is undefined", compute.op))
-                }
-                ops::Fault::Unknown => Cause::Unsupported(format!(
-                    "the meaning of `{}` on these operands or modes is not known",
-                    compute.op
-                )),
-            },
-        )?;
+        let mut result = match compute.op.evaluate(&mut self.arithmetic, compute.flags, compute.ty, &operands) {
+            Ok(result) => result,
+            Err(ops::Fault::Undefined) => {
+                return undefined(format!("gives `{}` operands on which it is undefined", compute.op));
+            }
+            Err(ops::Fault::Unknown) => {
+                let whole = |&register: &u32| Slot {
+                    register,
+                    at: 0,
+                    len: self.registers[register as usize].cells.len() as u32,
+                };
+                let inputs: Vec<_> = compute.operands.iter().map(whole).collect();
+                drop(operands);
+                self.opaque(compute.op.name().into(), &inputs, &[Leaf { slot: to, ty: compute.ty }]);
+                return Ok(());
+            }
+        };
         if compute.shape.regroups() {
             // LangRef spreads poison over the new lanes, and LLVM's folders act on that.
             result.cells.iter_mut().for_each(|cell| *cell = cell.poison_if(cell.poison.any()));
@@ -364,21 +373,23 @@ impl<'a> Machine<'a> {
             .flat_map(move |leaf| leaf.slot.lanes().map(move |lane| (leaf.ty.lane_type(), self.get(leaf.slot, lane))))
     }
 
-    fn opaque(&mut self, outside: &Outside) {
-        self.opaque.get_or_insert(outside.name);
-        let is_exact = self.lanes(&outside.operands).all(|(_, lane)| lane.slack == Slack::Exact);
-        let defined_bits = |(_, Lane { cell, .. })| if cell.is_poison() { 0 } else { cell.value() & !cell.undef };
-        let inputs: Vec<_> = self.lanes(&outside.operands).map(defined_bits).collect();
-        let mut data =
-            Data::new(Family::Ordinary, 1, &[], rustc_hash::FxBuildHasher.hash_one((outside.name.as_str(), inputs)));
-        for leaf in &outside.results {
-            let ty = leaf.ty.lane_type();
-            for at in leaf.slot.lanes() {
-                let lane = Lane::known(
-                    ty,
-                    data.lane(if ty.is_numeric() { ty } else { Type::I16 }, outside.role.min(Role::Index)),
-                );
-                self.set(leaf.slot, at, Lane { slack: if is_exact { Slack::Exact } else { Slack::Any }, ..lane });
+    /// Gives `results` values that depend on nothing but the name and `inputs`.
+    fn opaque(&mut self, name: Name, inputs: &[Slot], results: &[Leaf]) {
+        self.opaque.get_or_insert(name);
+        let inputs: Vec<_> = inputs
+            .iter()
+            .flat_map(|&slot| slot.lanes().map(move |at| (slot, at)))
+            .map(|(slot, at)| self.get(slot, at))
+            .collect();
+        let slack = if inputs.iter().all(|lane| lane.slack == Slack::Exact) { Slack::Exact } else { Slack::Any };
+        let defined_bits = |&Lane { cell, .. }| if cell.is_poison() { 0 } else { cell.value() & !cell.undef };
+        let seed =
+            rustc_hash::FxBuildHasher.hash_one((name.as_str(), inputs.iter().map(defined_bits).collect::<Vec<_>>()));
+        let mut data = Data::new(Family::Ordinary, 1, &[], seed);
+        for &Leaf { slot, ty } in results {
+            for at in slot.lanes() {
+                let bits = data.lane(if ty.is_numeric() { ty.lane_type() } else { Type::I16 }, Role::Data);
+                self.set(slot, at, Lane { cell: Cell::known(self.get(slot, at).cell.bits.width(), bits), slack });
             }
         }
     }

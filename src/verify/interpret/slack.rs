@@ -9,7 +9,7 @@
 use super::program::Compute;
 use crate::ir::{Flags, Float, Type, low_bits, sign_extend};
 use crate::ops::domain::float::{from_f64, to_f64};
-use crate::ops::{self, Cell, Datum, FpMode, Op, format_of};
+use crate::ops::{self, Cell, Datum, Effects, Filler, FpMode, Op, format_of};
 use smallvec::SmallVec;
 
 /// The error of `exp` and its kin, in units in the last place.
@@ -222,7 +222,11 @@ impl Latitude {
         let flushes = self.mode >= FpMode::Flush;
         let zeros_are_free = is_arithmetic && (flushes || (shape.flags & self.flags).contains(Flags::NSZ));
         let involves_floats = shape.ty.is_float() || shape.operands.iter().any(|ty| ty.is_float());
-        if !involves_floats && slacks.iter().all(|lanes| lanes.iter().all(|&slack| slack == Slack::Exact)) {
+        let makes_nans = compute.op.effects() == Effects::ReadsControl;
+        if !involves_floats
+            && !makes_nans
+            && slacks.iter().all(|lanes| lanes.iter().all(|&slack| slack == Slack::Exact))
+        {
             return Slacks::new();
         }
         let loosened = |operand: usize, at: usize| {
@@ -243,6 +247,16 @@ impl Latitude {
         let mut ranges: SmallVec<[Ends; 1]> =
             result.cells.iter().map(|&cell| Lane { cell, slack: Slack::Exact }.ends()).collect();
         lanes.take_corners(compute, arithmetic, &mut ranges);
+        // An accumulator's type does not show which of its lanes are NaNs, but other payloads do.
+        if makes_nans && !shape.ty.is_float() {
+            let mut other = ops::Machine { filler: Filler::Noise(0), ..arithmetic.clone() };
+            let again = compute.op.evaluate(&mut other, compute.flags, compute.ty, operands);
+            for ((range, first), second) in
+                ranges.iter_mut().zip(&result.cells).zip(again.iter().flat_map(|datum| &datum.cells))
+            {
+                *range = range.filter(|_| first.bits == second.bits);
+            }
+        }
         let slack = |(lane, range): (usize, Ends)| {
             let mut range = range.filter(|_| !lanes.is_erratic(lane));
             if let Some(float) = format_of(shape.ty).filter(|_| is_arithmetic) {
