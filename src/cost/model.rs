@@ -49,6 +49,7 @@ pub struct Model {
     #[serde(default)]
     pub loops: Loops,
     pub control: Option<Control>,
+    pub remake: Option<Remake>,
     #[serde(default)]
     pub registers: BTreeMap<String, RegisterFile>,
     #[serde(default)]
@@ -137,6 +138,16 @@ pub struct Pipeliner {
     pub interval: u16,
     /// How many stages it may have beyond the known minimum trip count. Each costs a test.
     pub guards: u8,
+}
+
+/// The intrinsics with which constants are made where they are used, if they would otherwise overflow the stack.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Remake {
+    /// Fills a vector register from an `i32`.
+    pub broadcast: String,
+    /// Takes a half of one.
+    pub half: String,
 }
 
 /// The intrinsics that read and write control registers, and the registers' numbers.

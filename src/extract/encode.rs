@@ -3,7 +3,7 @@
 use super::order::discovery_ranks;
 use super::{Choice, ClassId, Problem, Selection};
 use crate::cost::{MAX_MODEL_RESOURCES, Price, UNITS_PER_CYCLE};
-use crate::graph::{Graph, Id, Kind, Picks, RegionId, Var};
+use crate::graph::{Graph, Id, Kind, Node, Picks, RegionId, Var};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::{SmallVec, smallvec};
 
@@ -15,6 +15,8 @@ pub const COST_PER_CYCLE: u64 = UNITS_PER_CYCLE as u64 * WEIGHT_OF_ONE_RUN as u6
 const MAX_FREQUENCY: f64 = 1e9;
 /// What a discouraged node costs on top of its price, in cycles, so that any other legal form wins.
 const DISCOURAGEMENT: u64 = 100_000;
+/// Outside pipelined loops, an operation adds its latency divided by this.
+const HIDDEN_LATENCY: u64 = 4;
 /// The first carried variables of a loop each have a resource that sums the latencies round their recurrence.
 const RECURRENCES: usize = 2;
 
@@ -44,6 +46,8 @@ struct Encoder<'e> {
     cost_per_byte: u64,
     /// For each node, a bit for each recurrence that it is on.
     recurrences: Vec<u8>,
+    /// The bodies of the loops that are one block.
+    pipelined: FxHashSet<RegionId>,
 }
 
 impl Encoding {
@@ -56,7 +60,8 @@ impl Encoding {
         let problem = Problem { weights: weights.collect(), ..Problem::default() };
         let encoding =
             Encoding { problem, classes: Vec::new(), alternatives: Vec::new(), numbers: FxHashMap::default() };
-        let mut encoder = Encoder { graph, encoding, cost_per_byte, recurrences: recurrences(graph) };
+        let mut encoder =
+            Encoder { graph, encoding, cost_per_byte, recurrences: recurrences(graph), pipelined: pipelined(graph) };
         encoder.encoding.problem.roots = roots.iter().map(|&root| encoder.number(root)).collect();
         while let Some(&class) = encoder.encoding.classes.get(encoder.encoding.alternatives.len()) {
             encoder.class(class);
@@ -139,6 +144,15 @@ fn operand(graph: &Graph, id: Id, index: usize, immediates: u32) -> Operand {
         }
         constant => Operand::Computed(graph.find(constant.unwrap_or(child))),
     }
+}
+
+fn pipelined(graph: &Graph) -> FxHashSet<RegionId> {
+    let nodes = (0..graph.node_count()).map(|id| graph.node(id.into()));
+    let body = |node: &Node| match node.kind {
+        Kind::Loop(info) if is_straight(graph, node.children[1]) => Some(graph.loop_info(info).body_region),
+        _ => None,
+    };
+    nodes.filter_map(body).collect()
 }
 
 fn recurrences(graph: &Graph) -> Vec<u8> {
@@ -231,7 +245,7 @@ impl Encoder<'_> {
         let (control, bytes) = match graph.node(id).kind {
             Kind::If { .. } => (cycles(region, loops.branch_cycles.into()), 4 * loops.branch_cycles),
             Kind::Loop(info) => {
-                let is_straight = is_straight(graph, graph.node(id).children[1]);
+                let is_straight = self.pipelined.contains(&graph.loop_info(info).body_region);
                 let per_trip = loops.branch_cycles * u32::from(!is_straight || !loops.zero_overhead)
                     + loops.entry_cycles * u32::from(!is_straight);
                 (
@@ -240,7 +254,9 @@ impl Encoder<'_> {
                     4 * loops.entry_cycles,
                 )
             }
-            _ => (0, price.bytes),
+            _ if self.pipelined.contains(&region) => (0, price.bytes),
+            // Outside a pipelined loop, other work hides only part of each wait.
+            _ => (cycles(region, price.latency.into()) / HIDDEN_LATENCY, price.bytes),
         };
         let serial = cycles(region, u64::from(price.serial) + DISCOURAGEMENT * u64::from(price.is_discouraged));
         // Even an instruction that takes no slot counts for something, so that the output is no longer than it need be.

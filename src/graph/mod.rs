@@ -22,7 +22,7 @@ mod statements;
 pub use affine::{Address, Affine};
 pub use alias::Alignment;
 pub use egg::Id;
-pub use emit::{Picks, emit};
+pub use emit::{Picks, emit, remake_constants};
 pub use facts::Range;
 pub use import::{Exit, Skeleton, import, rounds_per_call};
 pub use lanes::{Bits, Slice};
@@ -65,6 +65,8 @@ pub struct Origin {
     pub rule: Option<Name>,
     /// Set on the target's own lane moves, which no rule needs to look at again.
     pub is_final: bool,
+    /// The number of the input's or a plan's node that this one was rewritten from, which orders the output.
+    pub rank: Option<u32>,
 }
 
 /// One rewrite: `to` may stand in for `from`.
@@ -97,7 +99,8 @@ impl<'a> Graph<'a> {
 
     pub fn add(&mut self, node: Node) -> Id {
         let class = self.egraph.add(node);
-        self.origins.resize(self.egraph.nodes().len(), self.origin);
+        let rank = self.origin.rank.or(Some(self.origins.len() as u32));
+        self.origins.resize(self.egraph.nodes().len(), Origin { rank, ..self.origin });
         class
     }
 

@@ -82,6 +82,18 @@ pub struct Access {
     pub alignment: Alignment,
     /// Of the pointer that the address is an offset from.
     pub base: Alignment,
+    pub role: Role,
+}
+
+/// What a plan knows about the stores around an access. A number names a nest whose run-time test has shown that
+/// its inputs and outputs are apart, which the back end needs to be told before it will pipeline.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Role {
+    #[default]
+    Plain,
+    /// A load that may wait for its users, whatever the plan stores meanwhile.
+    Input(Option<u32>),
+    Output(u32),
 }
 
 /// A position in the order of effects.
@@ -153,11 +165,11 @@ impl Operation {
 impl Access {
     /// The access `bytes` further on.
     pub fn shifted(self, bytes: i64) -> Access {
-        Access { alignment: self.alignment.shifted(bytes), base: self.base }
+        Access { alignment: self.alignment.shifted(bytes), ..self }
     }
 
     pub fn aligned(alignment: Alignment) -> Access {
-        Access { alignment, base: Alignment::NONE }
+        Access { alignment, base: Alignment::NONE, role: Role::Plain }
     }
 }
 

@@ -62,14 +62,14 @@ impl Referee<'_> {
     fn candidate(&mut self, search: &Search, selection: Selection) -> Option<Candidate> {
         let (picks, cost) =
             (search.encoding.picks(&search.graph, &selection)?, search.encoding.problem.cost(&selection)?);
-        let function = graph::emit(&search.graph, &search.skeleton, &picks);
+        let (mut function, model) = (graph::emit(&search.graph, &search.skeleton, &picks), search.graph.model);
+        let mut estimate = self.estimator.estimate(&function);
+        if let Some(intrinsics) = model.remake.as_ref().filter(|_| estimate.stack > self.stack_bytes) {
+            graph::remake_constants(&mut function, intrinsics, model.vector_bits);
+            estimate = self.estimator.estimate(&function);
+        }
         self.scheduled += function.insts.len();
-        Some(Candidate {
-            estimate: self.estimator.estimate(&function),
-            solution: Solution { selection, cost, lower_bound: 0 },
-            picks,
-            function,
-        })
+        Some(Candidate { estimate, solution: Solution { selection, cost, lower_bound: 0 }, picks, function })
     }
 
     /// In the objective's units. A frame that overflows the stack is worse than any delay.
@@ -84,6 +84,29 @@ impl Referee<'_> {
         let (mut selection, chosen) = (current.solution.selection.clone(), current.solution.selection[class]);
         let Some(current_cost) = search.encoding.problem.cost(&selection) else { return current };
         let mut excesses = vec![(chosen, self.score(&current) - i128::from(current_cost))];
+        if std::env::var("DBG").is_ok() {
+            for plan in 0..search.encoding.problem.classes[class].len() {
+                selection[class] = Some(plan as u32);
+                let d = match search.encoding.alternatives[class][plan] {
+                    crate::extract::Alternative::Refinement(r) => search.plans.get(&r).map(|p| p.1),
+                    _ => None,
+                };
+                let c = self.candidate(search, selection.clone());
+                if let Some(c) = &c {
+                    std::fs::write(format!("/tmp/out/plan{class}_{plan}.ll"), c.function.print()).unwrap();
+                }
+                eprintln!(
+                    "DBG {class} {plan} {d:?} {:?} {:?}",
+                    c.as_ref().map(|c| (c.solution.cost / 960, c.estimate.cycles, c.estimate.bytes, c.estimate.stack)),
+                    c.map(|c| c
+                        .estimate
+                        .loops
+                        .iter()
+                        .map(|l| format!("{}x{}:{}", l.trips, l.cycles_per_iteration, l.bottleneck))
+                        .collect::<Vec<_>>())
+                );
+            }
+        }
         let mut best = current;
         for plan in (0..search.encoding.problem.classes[class].len() as u32).map(Some).filter(|&plan| plan != chosen) {
             selection[class] = plan;

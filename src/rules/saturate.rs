@@ -243,7 +243,9 @@ impl<'s> Saturator<'s> {
     /// Puts whatever `apply` adds down to the rule.
     pub fn as_rule(&mut self, graph: &mut Graph, name: Name, id: Id, apply: impl FnOnce(&mut Self, &mut Graph)) {
         let (nodes, steps) = (graph.node_count(), graph.steps().len());
-        graph.origin = Origin { inst: graph.origin_of(id).inst, rule: Some(name), is_final: false };
+        let Origin { inst, rank, .. } = graph.origin_of(id);
+        graph.origin =
+            Origin { inst, rule: Some(name), is_final: false, rank: rank.filter(|_| !graph.node(id).is_statement()) };
         apply(self, graph);
         if (nodes, steps) != (graph.node_count(), graph.steps().len()) {
             let stats = self.outcome.stats.entry(name).or_default();

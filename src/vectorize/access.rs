@@ -3,7 +3,7 @@
 use super::kernel::{Axis, Location, Store};
 use super::tile::{Known, Tile};
 use super::walk::{Assumptions, Builder};
-use crate::graph::{Access, Address, Affine, Alignment, Bits, Id, Kind, Node, Place, Slice};
+use crate::graph::{Access, Address, Affine, Alignment, Bits, Id, Kind, Node, Place, Role, Slice};
 use crate::ir::Type;
 use std::collections::BTreeMap;
 
@@ -35,13 +35,14 @@ impl Builder<'_, '_> {
             let (first, bytes) = (stretch[0], stretch[stretch.len() - 1].constant - stretch[0].constant + size);
             let loaded = ty.with_lanes(if bytes > size { (bytes / size) as u32 } else { 0 });
             let address = Address { base: at.base, offset: start.plus(first) };
-            let (pointer, access) = (self.graph.pointer_at(&address), self.access(&address, loaded));
+            let pointer = self.graph.pointer_at(&address);
+            let access = Access { role: self.role_of_load(at.base), ..self.access(&address, loaded) };
             let source = match partial {
                 Some((axis, count)) => {
                     let stride = at.offset.constant_stride(axis).filter(|&stride| stride > 0)?;
                     let present = self.graph.times(count, stride);
                     let present = self.graph.plus(present, bytes - stride * i64::from(tile.size_on(axis)));
-                    let place = Some(self.frame().place);
+                    let place = Some(self.mark());
                     self.graph.add(Node { place, ..Node::value(Kind::LoadPrefix(access), loaded, &[pointer, present]) })
                 }
                 None => {
@@ -59,13 +60,46 @@ impl Builder<'_, '_> {
     }
 
     /// Nothing that a kernel loads changes before the load, so it may leave every loop that its address ignores.
-    fn outermost_place(&self, pointer: Id) -> Place {
+    fn outermost_place(&mut self, pointer: Id) -> Place {
         let depth = |region| self.graph.region(region).depth;
         let needed = depth(self.graph.region_of(pointer));
         let stays = |frame: &&super::walk::Frame| {
             frame.index.is_none() || depth(frame.region) <= needed || !self.strategy.hoists_loads()
         };
-        self.frames.iter().rev().find(stays).unwrap_or(&self.frames[0]).place
+        match self.frames.iter().rposition(|frame| stays(&frame)) {
+            Some(outer) if outer + 1 < self.frames.len() => self.frames[outer].place,
+            _ => self.mark(),
+        }
+    }
+
+    /// A place for loads after the statements so far.
+    fn mark(&mut self) -> Place {
+        let frame = self.frames.last_mut().expect("a plan is built inside a frame");
+        if frame.statements.last().is_none_or(|&last| self.graph.node(last).kind != Kind::Mark) {
+            frame.place = self.graph.new_place(frame.region);
+            frame.statements.push(self.graph.add(Node::statement(Kind::Mark, frame.place, &[])));
+        }
+        frame.place
+    }
+
+    /// The nest's number, where the guard can be asked to show that its inputs and outputs are apart.
+    fn tested_nest(&mut self) -> Option<u32> {
+        let (tests, assumptions) =
+            (self.kernel.apart.as_ref()?, self.assumptions.as_mut().filter(|assumptions| assumptions.is_apart)?);
+        assumptions
+            .conditions
+            .extend(tests.iter().filter(|test| !assumptions.conditions.contains(test)).collect::<Vec<_>>());
+        Some(self.kernel.number)
+    }
+
+    /// A sole store cannot come before a load of the same lanes, since its value depends on them.
+    fn role_of_load(&mut self, base: Id) -> Role {
+        let is_stored = self.kernel.sweeps.iter().flat_map(|sweep| &sweep.stores).any(|store| store.at.base == base);
+        match self.sweep {
+            Some(_) if !is_stored => Role::Input(self.tested_nest()),
+            Some(sweep) if sweep.stores.len() == 1 && self.kernel.sweeps.len() == 1 => Role::Input(None),
+            _ => Role::Plain,
+        }
     }
 
     /// Stores what lies side by side as one vector, whichever of the stores it comes from.
@@ -105,7 +139,8 @@ impl Builder<'_, '_> {
 
     fn store_run(&mut self, value: Id, address: &Address, tile: &Tile, is_whole_family: bool) -> Option<()> {
         let (ty, place) = (self.graph.ty(value), self.frame().place);
-        let (pointer, access) = (self.graph.pointer_at(address), self.access(address, ty));
+        let pointer = self.graph.pointer_at(address);
+        let access = Access { role: self.tested_nest().map_or(Role::Plain, Role::Output), ..self.access(address, ty) };
         let statement = match self.partial {
             Some((axis, count)) if is_whole_family && ty.lanes % tile.size_on(axis) == 0 => {
                 let lanes = self.graph.times(count, (ty.lanes / tile.size_on(axis)).into());
@@ -164,7 +199,8 @@ impl Builder<'_, '_> {
         let stride = |at: &Location| {
             at.offset.constant_stride(axis).filter(|&stride| stride > 0 && (stride as u64).is_power_of_two())
         };
-        let Some((at, stride)) = self.leading_store.clone().and_then(|at| Some((at.clone(), stride(&at)?))) else {
+        let Some((at, stride)) = self.sweep.map(|sweep| &sweep.stores[0].at).and_then(|at| Some((at, stride(at)?)))
+        else {
             return self.graph.int(Type::I32, 0);
         };
         let pointer = self.graph.pointer_at(&Address { base: at.base, offset: self.here(&at.offset) });

@@ -37,7 +37,9 @@ pub fn add_conditions(graph: &mut Graph, kernel: &mut Kernel) -> Result<(), Refu
             if !graph.are_apart(family.base, other.base) {
                 let may_coincide =
                     family.sweep.is_some_and(|sweep| kernel.sweeps[sweep].stores.len() == 1) && family.mirrors(other);
-                family.is_apart_from(graph, other, may_coincide, &mut tests).ok_or(DEPENDENT)?;
+                let (is_apart, coincides) = family.is_apart_from(graph, other, &mut tests).ok_or(DEPENDENT)?;
+                tests.push(if may_coincide { graph.op("or", &[is_apart, coincides]) } else { is_apart });
+                kernel.apart.get_or_insert_default().extend(may_coincide.then_some(is_apart));
             }
         }
     }
@@ -154,11 +156,15 @@ impl Family {
         (Address { base: self.base, offset: start }, size)
     }
 
-    fn is_apart_from(&self, graph: &mut Graph, other: &Family, may_coincide: bool, tests: &mut Vec<Id>) -> Option<()> {
+    /// Whether the two lie apart, and whether they start at the same byte. `None` if they are known to overlap.
+    fn is_apart_from(&self, graph: &mut Graph, other: &Family, tests: &mut Vec<Id>) -> Option<(Id, Id)> {
         let [(here, size), (there, other_size)] = [self, other].map(|family| family.extent(graph, tests));
         if let Some(distance) = there.distance_from(&here) {
             let lower_size = if distance >= 0 { &size } else { &other_size };
-            return lower_size.as_constant().filter(|&size| size <= distance.abs()).map(drop);
+            return lower_size
+                .as_constant()
+                .filter(|&size| size <= distance.abs())
+                .map(|_| (graph.int(Type::I1, 1), graph.int(Type::I1, 0)));
         }
         let [here, there] = [here, there].map(|address| {
             let pointer = graph.pointer_at(&address);
@@ -171,10 +177,7 @@ impl Family {
             let size = wrapped(graph, self.base, size);
             graph.op("icmp.uge", &[distance, size])
         });
-        let is_apart = graph.op("and", &[ahead, behind]);
-        let coincides = if may_coincide { graph.op("icmp.eq", &[here, there]) } else { graph.int(Type::I1, 0) };
-        tests.push(graph.op("or", &[is_apart, coincides]));
-        Some(())
+        Some((graph.op("and", &[ahead, behind]), graph.op("icmp.eq", &[here, there])))
     }
 }
 

@@ -90,11 +90,15 @@ pub struct Sweep {
 
 #[derive(Clone, Debug, Default)]
 pub struct Kernel {
+    /// Tells the nests of a function apart.
+    pub number: u32,
     pub sweeps: Vec<Sweep>,
     /// Computed after the sweeps.
     pub results: Vec<(Var, ExprId)>,
     /// What must hold at run time for the kernel to do what the nest does.
     pub conditions: Vec<Id>,
+    /// What must also hold for no output to sit on an input, if that takes a test at all.
+    pub apart: Option<Vec<Id>>,
     /// What is known of each base pointer, and the least alignment that any access through it states.
     pub alignments: FxHashMap<Id, Alignment>,
     pub natural: FxHashMap<Id, u32>,

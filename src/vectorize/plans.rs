@@ -35,6 +35,7 @@ pub fn offer_plans(graph: &mut Graph, context: &mut Context, run: &Run, class: I
         return Err("the cost model describes no vector memory");
     }
     let mut kernel = lift(graph, run)?;
+    kernel.number = context.nests.len() as u32;
     let is_rolled = reroll::reroll(graph, &mut kernel);
     let roots = kernel.sweeps.iter().flat_map(Sweep::values).chain(kernel.results.iter().map(|&(_, value)| value));
     if kernel.sweeps.len() > MAX_SWEEPS || kernel.listing(roots).len() > MAX_BODY {
@@ -89,7 +90,7 @@ fn fallback(graph: &mut Graph, run: &Run, kernel: &Kernel, region: RegionId) -> 
     graph.copy_statements(&run.statements, run.oldest, (run.region, region), &kept, &outputs)
 }
 
-impl Part<'_> {
+impl<'k> Part<'k> {
     fn roots(self) -> Vec<ExprId> {
         match self {
             Part::Sweep(sweep) => sweep.values().collect(),
@@ -164,7 +165,7 @@ impl Part<'_> {
         Some(class)
     }
 
-    fn statement<'k>(
+    fn statement(
         self,
         graph: &mut Graph,
         kernel: &'k Kernel,
@@ -172,6 +173,7 @@ impl Part<'_> {
         build: impl FnOnce(&mut Builder) -> Option<()>,
     ) -> Option<Id> {
         let mut builder = Builder::new(graph, kernel, kernel.listing(self.roots()).len());
+        builder.sweep = if let Part::Sweep(sweep) = self { Some(sweep) } else { None };
         let (statements, ()) = builder.within(region, None, |builder| build(builder))?;
         Some(graph.seq(region, &statements))
     }
@@ -204,7 +206,6 @@ impl Part<'_> {
             }
         };
         let leading = &sweep.stores[0].at;
-        builder.leading_store = Some(leading.clone());
         let block = if let Strategy::Contract(contraction) = &plan.strategy { contraction.tile() } else { None };
         let (axis, size) = plan.sizes.first().copied().unwrap_or((0, 1));
         let skew = builder.kernel.alignments.get(&leading.base).map_or(0, |base| i64::from(base.residue))
@@ -313,7 +314,7 @@ impl Part<'_> {
             plans.extend(sides.into_iter().collect::<Option<Vec<_>>>().map(|sizes| plan(sizes, Strategy::Transposed)));
         }
         if is_long(graph, &sweep.dims) && (scattered.is_none() || plans.is_empty()) {
-            let widths = &widths[..if contractions.is_empty() { 2 } else { 1 }];
+            let widths = &widths[usize::from(!contractions.is_empty())..];
             plans.extend(widths.iter().map(|&lanes| plan(fill(&dims, lanes), Strategy::Across)));
         }
         for contraction in contractions {

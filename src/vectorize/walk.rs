@@ -2,7 +2,7 @@
 
 use super::GUARD_FAILURES;
 use super::fold::Strategy;
-use super::kernel::{Axis, Dim, Kernel, Location};
+use super::kernel::{Axis, Dim, Kernel, Sweep};
 use super::tile::{Digit, Tile};
 use crate::graph::{Affine, Carrier, Graph, Id, Kind, LoopParts, Node, Place, RegionId, VarInfo};
 use crate::ir::Type;
@@ -32,6 +32,8 @@ pub struct Assumptions {
     pub first_frame: usize,
     pub aligned: BTreeMap<Vec<Id>, i64>,
     pub conditions: Vec<Id>,
+    /// Whether the path may take it that no output sits on an input.
+    pub is_apart: bool,
 }
 
 pub struct Builder<'b, 'a> {
@@ -46,8 +48,8 @@ pub struct Builder<'b, 'a> {
     pub assumptions: Option<Assumptions>,
     /// The expressions of the sweep or result that is being built.
     pub body_size: usize,
-    /// The store that partial tiles are lined up with.
-    pub leading_store: Option<Location>,
+    /// The sweep that is being built, if it is one.
+    pub sweep: Option<&'b Sweep>,
     /// Whether this is the path for buffers that are known not to be aligned.
     pub is_unaligned: bool,
 }
@@ -95,7 +97,7 @@ impl<'b, 'a> Builder<'b, 'a> {
             partial: None,
             assumptions: None,
             body_size,
-            leading_store: None,
+            sweep: None,
             is_unaligned: false,
         }
     }
@@ -125,7 +127,11 @@ impl<'b, 'a> Builder<'b, 'a> {
 
     /// Builds code that takes alignment for granted, and returns the test that it needs as well.
     pub fn assuming<T>(&mut self, build: impl FnOnce(&mut Self) -> Option<T>) -> Option<(Id, T)> {
-        let outer = self.assumptions.replace(Assumptions { first_frame: self.frames.len(), ..Assumptions::default() });
+        let outer = self.assumptions.replace(Assumptions {
+            first_frame: self.frames.len(),
+            is_apart: true,
+            ..Assumptions::default()
+        });
         let result = build(self);
         let assumptions = std::mem::replace(&mut self.assumptions, outer)?;
         Some((self.test_of(&assumptions), result?))
@@ -300,10 +306,15 @@ impl<'b, 'a> Builder<'b, 'a> {
             this.arm(1.0, |this| {
                 let mut state = if has_deep_version {
                     let deep = this.arm(1.0, |this| tiles(this, DEEP_TRIPS, expected / size, state.clone()))?;
+                    // The tests for being apart go to the deep version alone, so that an update in place has the other.
+                    let assumptions = this.assumptions.as_mut()?;
+                    let tests = std::mem::take(&mut assumptions.conditions);
+                    assumptions.is_apart = false;
                     let shallow =
                         this.arm(GUARD_FAILURES, |this| tiles(this, FEWEST_TRIPS, DEEP_TRIPS / 2, state.clone()))?;
                     let is_long = this.graph.op_with("icmp.uge", trips, DEEP_TRIPS.into());
-                    this.either(is_long, 99, [deep, shallow])
+                    let is_deep = tests.into_iter().fold(is_long, |all, test| this.graph.op("and", &[all, test]));
+                    this.either(is_deep, 99, [deep, shallow])
                 } else {
                     tiles(this, FEWEST_TRIPS, expected / size, state.clone())?
                 };

@@ -52,7 +52,9 @@ impl Lowering<'_> {
 
     fn scopes(&self, inst: &Inst, kind: &str) -> Vec<Name> {
         let Some(node) = inst.attachment(kind) else { return Vec::new() };
-        let list = self.module.metadata(&node).unwrap_or(&node).trim_start_matches("!{").trim_end_matches('}');
+        // A list that is spelled out in place, as the emitter's are, has one scope.
+        let Some(list) = self.module.metadata(&node) else { return vec![node] };
+        let list = list.trim_start_matches("!{").trim_end_matches('}');
         list.split(',').map(|scope| scope.trim().into()).collect()
     }
 

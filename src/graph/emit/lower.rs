@@ -2,10 +2,10 @@
 
 use super::{Draft, Picks};
 use crate::graph::import::is_child;
-use crate::graph::{Exit, Graph, Id, Kind, LoopId, Place, Skeleton, Var, VarSource};
+use crate::graph::{Access, Exit, Graph, Id, Kind, LoopId, Place, Role, Skeleton, Var, VarSource};
 use crate::ir::{BlockId, Constant, Flags, Function, Inst, InstId, Name, Opcode, Type, Value};
 use crate::ops::Modes;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 /// What stands at one position of a block while it is being built.
 enum Entry {
@@ -15,6 +15,15 @@ enum Entry {
 
 /// Everything that makes two instructions the same value.
 type Identity = (Opcode, Flags, Type, Vec<Value>, Modes, Option<Place>);
+
+/// A loop of a plan, while its body is being lowered.
+struct OpenLoop {
+    counter: Value,
+    header: BlockId,
+    depth: u32,
+    /// The phis of the pointers that it steps, and the type that each steps over.
+    walkers: Vec<(InstId, Type)>,
+}
 
 struct Lowering<'g> {
     graph: &'g Graph<'g>,
@@ -29,6 +38,7 @@ struct Lowering<'g> {
     /// The variables bound so far, in order.
     bound: Vec<Var>,
     records: Vec<(InstId, Id)>,
+    open_loops: Vec<OpenLoop>,
 }
 
 pub(super) fn lower(graph: &Graph, skeleton: &Skeleton, picks: &Picks) -> Draft {
@@ -49,7 +59,13 @@ pub(super) fn lower(graph: &Graph, skeleton: &Skeleton, picks: &Picks) -> Draft 
     let mut lowering = Lowering {
         graph,
         picks,
-        draft: Draft { function, floating: Vec::new(), needs: FxHashMap::default() },
+        draft: Draft {
+            function,
+            floating: Vec::new(),
+            needs: FxHashMap::default(),
+            ranks: FxHashMap::default(),
+            loose: FxHashSet::default(),
+        },
         entries: Vec::new(),
         pinned: FxHashMap::default(),
         current: BlockId::ENTRY,
@@ -58,6 +74,7 @@ pub(super) fn lower(graph: &Graph, skeleton: &Skeleton, picks: &Picks) -> Draft 
         vars: FxHashMap::default(),
         bound: Vec::new(),
         records: Vec::new(),
+        open_loops: Vec::new(),
     };
     lowering.skeleton(skeleton);
     lowering.finish()
@@ -223,6 +240,8 @@ impl Lowering<'_> {
         let counter = self.phi_for(index);
         self.add_incoming(counter, Value::Constant(Constant::zero(ty)), entering);
         let phis: Vec<InstId> = info.carried.iter().map(|&var| self.phi_for(var)).collect();
+        let depth = self.graph.region(info.body_region).depth;
+        self.open_loops.push(OpenLoop { counter: Value::Inst(counter), header, depth, walkers: Vec::new() });
         self.statement(parts.body);
         for ((phi, init), &next) in phis.into_iter().zip(inits).zip(parts.nexts) {
             let next = self.value(next);
@@ -232,6 +251,17 @@ impl Lowering<'_> {
         for (&output, &last) in info.outputs.iter().zip(parts.lasts) {
             let last = self.value(last);
             self.vars.insert(output, last);
+        }
+        for (walker, source) in self.open_loops.pop().into_iter().flat_map(|open| open.walkers) {
+            let step = Inst::new(
+                Opcode::Gep(source),
+                self.draft.function[walker].ty,
+                vec![Value::Inst(walker), Value::Constant(Constant::splat(ty, 1))],
+            );
+            let next = self.draft.function.add_inst(step);
+            self.draft.floating.push(next);
+            self.draft.function[walker].blocks.push(entering);
+            self.add_incoming(walker, Value::Inst(next), self.current);
         }
 
         let step =
@@ -309,13 +339,49 @@ impl Lowering<'_> {
             self.instruction(id, self.picks.operands[&id].iter().map(|operand| self.values[operand].clone()).collect());
         let modes = node.operation().map(|operation| operation.modes).unwrap_or_default();
         let identity = (inst.opcode.clone(), inst.flags, inst.ty, inst.operands.clone(), modes, node.place);
+        if !self.identities.contains_key(&identity)
+            && let Some(walker) = self.walker(id, &inst)
+        {
+            self.identities.insert(identity, walker);
+            return Value::Inst(walker);
+        }
         Value::Inst(*self.identities.entry(identity).or_insert_with(|| {
             let is_call = inst.callee().is_some();
             let inst = self.draft.function.add_inst(inst);
             self.draft.needs.extend(is_call.then_some((inst, modes)));
+            let origin = self.graph.origin_of(id);
+            self.draft.ranks.extend(
+                origin.rank.filter(|_| node.operation().is_some() && !origin.is_final).map(|rank| (inst, rank)),
+            );
+            self.draft
+                .loose
+                .extend(matches!(node.kind, Kind::Load(Access { role: Role::Input(_), .. })).then_some(inst));
             node.place.map_or(&mut self.draft.floating, |place| self.pinned.entry(place).or_default()).push(inst);
             inst
         }))
+    }
+
+    /// A pointer that moves with the innermost loop's counter is stepped, which every Peano turns into a post-increment.
+    fn walker(&mut self, id: Id, inst: &Inst) -> Option<InstId> {
+        /// There are few pointer registers.
+        const MAX_WALKERS: usize = 6;
+        let (graph, open) = (self.graph, self.open_loops.last_mut()?);
+        let (&Opcode::Gep(source), [base, index]) = (&inst.opcode, &inst.operands[..]) else { return None };
+        let is_from_outside = graph.region(graph.region_of(graph.node(id).children[0])).depth < open.depth;
+        if *index != open.counter
+            || !is_from_outside
+            || graph.origin_of(id).rule.is_none()
+            || open.walkers.len() == MAX_WALKERS
+        {
+            return None;
+        }
+        let phi = self
+            .draft
+            .function
+            .add_inst(Inst { name: Some("at".into()), ..Inst::new(Opcode::Phi, inst.ty, vec![base.clone()]) });
+        self.entries[open.header.index()].insert(0, Entry::Inst(phi));
+        open.walkers.push((phi, source));
+        Some(phi)
     }
 
     /// A node that is an instruction of the input keeps that instruction's name, attributes and metadata.
@@ -333,6 +399,12 @@ impl Lowering<'_> {
             }
             _ => unreachable!("extraction picked a {}", node.name()),
         };
+        if let Kind::Load(Access { role: Role::Input(Some(nest)), .. })
+        | Kind::Store(Access { role: Role::Output(nest), .. }) = node.kind
+        {
+            let scope = format!(r#"!{{!{{!"aie-eqsat.{nest}", !{{!"aie-eqsat"}}}}}}"#);
+            inst.metadata.push((if node.is_statement() { "noalias" } else { "alias.scope" }.into(), scope.into()));
+        }
         let Some(source) = origin.inst.map(|source| &self.graph.function[source]) else { return inst };
         let is_same_kind = std::mem::discriminant(&source.opcode) == std::mem::discriminant(&inst.opcode)
             && source.operands.len() == inst.operands.len();

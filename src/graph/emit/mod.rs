@@ -1,14 +1,18 @@
 //! From the chosen nodes back to a function in SSA form.
 
+mod constants;
 mod lower;
 mod modes;
+mod order;
 mod place;
 mod tidy;
+
+pub use constants::remake_constants;
 
 use super::{Graph, Id, Skeleton};
 use crate::ir::{Function, InstId};
 use crate::ops::Modes;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 /// What extraction chose.
@@ -27,6 +31,10 @@ struct Draft {
     floating: Vec<InstId>,
     /// The calls that rules made, with what each needs in the control registers.
     needs: FxHashMap<InstId, Modes>,
+    /// When each computation comes in the input or the plan. Moves, loads and addresses have no rank.
+    ranks: FxHashMap<InstId, u32>,
+    /// The loads that the stores of their block leave alone.
+    loose: FxHashSet<InstId>,
 }
 
 pub fn emit(graph: &Graph, skeleton: &Skeleton, picks: &Picks) -> Function {

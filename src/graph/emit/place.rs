@@ -1,49 +1,35 @@
 //! Global code motion: each pure value goes as late as its users allow, but out of every loop that it can leave.
 
 use super::Draft;
+use super::order::Orderer;
 use crate::analysis::Cfg;
-use crate::ir::{BlockId, Constant, Flags, Function, InstId, Opcode, Value};
+use crate::ir::{BlockId, Constant, Function, InstId, Opcode, Value};
 
 pub(super) fn place_values(draft: &mut Draft) {
     let cfg = Cfg::new(&draft.function);
     let home = choose_blocks(&draft.function, &draft.floating, &cfg);
-    let mut is_waiting = vec![false; home.len()];
     let mut residents = vec![Vec::new(); draft.function.blocks.len()];
     for &id in &draft.floating {
-        is_waiting[id.index()] = true;
         residents[home[id.index()].expect("a live value has a user").index()].push(id);
     }
-    let function = &mut draft.function;
     for &block in &cfg.order {
-        let mut fixed = std::mem::take(&mut function.blocks[block.index()].insts);
-        let terminator = fixed.pop();
-        let (mut order, mut loads) = (Vec::new(), Vec::new());
-        for id in fixed {
-            match function[id].opcode {
-                // A load waits for its first user, or for the next effect, which shortens its live range.
-                Opcode::Load { .. } if !function[id].flags.contains(Flags::VOLATILE) => {
-                    is_waiting[id.index()] = true;
-                    loads.push(id);
-                    continue;
-                }
-                Opcode::Debug(_) => forget_unavailable(function, id, |value| {
+        for id in draft.function[block].insts.clone() {
+            if let Opcode::Debug(_) = draft.function[id].opcode {
+                forget_unavailable(&mut draft.function, id, |value| {
                     home[value.index()].is_some_and(|from| cfg.dominates(from, block))
-                }),
-                _ => {}
+                });
             }
-            append_operands(function, id, &mut is_waiting, &mut order);
-            append_waiting(function, std::mem::take(&mut loads), &mut is_waiting, &mut order);
-            order.push(id);
         }
-        append_waiting(
-            function,
-            [std::mem::take(&mut residents[block.index()]), loads].concat(),
-            &mut is_waiting,
-            &mut order,
-        );
-        order.extend(terminator);
-        function.blocks[block.index()].insts = order;
     }
+    let mut orderer = Orderer::new(draft);
+    let orders: Vec<_> = draft
+        .function
+        .blocks
+        .iter()
+        .zip(&residents)
+        .map(|(block, floating)| orderer.block(&block.insts, floating))
+        .collect();
+    draft.function.blocks.iter_mut().zip(orders).for_each(|(block, order)| block.insts = order);
 }
 
 fn choose_blocks(function: &Function, floating: &[InstId], cfg: &Cfg) -> Vec<Option<BlockId>> {
@@ -72,10 +58,14 @@ fn choose_blocks(function: &Function, floating: &[InstId], cfg: &Cfg) -> Vec<Opt
     }
     // The result of an `invoke` exists only after its block has ended.
     let may_hoist = cfg.order.iter().all(|&block| !matches!(function.terminator(block).opcode, Opcode::Other { .. }));
+    let mut inner_loops = vec![0; cfg.loops.len()];
+    cfg.loops.iter().filter_map(|shape| shape.parent).for_each(|parent| inner_loops[parent.0 as usize] += 1);
     for &id in floating.iter().rev() {
         let (Some(earliest), Some(mut block)) = (home[id.index()], latest[id.index()]) else { continue };
         while let Some(outside) = cfg.loop_of(block).and_then(|around| cfg.immediate_dominator(cfg[around].header))
             && may_hoist
+            // A vector that left a loop of several loops would hold its registers while the others run.
+            && !(function[id].ty.is_vector() && cfg.loop_of(block).is_some_and(|around| inner_loops[around.0 as usize] > 1))
             && cfg.dominates(earliest, outside)
             && cfg.depth(outside) < cfg.depth(block)
         {
@@ -85,30 +75,6 @@ fn choose_blocks(function: &Function, floating: &[InstId], cfg: &Cfg) -> Vec<Opt
         function[id].operands.iter().for_each(|value| note_use(&mut latest, value, block));
     }
     home
-}
-
-/// Values of dominating blocks are no longer waiting, so only this block's own are appended.
-fn append_operands(function: &Function, root: InstId, is_waiting: &mut [bool], order: &mut Vec<InstId>) {
-    let mut path = vec![root];
-    while let Some(&id) = path.last() {
-        let operands = function[id].operands.iter().filter(|_| function[id].opcode != Opcode::Phi);
-        match operands.filter_map(Value::as_inst).find(|operand| is_waiting[operand.index()]) {
-            Some(operand) => {
-                is_waiting[operand.index()] = false;
-                path.push(operand);
-            }
-            None => order.extend(path.pop().filter(|&id| id != root)),
-        }
-    }
-}
-
-fn append_waiting(function: &Function, values: Vec<InstId>, is_waiting: &mut [bool], order: &mut Vec<InstId>) {
-    for id in values {
-        if std::mem::take(&mut is_waiting[id.index()]) {
-            append_operands(function, id, is_waiting, order);
-            order.push(id);
-        }
-    }
 }
 
 fn forget_unavailable(function: &mut Function, record: InstId, is_available: impl Fn(InstId) -> bool) {

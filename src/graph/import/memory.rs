@@ -133,7 +133,7 @@ impl Importer<'_, '_> {
         }
         let alignment = base.plus(&address.offset).best(stated);
         let base = base.best(stated.plus(&address.offset.scaled(-1)));
-        (address, Access { alignment, base })
+        (address, Access { base, ..Access::aligned(alignment) })
     }
 
     /// Drivers delete every `align`, after which LLVM assumes the natural one. Arithmetic can show that up.
