@@ -15,6 +15,8 @@ pub(super) struct Match {
     classes: Vec<Option<Id>>,
     /// Whether the match went through no refinement and ignored no flag, so that an equality still is one.
     pub is_exact: bool,
+    /// Whether the match went on into the scalar behind a splat, so that scalars may stand for vectors.
+    has_scalars: bool,
 }
 
 /// One instance of a rule, at one node.
@@ -46,7 +48,8 @@ impl<'s> Site<'s> {
     pub fn matches(&self, graph: &mut Graph) -> Vec<Match> {
         let mut found = Vec::new();
         if graph.ty(self.root) == self.lifted(self.instance.left) {
-            let mut start = Match { classes: vec![None; self.instance.terms.len()], is_exact: true };
+            let mut start =
+                Match { classes: vec![None; self.instance.terms.len()], is_exact: true, has_scalars: false };
             start.classes[self.instance.left] = Some(graph.find(self.root));
             self.match_node(graph, self.instance.left, self.root, &start, &[], &mut found);
         }
@@ -123,7 +126,7 @@ impl<'s> Site<'s> {
         while let Some((&(term, class), rest)) = pending.split_last() {
             pending = rest;
             let (wanted, class) = (&self.instance.terms[term], graph.find(class));
-            let has_type = graph.ty(class) == self.lifted(term);
+            let has_type = graph.ty(class) == self.lifted(term) || (state.has_scalars && graph.ty(class) == wanted.ty);
             let value = match &wanted.kind {
                 _ if graph.ty(class).element != wanted.ty.element && !has_type => None,
                 TermKind::Variable(_) | TermKind::Apply { .. } => has_type.then_some(class),
@@ -147,7 +150,16 @@ impl<'s> Site<'s> {
                 Some(earlier) if graph.find(earlier) != value => return,
                 None if matches!(wanted.kind, TermKind::Apply { .. }) => {
                     let is_exact = state.is_exact;
-                    for id in graph.alternatives(class) {
+                    let mut alternatives = graph.alternatives(class);
+                    // A splat of `fpext(x)` is also `fpext` of a splat of `x`.
+                    if self.lanes > 0
+                        && graph.constant(class).is_none()
+                        && let Some(scalar) = graph.uniform(class).filter(|&scalar| scalar != class)
+                    {
+                        state.has_scalars = true;
+                        alternatives.extend(graph.alternatives(scalar));
+                    }
+                    for id in alternatives {
                         state.is_exact = is_exact && graph.find(id) == class;
                         if found.len() < MAX_MATCHES {
                             self.match_node(graph, term, id, &state, pending, found);
