@@ -33,6 +33,8 @@ pub struct Lowering<'a> {
     constants: FxHashMap<(RunId, Constant), StepId>,
     /// By loop: whether it holds something that rules out a hardware loop.
     is_spoilt: Vec<bool>,
+    /// For each preheader and register file, how many vector registers hoisted steps have taken.
+    hoisted: FxHashMap<(RunId, usize), u32>,
 }
 
 pub fn lower(model: &Model, module: &Module, function: &Function, cfg: &Cfg, frequencies: &Frequencies) -> Code {
@@ -50,6 +52,7 @@ pub fn lower(model: &Model, module: &Module, function: &Function, cfg: &Cfg, fre
         results: vec![None; function.insts.len()],
         constants: FxHashMap::default(),
         is_spoilt: vec![false; cfg.loops.len()],
+        hoisted: FxHashMap::default(),
     };
     for param in &function.params {
         lowering.code.append(0, Step::new("parameter", param.ty, Price::default(), []));
@@ -115,9 +118,18 @@ impl Lowering<'_> {
     /// Adds a step that may be hoisted.
     pub fn emit_pure(&mut self, step: Step) -> Input {
         match self.home(&step.inputs) {
-            home if home == self.run => self.emit(step),
-            home => self.code.append(home, step).into(),
+            home if home != self.run && self.reserve_register(home, &step) => self.code.append(home, step).into(),
+            _ => self.emit(step),
         }
+    }
+
+    /// Like LLVM's MachineLICM, leaves a vector in its loop once hoisting would crowd its register file.
+    fn reserve_register(&mut self, preheader: RunId, step: &Step) -> bool {
+        let takes_register = step.ty.is_vector() && step.price.bytes > 0;
+        let Some((file, count)) = self.model.registers_for(step.ty).filter(|_| takes_register) else { return true };
+        let taken = self.hoisted.entry((preheader, file)).or_default();
+        *taken += count;
+        *taken <= self.model.registers.values().nth(file).map_or(0, |file| u32::from(file.count) / 3)
     }
 
     pub fn emit_implied(&mut self, name: &'static str, ty: Type, inputs: &[Input]) -> Input {

@@ -88,6 +88,12 @@ fn fit_width(graph: &mut Graph, context: &mut Context, id: Id) {
     let Some((node, operation)) = lanewise(graph, id) else { return };
     let lanes = node.ty.lane_count();
     if graph.is_native(id) {
+        // A pair of registers is legal, but keeps both halves of everything around it alive at once.
+        let register_lanes = graph.model.vector_bits / node.ty.lane_bits();
+        if matches!(node.name(), "and" | "or" | "xor" | "add" | "sub") && register_lanes > 0 && lanes > register_lanes {
+            let pieces = in_pieces(graph, &node, operation, register_lanes);
+            graph.refine(id, pieces);
+        }
         return;
     }
     if node.ty.is_vector() && lanes <= FEW_LANES {
