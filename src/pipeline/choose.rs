@@ -14,7 +14,7 @@ use crate::ir::Function;
 const MAX_SCHEDULED: usize = 150_000;
 
 /// One program from the e-graph.
-pub(super) struct Candidate {
+pub struct Candidate {
     pub solution: Solution,
     pub picks: Picks,
     pub function: Function,

@@ -1,7 +1,7 @@
 //! One function: search its e-graph, and decide between the result and the input.
 
 use super::choose::{Candidate, choose};
-use super::{Error, Job, Search, describe};
+use super::{Error, Inspection, Job, Search, describe};
 use crate::cost::{self, Estimate, Flaw, Flawed};
 use crate::diagnostic::Diagnostic;
 use crate::graph;
@@ -29,7 +29,9 @@ pub(super) fn optimize_function(job: Job, function: &Function, cost_per_byte: u6
 
     let mut search = Search::run(job, function, cost_per_byte);
     let Some(candidate) = choose(job, &mut search, cost_per_byte) else {
-        return Err(Error::Illegal(blame(job, function, &search, &flaws, rejected)));
+        let blamed = blame(job, function, &search, &flaws, rejected);
+        (job.observer)(Inspection { job, search, chosen: None, report: &report });
+        return Err(Error::Illegal(blamed));
     };
     ir::check_function(job.module, &candidate.function).map_err(Error::Internal)?;
     let still_rejected = cost::check_function(job.model, job.module, &candidate.function);
@@ -43,6 +45,7 @@ pub(super) fn optimize_function(job: Job, function: &Function, cost_per_byte: u6
     search.end_phase("emit");
     report.repaired = repaired;
     describe::search(&mut report, &search, &candidate, is_taken);
+    (job.observer)(Inspection { job, search, chosen: Some(&candidate), report: &report });
     Ok(Outcome { function: is_taken.then_some(candidate.function), report })
 }
 

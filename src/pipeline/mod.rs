@@ -17,8 +17,11 @@ mod choose;
 mod describe;
 mod fit;
 mod function;
+mod inspect;
 mod search;
 
+pub use choose::Candidate;
+pub use inspect::{Inspected, Inspection, inspect};
 pub use search::Search;
 
 use crate::cost::{Model, ModelError, Syntax};
@@ -86,6 +89,8 @@ pub struct Job<'a> {
     pub model: &'a Model,
     pub rules: &'a RuleSet<'a>,
     pub options: &'a Options,
+    /// Is shown each search before it is dropped.
+    observer: &'a (dyn Fn(Inspection) + Sync),
 }
 
 /// Parses a module and picks its cost model. A module that states no data layout takes the model's.
@@ -107,10 +112,19 @@ pub fn optimize_with_progress(
     options: &Options,
     progress: &(dyn Fn(usize, usize) + Sync),
 ) -> Result<Output, Error> {
+    run(source, options, progress, &|_| {})
+}
+
+fn run(
+    source: &Source,
+    options: &Options,
+    progress: &(dyn Fn(usize, usize) + Sync),
+    observer: &(dyn Fn(Inspection) + Sync),
+) -> Result<Output, Error> {
     let (mut module, model) = load(source, options.cost.as_deref(), &options.overrides)?;
     let rules = RuleSet::new(&model, options.fp, &options.rules, &options.disabled)?;
     let (outcomes, warnings) =
-        fit::optimize_to_fit(Job { module: &module, model: &model, rules: &rules, options }, progress)?;
+        fit::optimize_to_fit(Job { module: &module, model: &model, rules: &rules, options, observer }, progress)?;
 
     let mut report = Report::new(source, &model, options.fp, warnings);
     for (index, outcome) in outcomes {

@@ -1,0 +1,51 @@
+//! A normal run that also shows a caller each function's saturated e-graph.
+
+use super::{Candidate, Error, Job, Options, Output, Search};
+use crate::diagnostic::Source;
+use crate::ir::Name;
+use crate::report::FunctionReport;
+use std::collections::BTreeMap;
+use std::sync::{Mutex, PoisonError};
+
+/// One function after extraction. The run has finished with the search, so the caller may change it.
+pub struct Inspection<'a> {
+    pub job: Job<'a>,
+    pub search: Search<'a>,
+    /// The best program in the e-graph, if any is legal. It is the output only where `report.is_changed`.
+    pub chosen: Option<&'a Candidate>,
+    pub report: &'a FunctionReport,
+}
+
+pub struct Inspected<T> {
+    pub output: Result<Output, Error>,
+    /// What the caller made of each function that went through an e-graph, in the module's order.
+    pub functions: Vec<(Name, T)>,
+}
+
+/// Optimizes as [`super::optimize`] does, and calls `look` on each search, from several threads.
+///
+/// ```
+/// use aie_eqsat::{diagnostic::Source, pipeline};
+///
+/// let source = Source::new("f.ll", "define i32 @f(i32 %x) {\n  %y = add i32 %x, 0\n  ret i32 %y\n}");
+/// let options = pipeline::Options { cost: Some("generic".into()), ..Default::default() };
+/// let inspected = pipeline::inspect(&source, &options, |seen| seen.search.graph.steps().len());
+/// assert!(inspected.functions[0].1 > 0);
+/// assert!(inspected.output?.text.contains("ret i32 %x"));
+/// # Ok::<(), pipeline::Error>(())
+/// ```
+pub fn inspect<T: Send>(source: &Source, options: &Options, look: impl Fn(Inspection) -> T + Sync) -> Inspected<T> {
+    let kept = Mutex::new(BTreeMap::new());
+    let observer = |inspection: Inspection| {
+        let (function, bytes) = (inspection.search.graph.function, inspection.report.after.bytes);
+        let seen = look(inspection);
+        // A function that overflows its core is searched again for size, and the smallest result is the output.
+        let (mut kept, key) = (kept.lock().unwrap_or_else(PoisonError::into_inner), (function.original, function.name));
+        if kept.get(&key).is_none_or(|&(least, _)| bytes < least) {
+            kept.insert(key, (bytes, seen));
+        }
+    };
+    let output = super::run(source, options, &|_, _| {}, &observer);
+    let kept = kept.into_inner().unwrap_or_else(PoisonError::into_inner);
+    Inspected { output, functions: kept.into_iter().map(|((_, name), (_, seen))| (name, seen)).collect() }
+}
