@@ -7,6 +7,7 @@
 
 use super::Progress;
 use super::graph::{ChoiceId, Graph};
+use super::scope::Scope;
 use crate::extract::ClassId;
 
 /// A sum of costs, restated. For a selection that needs the goal, the sum is exactly
@@ -47,16 +48,15 @@ impl<'a> Ascent<'a> {
         }
     }
 
-    /// Restates the cost of deriving `goal`, where classes outside `scope` are free. Also returns a derivation whose
+    /// Restates the cost of deriving a scope's goal. Also returns a derivation whose
     /// reduced costs are zero, which is often optimal. It is empty if the budget ended.
     pub fn run(
         &mut self,
-        scope: &[ClassId],
-        goal: ClassId,
+        scope: &Scope,
         cost: impl Fn(ChoiceId) -> u64,
         progress: &mut Progress,
     ) -> (Restated, Vec<ChoiceId>) {
-        let graph = self.graph;
+        let (graph, Scope { classes: scope, goal, certain }) = (self.graph, scope);
         let choices = || scope.iter().flat_map(|&class| &graph.choices[class as usize]).copied();
         scope.iter().for_each(|&class| self.is_dear[class as usize] = true);
         for id in choices() {
@@ -68,7 +68,8 @@ impl<'a> Ascent<'a> {
         progress.spend(2 * choices().count());
 
         let mut restated = Restated::default();
-        for terminal in self.certain_classes(goal) {
+        // Starting low keeps zones small, and a small cut wastes less of the costs that it lowers.
+        for &terminal in certain {
             while self.is_dear[terminal as usize] && progress.budget > 0 {
                 let cut = self.cut_below(terminal, progress);
                 let weight =
@@ -80,7 +81,7 @@ impl<'a> Ascent<'a> {
             }
         }
         restated.reduced = choices().map(|id| (id, self.costs[id as usize])).filter(|&(_, cost)| cost > 0).collect();
-        let witness = graph.needed(|class| self.freed_by[class as usize], goal);
+        let witness = graph.needed(|class| self.freed_by[class as usize], *goal);
         scope.iter().for_each(|&class| (self.is_dear[class as usize], self.freed_by[class as usize]) = (false, None));
         (restated, witness)
     }
@@ -100,27 +101,6 @@ impl<'a> Ascent<'a> {
                 }
             }
         }
-    }
-
-    /// The dear classes that `goal` needs whatever is chosen, lowest first. Starting from each keeps zones small.
-    fn certain_classes(&mut self, goal: ClassId) -> Vec<ClassId> {
-        let graph = self.graph;
-        self.zones += 1;
-        self.zone_of[goal as usize] = self.zones;
-        let (mut certain, mut done) = (vec![goal], 0);
-        while let Some(&class) = certain.get(done) {
-            done += 1;
-            let Some((&first, others)) = graph.choices[class as usize].split_first() else { continue };
-            for child in &graph.node(first).children {
-                let is_new = self.is_dear[*child as usize] && self.zone_of[*child as usize] != self.zones;
-                if is_new && others.iter().all(|&other| graph.node(other).children.binary_search(child).is_ok()) {
-                    self.zone_of[*child as usize] = self.zones;
-                    certain.push(*child);
-                }
-            }
-        }
-        certain.sort_unstable_by_key(|&class| graph.rank[class as usize]);
-        certain
     }
 
     fn cut_below(&mut self, terminal: ClassId, progress: &mut Progress) -> Vec<ChoiceId> {

@@ -6,7 +6,8 @@
 use super::Progress;
 use super::ascent::{Ascent, Restated};
 use super::graph::{ChoiceId, Graph};
-use crate::extract::{ClassId, MAX_RESOURCES};
+use super::scope::Scope;
+use crate::extract::MAX_RESOURCES;
 
 /// How many mixtures of resources a thorough bound tries.
 const MIXTURES: usize = 5;
@@ -67,14 +68,16 @@ impl Bounds {
                     pending.extend(users.map(|&id| graph.node(id).class));
                 }
             }
-            let region = Region { graph, index: region as u32, choices, gate, scope, weight: weights[region] };
+            let scope = Scope::new(graph, scope, gate, progress);
+            let region = Region { graph, index: region as u32, choices, scope, weight: weights[region] };
             let peak = region.bound(&mut ascent, is_thorough, progress);
             charges[gate as usize] = charges[gate as usize].saturating_add(peak.floor.saturating_mul(region.weight));
             peaks.push(peak);
         }
         progress.budget += reserve;
         let cost = |id| graph.node(id).additive.saturating_add(charges[graph.node(id).class as usize]);
-        let (total, witness) = ascent.run(&graph.order, graph.root, cost, progress);
+        let everything = Scope::new(graph, graph.order.clone(), graph.root, progress);
+        let (total, witness) = ascent.run(&everything, cost, progress);
         let mut derivation = vec![None; graph.choices.len()];
         witness.into_iter().for_each(|id| derivation[graph.node(id).class as usize] = Some(id));
         graph.selection(&derivation).into_iter().for_each(|selection| progress.offer(selection));
@@ -104,9 +107,8 @@ struct Region<'a> {
     index: u32,
     /// Those that load a resource.
     choices: &'a [ChoiceId],
-    gate: ClassId,
     /// The classes on the paths from the gate to those choices.
-    scope: Vec<ClassId>,
+    scope: Scope,
     weight: u64,
 }
 
@@ -153,7 +155,7 @@ impl Region<'_> {
             let uses = node.uses.iter().filter(|_| node.region == self.index);
             uses.map(|&(resource, units)| shares[resource as usize] * u64::from(units)).sum()
         };
-        let (sum, witness) = ascent.run(&self.scope, self.gate, cost, progress);
+        let (sum, witness) = ascent.run(&self.scope, cost, progress);
         let divisor = shares.iter().sum();
         peak.floor = peak.floor.max(sum.bound.div_ceil(divisor).next_multiple_of(peak.quantum));
         peak.means.push(Mean { sum, divisor });

@@ -40,6 +40,8 @@ pub struct Graph {
     pub order: Vec<ClassId>,
     /// By class: its place in `order`.
     pub rank: Vec<u32>,
+    /// The derivation that `order` follows.
+    pub first: Derivation,
 }
 
 impl Node {
@@ -69,6 +71,7 @@ impl Graph {
             users: vec![SmallVec::new(); count],
             order: (0..count as ClassId).collect(),
             rank: vec![0; count],
+            first: Vec::new(),
         };
         for (class, alternatives) in (0..).zip(problem.classes.iter().chain([&top])) {
             for (index, choice) in (0..).zip(alternatives) {
@@ -154,7 +157,8 @@ impl Graph {
         (0..).zip(&order).for_each(|(rank, &class)| self.rank[class as usize] = rank);
         self.order = order;
         self.list_users();
-        derivation[self.root as usize].is_some()
+        self.first = derivation;
+        self.first[self.root as usize].is_some()
     }
 
     fn list_users(&mut self) {

@@ -13,6 +13,7 @@ mod ascent;
 mod bounds;
 mod encode;
 mod graph;
+mod scope;
 mod search;
 #[cfg(test)]
 mod tests;
@@ -71,7 +72,7 @@ impl Exact {
 impl Extractor for Exact {
     fn extract(&self, problem: &Problem) -> Option<Solution> {
         let graph = Graph::new(problem);
-        let selection = graph.selection(&graph.derive(|_| true))?;
+        let selection = graph.selection(&graph.first)?;
         Some(self.improve(problem, Solution { cost: problem.cost(&selection)?, selection, lower_bound: 0 }))
     }
 }
