@@ -142,7 +142,8 @@ impl Ieee {
         let field = (field | self.is_tiny().zext(field.width())).zext(EXPONENT_WIDTH);
         Scaled {
             negative: self.sign(),
-            magnitude: (!self.is_tiny()).above(self.fraction()),
+            // Clearing the payload of a NaN keeps it out of arithmetic whose result is not used, which eases proofs.
+            magnitude: (!self.is_tiny()).above(self.is_finite().select(self.fraction(), self.fraction().like(0))),
             exponent: field - field.like(bias(self.format) + i64::from(self.format.fraction_bits())),
         }
     }

@@ -87,6 +87,16 @@ pub fn substitute(word: Word, replaced: &mut FxHashMap<Word, Word>) -> Word {
     *replaced.get(&word).unwrap_or(&word)
 }
 
+/// Rebuilds `root` from its leaves up, and lets `change` replace each term on the way.
+pub fn rewrite(root: Word, mut change: impl FnMut(Word) -> Option<Word>) -> Word {
+    let mut rebuilt = FxHashMap::default();
+    for word in cone(&[root], |_| false) {
+        let same = substitute(word, &mut rebuilt);
+        rebuilt.insert(word, change(same).unwrap_or(same));
+    }
+    *rebuilt.get(&root).unwrap_or(&root)
+}
+
 /// The terms that `roots` depend on, operands first, without those that `skips` cuts off.
 /// The order follows the structure alone, so terms of one shape list their parts alike.
 pub fn cone(roots: &[Word], skips: impl Fn(Word) -> bool) -> Vec<Word> {

@@ -8,7 +8,7 @@ use crate::ir::{Flags, Float, Type};
 use crate::ops::domain::FloatOp;
 use crate::ops::domain::float::{self, Ieee};
 use crate::ops::{Datum, Machine, Word, format_of};
-use crate::rules::language::{ErrorBound, TermId};
+use crate::rules::language::{ErrorBound, Instance, TermId};
 
 pub struct Exact {
     bound: ErrorBound,
@@ -76,28 +76,37 @@ fn in_double(values: &Values, root: TermId, input: impl Fn(&Datum) -> Datum) -> 
     exact
 }
 
-/// The terms of the sum at `root`.
-fn addends(values: &Values, exact: &[Datum], root: TermId) -> Vec<Datum> {
+/// The terms of the sum at `root`, each as its factors.
+pub fn added_terms(instance: &Instance, root: TermId) -> Vec<Vec<TermId>> {
     let (mut found, mut is_added) = (Vec::new(), vec![false; root + 1]);
     is_added[root] = true;
     for id in (0..=root).rev() {
-        match application(values.instance, id).map(|(op, _, operands)| (op.generic().name(), operands)) {
+        match application(instance, id).map(|(op, _, operands)| (op.generic().name(), operands)) {
             _ if !is_added[id] => {}
             Some(("fadd" | "fsub" | "fneg" | "fpext" | "fptrunc" | "llvm.vector.reduce.fadd", operands)) => {
                 operands.iter().for_each(|&operand| is_added[operand] = true);
             }
             Some(("llvm.fma" | "llvm.fmuladd", &[a, b, c])) => {
-                let [mut product, b] = [a, b].map(|factor| sides::splat(&exact[factor], exact[id].ty.lanes));
-                for (cell, b) in product.cells.iter_mut().zip(&b.cells) {
-                    cell.bits = compute(FloatOp::Mul, double(cell.bits), double(b.bits)).bits;
-                }
-                found.push(product);
+                found.push(vec![a, b]);
                 is_added[c] = true;
             }
-            _ => found.push(exact[id].clone()),
+            _ => found.push(vec![id]),
         }
     }
     found
+}
+
+fn product(a: Datum, b: Datum) -> Datum {
+    let (mut a, b) = (sides::splat(&a, b.ty.lanes), sides::splat(&b, a.ty.lanes));
+    for (cell, b) in a.cells.iter_mut().zip(&b.cells) {
+        cell.bits = compute(FloatOp::Mul, double(cell.bits), double(b.bits)).bits;
+    }
+    a
+}
+
+pub fn limit(bound: ErrorBound) -> f64 {
+    let (ErrorBound::Ulps(limit) | ErrorBound::Relative(limit) | ErrorBound::OfLargestTerm(limit)) = bound;
+    limit
 }
 
 impl Exact {
@@ -115,9 +124,12 @@ impl Exact {
             results.push(sides::splat(&in_double(values, root, |input| sides::flush(input, reading))[root], lanes));
         }
         let is_used = sides::reachable(values.instance, root);
+        let term = |factors: Vec<TermId>| factors.iter().map(|&factor| exact[factor].clone()).reduce(product);
+        let addends: Vec<Datum> = added_terms(values.instance, root).into_iter().filter_map(term).collect();
         let steps = (0..=root).filter(|&id| is_used[id]);
-        let steps = steps.filter_map(|id| Some((format_of(values[id].ty)?, exact[id].clone()))).collect();
-        Ok(Exact { bound, format, results, steps, addends: addends(values, &exact, root) })
+        let steps = steps.filter_map(|id| Some((format_of(values[id].ty)?, exact[id].clone())));
+        let steps = steps.chain(addends.iter().map(|addend| (format, addend.clone()))).collect();
+        Ok(Exact { bound, format, results, steps, addends })
     }
 
     /// The lanes of `datum` that bear on one lane of the result.
@@ -130,7 +142,6 @@ impl Exact {
     pub fn judge(&self, lane: usize, bits: Word, tolerance: Tolerance) -> Judgement {
         let after = Ieee { format: self.format, bits };
         let (mut error, mut is_close) = (number(f64::INFINITY), Word::FALSE);
-        let (ErrorBound::Ulps(limit) | ErrorBound::Relative(limit) | ErrorBound::OfLargestTerm(limit)) = self.bound;
         for result in &self.results {
             let exact = double(result.cells[lane].bits);
             let rounded = Ieee { format: self.format, bits: float::convert(Float::Double, self.format, exact.bits) };
@@ -138,7 +149,7 @@ impl Exact {
             // A match with the rounded result that is not even near it has been flushed, or is a special value.
             let is_excused = tolerance.accepts(rounded, after) & (after.is_zero() | !after.is_finite());
             let measured = double(is_excused.select(number(0.0).bits, measured.bits));
-            is_close = is_close | !measured.is_nan() & !number(limit).less(measured);
+            is_close = is_close | !measured.is_nan() & !number(limit(self.bound)).less(measured);
             error = double(measured.less(error).select(measured.bits, error.bits));
         }
         let is_in_domain = match self.bound {
@@ -168,19 +179,27 @@ impl Exact {
                 self.addends.iter().flat_map(|addend| self.bearing_on(lane, addend)).map(abs).fold(number(0.0), larger)
             }
         };
-        // A zero is no approximation: its sign must be right, so it is either excused or infinitely far off.
-        let is_special = exact.is_zero() & Word::from_bool(matches!(self.bound, ErrorBound::Ulps(_)));
         let error = compute(FloatOp::Div, abs(compute(FloatOp::Add, got, exact.negated())), unit);
-        double(is_special.select(number(f64::INFINITY).bits, error.bits))
+        // Under a bound in ULPs a zero is a special value, whose sign must be right.
+        let at_zero = match self.bound {
+            ErrorBound::Ulps(_) => number(f64::INFINITY).bits,
+            _ => got.is_zero().select(number(0.0).bits, error.bits),
+        };
+        double(exact.is_zero().select(at_zero, error.bits))
     }
 }
 
-/// Whether a double is zero, or far from where `format` underflows and overflows.
-fn is_moderate(x: Ieee, format: Float) -> Word {
-    let reach = match format {
+/// Values from `2^-reach` to `2^reach` are moderate: far from where `format` underflows and overflows.
+pub fn reach(format: Float) -> i32 {
+    match format {
         Float::Half => 14,
         Float::BFloat | Float::Single => 100,
         Float::Double => 960,
-    };
-    x.is_zero() | number(libm::ldexp(1.0, -reach)).less(abs(x)) & abs(x).less(number(libm::ldexp(1.0, reach)))
+    }
+}
+
+/// Whether a double is zero or moderate.
+fn is_moderate(x: Ieee, format: Float) -> Word {
+    let [least, most] = [-1, 1].map(|sign| number(libm::ldexp(1.0, sign * reach(format))));
+    x.is_zero() | least.less(abs(x)) & abs(x).less(most)
 }

@@ -18,6 +18,8 @@ pub struct Claim<'a> {
     pub before: Datum,
     pub after: Datum,
     pub goals: Vec<Goal>,
+    /// The rule's conditions, lane by lane. Every mismatch implies them.
+    pub assumed: Vec<Word>,
     /// The lane type behind each variable that holds a lane of an input.
     pub inputs: FxHashMap<Word, Type>,
     /// The variables that say whether a lane of an input is poison.
@@ -32,6 +34,8 @@ pub struct Goal {
     pub applies: Word,
     /// For each reading, that the replacement does not match it. The rule is wrong where all of these hold.
     pub mismatches: Vec<Word>,
+    /// The part of each mismatch that is about poison and undefined behaviour, not about bits.
+    pub spoils: Word,
     /// For an approximation, its error as a double, in the unit of its bound.
     pub error: Option<Word>,
 }
@@ -93,7 +97,8 @@ impl<'a> Claim<'a> {
         });
         let exact = rule.error.map(|bound| Exact::new(&values, from, &readings, bound, lanes)).transpose()?;
 
-        let holds = conditions(&values, &poisons) & !reread[0].undefined(from);
+        let assumed = conditions(&values, &poisons);
+        let holds = assumed.iter().copied().fold(!reread[0].undefined(from), Word::and);
         let goal = |(lane, ty): (usize, Type)| {
             let (before, after) = (befores[0].cells[lane], after.cells[lane]);
             let mut applies = holds & !before.poison.is(-1);
@@ -101,23 +106,21 @@ impl<'a> Claim<'a> {
             if let Some(judged) = exact.as_ref().map(|exact| exact.judge(lane, after.bits, tolerance)) {
                 (applies, close, error) = (applies & judged.is_in_domain, judged.is_close, Some(judged.error));
             }
+            // Undefined behaviour spoils every lane, even one that was poison.
+            let spoils = |before: Cell| holds & (values.undefined(to) | (after.poison & !before.poison).any());
             let mismatch = |before: &Datum| {
                 let before = Cell { undef: if is_free { before.cells[lane].undef } else { 0 }, ..before.cells[lane] };
-                let spoils = values.undefined(to) | (after.poison & !before.poison).any();
-                applies & (spoils | !close & differs(ty, before, after, tolerance))
+                spoils(before) | applies & !close & differs(ty, before, after, tolerance)
             };
             // An approximation is held to its bound alone, which the exact readings already account for.
             let mut mismatches: Vec<Word> = Vec::new();
             for word in befores.iter().take(if exact.is_some() { 1 } else { usize::MAX }).map(mismatch) {
                 mismatches.extend((!mismatches.contains(&word)).then_some(word));
             }
-            // Undefined behaviour spoils every lane, even one that was poison.
-            let traps = holds & values.undefined(to);
-            mismatches.iter_mut().for_each(|mismatch| *mismatch = *mismatch | traps);
-            Goal { lane, applies, mismatches, error }
+            Goal { lane, applies, mismatches, spoils: spoils(before), error }
         };
         let goals = lane_types(after.ty).enumerate().map(goal).collect();
-        Ok(Claim { before: befores[0].clone(), after, values, from, to, goals, inputs, poisons })
+        Ok(Claim { before: befores[0].clone(), after, values, from, to, goals, assumed, inputs, poisons })
     }
 
     /// The goal without the poison flags that cannot matter, because with any of them set nothing is wrong.
@@ -131,17 +134,17 @@ impl<'a> Claim<'a> {
         let mut cleared = flags.filter(is_idle).map(|flag| (flag, Word::FALSE)).collect();
         let mut clear = |word| substitute(word, &mut cleared);
         let mismatches = goal.mismatches.iter().map(|&word| clear(word)).collect();
-        Goal { mismatches, applies: clear(goal.applies), error: goal.error.map(clear), ..*goal }
+        let (applies, spoils) = (clear(goal.applies), clear(goal.spoils));
+        Goal { lane: goal.lane, applies, mismatches, spoils, error: goal.error.map(clear) }
     }
 }
 
-/// That every condition is true. A condition speaks of a variable's bits, so poison in the variable does not void it.
-fn conditions(values: &Values, poisons: &[Word]) -> Word {
+/// A condition speaks of a variable's bits, so poison in the variable does not void it.
+fn conditions(values: &Values, poisons: &[Word]) -> Vec<Word> {
     let mut cleared = poisons.iter().map(|&flag| (flag, Word::FALSE)).collect();
-    let holds = |&id: &TermId| {
-        values[id].cells.iter().fold(!values.undefined(id), |holds, cell| holds & cell.bits & !cell.poison)
-    };
-    substitute(values.instance.conditions.iter().map(holds).fold(Word::TRUE, Word::and), &mut cleared)
+    let lanes =
+        |&id: &TermId| values[id].cells.iter().map(move |cell| cell.bits & !cell.poison & !values.undefined(id));
+    values.instance.conditions.iter().flat_map(lanes).map(|holds| substitute(holds, &mut cleared)).collect()
 }
 
 fn differs(ty: Type, before: Cell, after: Cell, tolerance: Tolerance) -> Word {

@@ -2,15 +2,22 @@
 //!
 //! Both sides of a rule are evaluated on symbolic inputs, with the same meanings that the interpreter runs. That gives,
 //! for each lane, a condition under which the rule is wrong. The rule is proven when each of these is shown to be
-//! false: because it simplifies away, because no input makes it true, or by a solver. Lanes whose conditions differ
+//! false: because it simplifies away, because no input makes it true, by a decision diagram or by a solver.
+//! Lanes whose conditions differ
 //! only in their variables are settled once. A counterexample is always confirmed by evaluation, so a refutation does
 //! not depend on the solver. `docs/proofs.md` says what exactly is claimed.
 
+mod attempt;
+mod bdd;
 mod bound;
+mod cases;
+mod circuit;
 mod claim;
 mod counterexample;
+mod decide;
 mod program;
 mod ring;
+mod roundoff;
 mod sample;
 mod search;
 mod sides;
@@ -25,18 +32,15 @@ pub use solver::Solver;
 use crate::ops::Word;
 use crate::ops::domain::term;
 use crate::rules::language::{Instance, Rule};
+use attempt::Attempt;
 use claim::{Claim, Goal};
-use counterexample::{Assignment, confirm};
+use counterexample::confirm;
 use program::Program;
 use rustc_hash::FxHashSet;
-use search::Enumerated;
-use solver::Answer;
 use std::fmt;
 
-/// The samples that come before any attempt at a proof. Most wrong rules end here.
-const FIRST_SAMPLES: u64 = 2000;
-/// The most steps spent on one enumeration, and on the samples of one condition.
-const STEP_BUDGET: u64 = 1 << 29;
+/// The most steps spent on 100,000 samples of one condition. A longer condition gets fewer samples.
+const SAMPLE_STEPS: u64 = 1 << 27;
 /// How many hits that cannot be confirmed are looked into, for one condition.
 const MAX_DOUBTS: u32 = 50;
 
@@ -51,7 +55,7 @@ pub struct Options {
 
 impl Default for Options {
     fn default() -> Options {
-        Options { solver: Some(Solver::Cvc5), seconds: 60, samples: 100_000 }
+        Options { solver: Some(Solver::Cvc5), seconds: 20, samples: 100_000 }
     }
 }
 
@@ -61,6 +65,8 @@ impl Default for Options {
 pub enum Method {
     Rewriting,
     Enumeration,
+    Diagram,
+    Analysis,
     Solver,
 }
 
@@ -98,7 +104,7 @@ impl Verdict {
 
 /// One verdict over all of a rule's instances, in each direction that it claims.
 pub fn prove(rule: &Rule, options: &Options) -> Verdict {
-    let mut prover = Prover { options, seen: FxHashSet::default(), solver_failure: None };
+    let mut prover = Prover { options, seen: FxHashSet::default(), failure: None };
     let mut verdict = Verdict::Proven(Method::Rewriting);
     for instance in &rule.instances {
         verdict = verdict.and(term::scope(|| prover.instance(rule, instance)));
@@ -113,15 +119,8 @@ struct Prover<'a> {
     options: &'a Options,
     /// The conditions that are already part of the verdict.
     seen: FxHashSet<Program>,
-    /// Once the solver has failed on one part, the rule cannot be proven, and the other parts are only tested.
-    solver_failure: Option<String>,
-}
-
-/// What came of trying to show that a condition is never true.
-enum Attempt {
-    Never(Method),
-    Hit(Assignment),
-    Open(String),
+    /// Once one part has resisted every method the rule cannot be proven, so the others get only the cheap ones.
+    failure: Option<String>,
 }
 
 impl Prover<'_> {
@@ -138,7 +137,7 @@ impl Prover<'_> {
                 };
                 for goal in &claim.goals {
                     if self.seen.insert(Program::compile(&goal.mismatches).0) {
-                        verdict = verdict.and(self.goal(&claim, &claim.without_idle_poison(goal)));
+                        verdict = verdict.and(self.goal(rule, &claim, &claim.without_idle_poison(goal)));
                     }
                     if matches!(verdict, Verdict::Refuted(_)) {
                         return verdict;
@@ -149,7 +148,7 @@ impl Prover<'_> {
         verdict
     }
 
-    fn goal(&mut self, claim: &Claim, goal: &Goal) -> Verdict {
+    fn goal(&mut self, rule: &Rule, claim: &Claim, goal: &Goal) -> Verdict {
         let wrong = goal.mismatches.iter().copied().fold(Word::TRUE, Word::and);
         // Matching any one reading is enough, and is far easier to show than a choice among them all.
         let singles = goal.mismatches.iter().copied().filter(|&single| single != wrong);
@@ -168,63 +167,24 @@ impl Prover<'_> {
             }
         }
 
+        let is_bounded =
+            |bound| claim.from == claim.values.instance.left && roundoff::is_within(claim.values.instance, bound);
+        let is_analysed =
+            rule.error.is_some_and(is_bounded) && matches!(self.attempt(claim, goal.spoils, true), Attempt::Never(_));
         let steps = term::cone(&[wrong], |_| false).len() as u64;
         let samples =
-            self.options.samples.min(self.options.samples.max(100_000) / 100_000 * STEP_BUDGET / steps.max(1));
+            self.options.samples.min(self.options.samples.max(100_000) / 100_000 * SAMPLE_STEPS / steps.max(1));
         let mut doubts = 0..MAX_DOUBTS;
         let outputs = [wrong, goal.applies, goal.error.unwrap_or(Word::FALSE)];
         match search::sample(claim, outputs, samples, |hit| doubts.next().and_then(|_| confirm(claim, goal, hit))) {
             Err(counterexample) => Verdict::Refuted(counterexample),
+            Ok(_) if is_analysed => Verdict::Proven(Method::Analysis),
             Ok(sampled) if sampled.count == 0 => Verdict::Unchecked(format!("no sample met its conditions; {reason}")),
             Ok(sampled) => Verdict::Tested {
                 count: sampled.count,
                 reason,
                 largest_error: goal.error.map(|_| sampled.largest_error),
             },
-        }
-    }
-
-    /// Tries the methods from the cheapest up. No solver knows the functions that approximations are measured against.
-    fn attempt(&mut self, claim: &Claim, condition: Word, suits_solver: bool) -> Attempt {
-        if condition == Word::FALSE {
-            return Attempt::Never(Method::Rewriting);
-        }
-        if let Err(hit) = search::sample(claim, [condition, Word::TRUE, Word::FALSE], FIRST_SAMPLES, Some) {
-            return Attempt::Hit(hit);
-        }
-        if suits_solver && ring::merge_polynomials(condition) == Word::FALSE {
-            return Attempt::Never(Method::Rewriting);
-        }
-        match search::enumerate(condition, STEP_BUDGET) {
-            Enumerated::Hit(hit) => Attempt::Hit(hit),
-            Enumerated::Residue(Word::FALSE) => Attempt::Never(Method::Enumeration),
-            Enumerated::Residue(residue) => match self.solve(residue) {
-                Attempt::Hit(_) if suits_solver => self.solve(condition),
-                Attempt::Hit(_) => Attempt::Open("it depends on the payload of a NaN".to_owned()),
-                settled => settled,
-            },
-            Enumerated::TooMany if suits_solver => self.solve(condition),
-            Enumerated::TooMany => Attempt::Open("an approximation with too many inputs to try them all".to_owned()),
-        }
-    }
-
-    fn solve(&mut self, condition: Word) -> Attempt {
-        let Some(solver) = self.options.solver else { return Attempt::Open("no solver was used".to_owned()) };
-        if let Some(failure) = &self.solver_failure {
-            return Attempt::Open(failure.clone());
-        }
-        let (program, variables) = Program::compile(&[condition]);
-        match solver.check(&smt::query(&program), self.options.seconds) {
-            Answer::Unsatisfiable => Attempt::Never(Method::Solver),
-            Answer::Model(values) => {
-                let values: Vec<Word> =
-                    variables.iter().zip(values).map(|(x, bits)| Word::new(x.width(), bits)).collect();
-                match program.runner()(&values)[0] {
-                    Word::TRUE => Attempt::Hit(variables.into_iter().zip(values).collect()),
-                    _ => Attempt::Open("it depends on a function that the solver does not know".to_owned()),
-                }
-            }
-            Answer::None(reason) => Attempt::Open(self.solver_failure.insert(reason).clone()),
         }
     }
 }
@@ -234,6 +194,8 @@ impl fmt::Display for Verdict {
         match self {
             Verdict::Proven(Method::Rewriting) => f.write_str("proven by rewriting"),
             Verdict::Proven(Method::Enumeration) => f.write_str("proven on every input"),
+            Verdict::Proven(Method::Analysis) => f.write_str("proven by rounding-error analysis"),
+            Verdict::Proven(Method::Diagram) => f.write_str("proven by a decision diagram"),
             Verdict::Proven(Method::Solver) => f.write_str("proven by the solver"),
             Verdict::Tested { count, reason, largest_error } => {
                 write!(f, "tested only, on {count} inputs: {reason}")?;

@@ -6,7 +6,7 @@
 
 use crate::ir::low_bits;
 use crate::ops::Word;
-use crate::ops::domain::term::{Kind, cone};
+use crate::ops::domain::term::{Kind, cone, rewrite};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use std::collections::BTreeMap;
@@ -20,21 +20,14 @@ type Polynomial = BTreeMap<SmallVec<[Word; 2]>, u64>;
 
 /// An equal word, in which each term stands for all that share its polynomial.
 pub fn merge_polynomials(root: Word) -> Word {
-    let terms: Vec<_> = cone(&[root], |_| false).into_iter().filter_map(|x| Some((x, x.definition()?))).collect();
-    if terms.iter().all(|(_, term)| term.kind != Kind::Mul) {
+    let is_product = |word: &Word| word.definition().is_some_and(|term| term.kind == Kind::Mul);
+    if !cone(&[root], |_| false).iter().any(is_product) {
         return root;
     }
-    let (mut polynomials, mut merged) = (Polynomials::default(), FxHashMap::default());
-    let mut representatives = FxHashMap::default();
-    for (word, term) in terms {
-        let operands: SmallVec<[Word; 3]> = term.operands.iter().map(|x| *merged.get(x).unwrap_or(x)).collect();
-        let mut rebuilt = term.kind.apply(&operands).unwrap_or(word);
-        if rebuilt.width() > 1 {
-            rebuilt = *representatives.entry((rebuilt.width(), polynomials.of(rebuilt))).or_insert(rebuilt);
-        }
-        merged.insert(word, rebuilt);
-    }
-    merged[&root]
+    let (mut polynomials, mut representatives) = (Polynomials::default(), FxHashMap::default());
+    rewrite(root, |word| {
+        (word.width() > 1).then(|| *representatives.entry((word.width(), polynomials.of(word))).or_insert(word))
+    })
 }
 
 #[derive(Default)]
@@ -47,6 +40,15 @@ fn add(sum: &mut Polynomial, monomial: &[Word], coefficient: u64, width: u32) {
 
 fn add_all(sum: &mut Polynomial, other: &Polynomial, factor: u64, width: u32) {
     other.iter().for_each(|(monomial, coefficient)| add(sum, monomial, coefficient.wrapping_mul(factor), width));
+}
+
+fn add_product(sum: &mut Polynomial, a: &Polynomial, b: &Polynomial, width: u32) {
+    for ((x, m), (y, n)) in a.iter().flat_map(|left| b.iter().map(move |right| (left, right))) {
+        let mut monomial: SmallVec<[Word; 4]> = x.iter().chain(y).copied().collect();
+        monomial.sort();
+        monomial.dedup();
+        add(sum, &monomial, m.wrapping_mul(*n), width);
+    }
 }
 
 /// The word as an unsigned number, exactly.
@@ -74,13 +76,13 @@ impl Polynomials {
                 add_all(&mut sum, &self.of(b), if kind == Kind::Add { 1 } else { u64::MAX }, width);
             }
             Some((Kind::Mul, &[a, b])) if self.of(a).len() * self.of(b).len() <= MAX_PAIRS => {
-                let (a, b) = (self.of(a), self.of(b));
-                for ((x, m), (y, n)) in a.iter().flat_map(|left| b.iter().map(move |right| (left, right))) {
-                    let mut monomial: SmallVec<[Word; 4]> = x.iter().chain(y).copied().collect();
-                    monomial.sort();
-                    monomial.dedup();
-                    add(&mut sum, &monomial, m.wrapping_mul(*n), width);
-                }
+                add_product(&mut sum, &self.of(a), &self.of(b), width);
+            }
+            Some((Kind::URem, &[a, b])) => sum = Polynomial::clone(&self.of(a - a.udiv(b) * b)),
+            // A negation under a condition is a product with 1 or -1.
+            Some((Kind::Select, &[condition, a, b])) if a == -b => {
+                sum = Polynomial::clone(&self.of(b));
+                add_product(&mut sum, &[([condition][..].into(), u64::MAX - 1)].into(), &self.of(b), width);
             }
             Some((Kind::Slice { low: 0, .. }, &[whole])) => add_all(&mut sum, &self.of(whole), 1, width),
             Some((Kind::Concat, &[high, low])) => {

@@ -7,6 +7,9 @@ use crate::ops::domain::FloatOp;
 use crate::ops::domain::float::quiet_nan;
 use crate::ops::domain::term::Kind;
 
+/// The most costly operations that are compared in pairs.
+const MAX_COMPARED: usize = 32;
+
 pub struct Query {
     pub text: String,
     /// Whether it needs the theory of floating point. Otherwise it has only bit-vectors.
@@ -59,8 +62,14 @@ fn expression(step: &Step, x: &[String]) -> Option<String> {
     })
 }
 
-/// Asks whether the first output can be true. An operation that the theory lacks may have any result.
-pub fn query(program: &Program) -> Query {
+/// Whether a query can do without the inside of this operation. Often it matters only that it is a function.
+pub fn is_costly(step: &Step) -> bool {
+    matches!(step.kind, Kind::UDiv | Kind::URem | Kind::Float(..))
+}
+
+/// Asks whether the first output can be true. An operation that the theory lacks stands for any function, and so
+/// does each costly one if `abstracts`.
+pub fn query(program: &Program, abstracts: bool) -> Query {
     let mut names: Vec<String> = program.slots.iter().map(|&word| literal(word)).collect();
     let sort = |slot: u32| format!("(_ BitVec {})", program.slots[slot as usize].width());
     let (mut lines, mut has_floats) = (Vec::new(), false);
@@ -71,12 +80,12 @@ pub fn query(program: &Program) -> Query {
     for step in &program.steps {
         let (name, sort) = (format!("t{}", step.result), sort(step.result));
         let operands: Vec<String> = step.operands.iter().map(|&slot| names[slot as usize].clone()).collect();
-        lines.push(match expression(step, &operands) {
+        lines.push(match expression(step, &operands).filter(|_| !(abstracts && is_costly(step))) {
             Some(value) => format!("(define-fun {name} () {sort} {value})"),
             None => format!("(declare-const {name} {sort})"),
         });
         if let Kind::Float(op, format) = step.kind
-            && let Some(op) = theory_name(op)
+            && let Some(op) = theory_name(op).filter(|_| !abstracts)
         {
             let operands: Vec<String> = operands.iter().map(|bits| as_float(format, bits)).collect();
             let result = as_float(format, &name);
@@ -85,6 +94,23 @@ pub fn query(program: &Program) -> Query {
             has_floats = true;
         }
         names[step.result as usize] = name;
+    }
+    // Equal operands give equal results. Two divisions are compared at the greater width, which a zero divisor spoils.
+    let costly: Vec<&Step> = program.steps.iter().filter(|step| is_costly(step)).take(MAX_COMPARED).collect();
+    let long =
+        |slot: u32| format!("((_ zero_extend {}) {})", 64 - program.slots[slot as usize].width(), names[slot as usize]);
+    for (index, a) in costly.iter().enumerate() {
+        for b in costly[..index].iter().filter(|b| b.kind == a.kind) {
+            let same = a.operands.iter().zip(&b.operands).map(|(&x, &y)| format!("(= {} {})", long(x), long(y)));
+            let divides = (a.kind == Kind::UDiv).then(|| format!("(distinct {} (_ bv0 64))", long(a.operands[1])));
+            let premises: Vec<String> = same.chain(divides).collect();
+            lines.push(format!(
+                "(assert (=> (and true {}) (= {} {})))",
+                premises.join(" "),
+                long(a.result),
+                long(b.result)
+            ));
+        }
     }
     let logic = if has_floats { "QF_BVFP" } else { "QF_BV" };
     let inputs: Vec<&str> = program.inputs.iter().map(|&slot| &*names[slot as usize]).collect();

@@ -121,13 +121,14 @@ fn a_counterexample_shows_inputs_modes_and_both_results() {
 #[test]
 fn flags_and_modes_widen_what_is_allowed() {
     proven(
-        Method::Enumeration,
+        Method::Diagram,
         &[
             ": fadd(x: bf16, -0.0) = x",
             ": fadd[nsz](x: bf16, 0.0) => x",
             ": fsub[nnan](x: f16, x) => 0.0",
             ": fmul(fadd[nsz](x: bf16, 0.0), 2.0) => fmul(x, 2.0)",
             ": udiv(x: i8, #c) => lshr(x, llvm.cttz(#c, false)) if icmp.eq(llvm.ctpop(#c), 1)",
+            ": fptrunc<bf16>(x: f32) => acc.narrow[rounding=12](x)",
             "fp flush: fmul(x: bf16, x) => acc.narrow[rounding=12](acc.fmul(x, x))",
         ],
     );
@@ -171,18 +172,47 @@ fn error_bounds_are_checked() {
             "error 2 ulp: llvm.exp(x: f32) => llvm.exp2(fmul(x, 0x1.715476p0))",
         ],
     );
-    let Verdict::Tested { largest_error: Some(error), .. } =
-        verdict("fp fast error 0x1p-22 of_largest_term: fadd(a: f32, b) => acc.fadd(a, b)")
-    else {
-        panic!("the device's adder is within its bound")
-    };
-    assert!((2f64.powi(-24)..2f64.powi(-22)).contains(&error), "{error}");
+    let sum = "of_largest_term: fadd(a: f32, b) => acc.fadd(a, b)";
+    proven(Method::Analysis, &[&format!("fp fast error 0x1p-22 {sum}")]);
+    refuted("past the bound", &[&format!("fp fast error 0x1p-24 {sum}")]);
+}
+
+/// Whatever bound the analysis accepts must be above every error that sampling finds.
+#[test]
+fn rounding_error_analysis_is_no_tighter_than_the_truth() {
+    let pieces = "let high = acc.narrow[rounding=12](b)  let low = acc.narrow[rounding=12](acc.fmsc(high, 1.0, b))";
+    for (kind, rule) in [
+        ("relative", format!("fmul(fpext<f32>(a: bf16), b) => {pieces}  acc.fmul2(a, high, a, low)")),
+        ("relative", "fdiv(a: f32, b) => fmul(a, fdiv(1.0, b))".to_owned()),
+        ("of_largest_term", "llvm.fma(a: bf16, b, c) => fadd(fmul(a, b), c)".to_owned()),
+        ("of_largest_term", "fsub(c, fmul(fpext<f32>(a: bf16), fpext<f32>(b: bf16))) => acc.fmsc(a, b, c)".to_owned()),
+    ] {
+        let text = |bits: i32| format!("fp fast error 0x1p-{bits} {kind}: {rule}");
+        let is_accepted = |&bits: &i32| {
+            let rule = &parse(&Source::new("test.rules", &format!("rule r {}", text(bits)))).unwrap()[0];
+            roundoff::is_within(&rule.instances[0], rule.error.unwrap())
+        };
+        let tightest = (1..40).rev().find(is_accepted).expect("a loose bound is accepted");
+        proven(Method::Analysis, &[&text(tightest)]);
+        refuted("past the bound", &[&text(tightest + 3)]);
+    }
+}
+
+#[test]
+fn a_fault_on_one_input_in_billions_is_found() {
+    refuted(
+        "the values differ",
+        &[
+            ": x: i32 + 0 => select(icmp.eq(x * 3, 0x12345679), 0, x)",
+            ": x: i32 + #c => select(icmp.eq(x ^ #c, 0x1234567) & icmp.eq(#c, 64), 0, x + #c) if between(#c, 60, 70)",
+        ],
+    );
 }
 
 #[test]
 fn what_is_not_proven_says_why() {
     let says = |rule, text: &str| assert!(verdict(rule).to_string().contains(text), "{}", verdict(rule));
-    says(": (a: i32 | b) - (a & b) => a ^ b", "inputs: no solver was used");
+    says(": llvm.sqrt(fmul(x: f32, 1.0)) => llvm.sqrt(x)", "inputs: no solver was used");
     says(": freeze(a: i8 + b) => freeze(a) + freeze(b)", "inputs: the left side has unspecified bits");
     says(": x: i128 + x => x", "not checked: values of type i128 have no model");
     says(": a: v16i32 + b => llvm.aie2.vaddsub32(a, b, 0)", "not checked: the meaning of `llvm.aie2.vaddsub32`");

@@ -1,0 +1,79 @@
+//! Splits a condition into cases, by putting simpler terms in place of its variables.
+//!
+//! `x / #c` is hard for any `#c` and trivial for each power of two, and a product is a short polynomial only once it
+//! is plain that its factors are extended. The cases cover every value that meets the conditions.
+
+use super::decide::{Decision, Input, decide};
+use super::program::Program;
+use crate::ir::Type;
+use crate::ops::Word;
+use crate::ops::domain::float::Ieee;
+use crate::ops::domain::term::substitute;
+
+/// The most values that a variable is split into.
+const MAX_VALUES: usize = 64;
+/// The work allowed for one question about a condition.
+const FUEL: u64 = 100_000;
+
+/// Conditions of which one can be true if `wrong` can, given that it implies each of `assumed`.
+pub fn split(wrong: Word, assumed: &[Word]) -> Vec<Word> {
+    let mut cases = vec![wrong];
+    for variable in Program::compile(&[wrong]).1 {
+        let is_about = |condition: &Word| Program::compile(&[*condition]).1 == [variable];
+        let Some(holds) = assumed.iter().copied().filter(is_about).reduce(Word::and) else { continue };
+        let values = few_values(variable, holds, MAX_VALUES / cases.len().max(1));
+        let values = values.unwrap_or_else(|| vec![extension(variable, holds)]);
+        let with = |case: Word, value: Word| substitute(case, &mut [(variable, value)].into_iter().collect());
+        cases = cases.iter().flat_map(|&case| values.iter().map(move |&value| with(case, value))).collect();
+    }
+    cases
+}
+
+fn solve(variable: Word, condition: Word) -> Decision {
+    let (program, inputs) = Program::compile(&[condition]);
+    decide(&program, &vec![Input { ty: Some(Type::int(variable.width())), offset: 0 }; inputs.len()], FUEL)
+}
+
+fn few_values(variable: Word, mut holds: Word, most: usize) -> Option<Vec<Word>> {
+    let mut values = Vec::new();
+    while values.len() <= most {
+        let value = match solve(variable, holds) {
+            Decision::Never => return Some(values),
+            Decision::Hit(hit) => *hit.first()?,
+            Decision::Unknown => return None,
+        };
+        holds = holds & !variable.equals(value);
+        values.push(value);
+    }
+    None
+}
+
+/// The variable without the bits that the condition fixes: those that are zero, or copies of the sign.
+fn extension(variable: Word, holds: Word) -> Word {
+    let width = variable.width();
+    let is_implied = |&form: &Word| matches!(solve(variable, holds & !variable.equals(form)), Decision::Never);
+    let extended = (1..width).flat_map(|kept| [Word::zext, Word::sext].map(|to| to(variable.slice(0, kept), width)));
+    let truncated = (1..width).rev().map(|zeros| variable >> zeros << zeros);
+    extended.chain(truncated).find(is_implied).unwrap_or(variable)
+}
+
+/// The values of `b` whose exponent is at one distance from that of `a`, or at any great distance.
+pub struct Alignment {
+    /// What stands for `b`.
+    pub value: Word,
+    /// How many places `a` and `b` are shifted right when they are added.
+    pub offsets: [u32; 2],
+}
+
+/// No one order of bits suits a sum of two wide floats, but each alignment has its own. Together they cover every `b`.
+pub fn alignments(a: Ieee, b: Ieee) -> Vec<Alignment> {
+    let (reach, field) = (i64::from(a.format.fraction_bits()) + 4, a.exponent_field());
+    let with_field = |field: Word| b.sign().above(field).above(b.fraction());
+    let is_near = (field - b.exponent_field() + field.like(reach)).is_below(2 * reach as u64 + 1);
+    let far = with_field(is_near.select(field ^ Word::signed_min(field.width()), b.exponent_field()));
+    let near = (-reach..=reach).map(|distance| Alignment {
+        value: with_field(field - field.like(distance)),
+        offsets: [-distance, distance].map(|offset| offset.max(0) as u32),
+    });
+    near.chain([Alignment { value: far, offsets: [0; 2] }]).collect()
+}
