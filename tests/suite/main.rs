@@ -3,4 +3,5 @@
 mod cost;
 mod generated;
 mod ir;
+mod prove;
 mod shim;

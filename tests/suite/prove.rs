@@ -1,0 +1,50 @@
+//! The `rules prove` subcommand, without a solver.
+
+use std::process::Command;
+
+const RIGHT: &str = "rule double: x: i8 * 2 = x + x\n";
+const WRONG: &str = "rule plus-zero: fadd(x: f32, 0.0) => x\n";
+const HARD: &str = "rule sum: fadd(a: f32, b) => fneg(fsub(fneg(a), b)) if fcmp.ogt(a, 0.0), fcmp.ogt(b, 0.0)\n";
+
+/// The exit status and all output of proving `rules`, on a machine that has no solver.
+fn prove(rules: &str, arguments: &[&str]) -> (i32, String) {
+    let directory = tempfile::tempdir().unwrap();
+    std::fs::write(directory.path().join("mine.rules"), rules).unwrap();
+    let output = Command::new(env!("CARGO_BIN_EXE_aie-eqsat"))
+        .args(["rules", "prove", ".", "--samples=100"])
+        .args(arguments)
+        .current_dir(&directory)
+        .env("PATH", directory.path())
+        .output()
+        .unwrap();
+    (output.status.code().unwrap(), String::from_utf8([output.stdout, output.stderr].concat()).unwrap())
+}
+
+#[test]
+fn a_refuted_rule_fails_the_run_and_shows_why() {
+    let (status, text) = prove(&[RIGHT, WRONG].concat(), &[]);
+    assert_eq!(status, 1);
+    assert!(text.contains("mine.rules:2: plus-zero: refuted: the values differ\n    x: f32 = -0.0"), "{text}");
+    assert!(text.ends_with("1 of 2 proven (50%), 0 tested only, 0 not checked, 1 refuted\n"), "{text}");
+    assert_eq!(prove(&[RIGHT, WRONG].concat(), &["--only", "dou*"]).0, 0);
+}
+
+#[test]
+fn a_missing_solver_is_reported_and_proves_nothing() {
+    let (status, text) = prove(HARD, &[]);
+    assert!(status == 0 && text.contains("tested only") && text.contains("cvc5 is not installed"), "{text}");
+    assert_eq!(prove(HARD, &["--min-proven", "90"]).0, 2);
+}
+
+#[test]
+fn bad_input_is_an_error() {
+    for (rules, arguments, message) in [
+        ("rule r: x: i8 + => x", &[][..], "mine.rules:1:17"),
+        ("", &[], "there are no rules to prove"),
+        (RIGHT, &["--only", "triple"], "no rule or family is called `triple`"),
+        (RIGHT, &["absent.rules"], "absent.rules"),
+    ] {
+        let (status, text) = prove(rules, arguments);
+        assert!(status == 2 && text.contains(message), "{text}");
+    }
+}
