@@ -75,6 +75,11 @@ impl Graph<'_> {
 
     /// An operation with a constant second operand.
     pub fn op_with(&mut self, name: &str, operand: Id, value: i64) -> Id {
+        let (name, value) = match name {
+            "udiv" if value > 0 && value.count_ones() == 1 => ("lshr", value.ilog2().into()),
+            "urem" if value > 0 && value.count_ones() == 1 => ("and", value - 1),
+            _ => (name, value),
+        };
         let constant = self.int(self.ty(operand), value);
         self.op(name, &[operand, constant])
     }

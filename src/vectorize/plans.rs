@@ -297,7 +297,7 @@ impl<'k> Part<'k> {
                 .iter()
                 .try_fold(1, |terms: u32, dim| terms.checked_mul(dim.constant()?))
                 .is_some_and(|terms| terms <= 8 * lanes);
-            let rows = dims.last().and_then(|dim| Some((dim.axis, dim.constant()?.min(if is_short { 16 } else { 4 }))));
+            let rows = dims.last().and_then(|dim| Some((dim.axis, dim.constant()?.min(if is_short { 8 } else { 4 }))));
             plans.extend(
                 rows.filter(|_| contractions.is_empty())
                     .map(|rows| plan(vec![rows], Strategy::Along { lanes, copies: 1 })),

@@ -58,6 +58,7 @@ fn expand_reduction(graph: &mut Graph, _: &mut Context, id: Id) {
 
 /// Combines the lanes of a vector by halves, down to a scalar.
 pub(crate) fn reduce_groups(graph: &mut Graph, step: Operation, vector: Id, lanes: u32) -> Id {
+    const NARROWEST_STEP: u32 = 8;
     let lane = graph.ty(vector).lane_type();
     if lanes == 1 {
         return graph.window(lane, vector, 0);
@@ -67,7 +68,17 @@ pub(crate) fn reduce_groups(graph: &mut Graph, step: Operation, vector: Id, lane
     };
     let half = 1 << (lanes - 1).ilog2();
     let (low, high) = (part(graph, 0, half), part(graph, half, lanes - half));
-    if 2 * half == lanes {
+    if 2 * half == lanes && half == NARROWEST_STEP {
+        // Narrower steps would go lane by lane, so the rest run at this width with lanes to spare.
+        let (ty, flags) = (graph.ty(low), step.flags & (Flags::FAST - Flags::NNAN - Flags::NINF));
+        let step = Operation { flags, ..step };
+        let mut total = graph.apply(step, ty, &[low, high], None);
+        for distance in (0..half.ilog2()).rev().map(|power| lane.bits() << power) {
+            let shifted = graph.window(ty, total, distance);
+            total = graph.apply(step, ty, &[total, shifted], None);
+        }
+        return graph.window(lane, total, 0);
+    } else if 2 * half == lanes {
         let halved = graph.apply(step, graph.ty(low), &[low, high], None);
         return reduce_groups(graph, step, halved, half);
     }
