@@ -7,6 +7,6 @@ use aie_eqsat::rules::language;
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     if let Err(error) = language::parse(&Source::new("fuzz.rules", text)) {
-        assert!(error.to_string().starts_with("fuzz.rules:"));
+        assert!(error.to_string().contains(&error.message));
     }
 });

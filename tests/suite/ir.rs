@@ -316,3 +316,26 @@ fn removed_constant_expressions_become_instructions() {
         "{text}"
     );
 }
+
+/// Swapping whole words reaches further into the grammar than a fuzzer's byte flips do.
+#[test]
+fn shuffled_words_are_refused_or_survive_printing() {
+    let mut random = fastrand::Rng::with_seed(1);
+    let samples =
+        [TYPED, RARE, NEWEST].map(|text| text.split_inclusive([' ', ',', '(', ')', '\n']).collect::<Vec<_>>());
+    let (vocabulary, mut accepted) = (samples.concat(), 0);
+    for round in 0..900 {
+        let mut words = samples[round % samples.len()].clone();
+        let at = random.usize(..words.len() - 1);
+        words.splice(
+            at..at + random.usize(..2),
+            (0..random.usize(..2)).map(|_| vocabulary[random.usize(..vocabulary.len())]),
+        );
+        if let Ok(module) = try_parse(&words.concat()) {
+            let once = reprint(module);
+            assert_eq!(reprint(parse(&once)), once);
+            accepted += 1;
+        }
+    }
+    assert!(accepted > 50, "{accepted}");
+}
