@@ -75,7 +75,7 @@ impl Settings {
             rules.extend(read_rules(path)?);
         }
         let budget = Budget { nodes: node_budget, ..Budget::default() };
-        Ok(Options { cost, overrides, fp, rules, disabled, extractor, budget, rewrite_all })
+        Ok(Options { cost, overrides, fp, rules, disabled, extractor, budget, rewrite_all, advise: false })
     }
 }
 
@@ -96,7 +96,7 @@ pub fn read_rules(path: &Path) -> anyhow::Result<Vec<Rule>> {
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let (name, bytes) = files::read_bytes(&args.input.unwrap_or_default())?;
     let source = ir::read_source(&name, &bytes)?;
-    let options = args.settings.into_options()?;
+    let options = Options { advise: !args.quiet || args.report.is_some(), ..args.settings.into_options()? };
     let output = match with_progress_bar(|progress| pipeline::optimize_with_progress(&source, &options, progress)) {
         Err(Error::Illegal(lines)) => {
             lines.iter().try_for_each(|line| writeln!(std::io::stderr(), "error: {line}"))?;

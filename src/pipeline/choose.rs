@@ -5,7 +5,7 @@
 //! that plan's cost. The solver then works on the corrected problem.
 
 use super::{ExtractorKind, Job, Search};
-use crate::cost::{Estimate, Estimator};
+use crate::cost::{Callees, Estimate, Estimator};
 use crate::extract::{COST_PER_CYCLE, Exact, Extractor, Greedy, Selection, Solution};
 use crate::graph::{self, Picks};
 use crate::ir::Function;
@@ -29,10 +29,10 @@ struct Referee<'r> {
 }
 
 /// `None` if the function has no legal form.
-pub(super) fn choose(job: Job, search: &mut Search, cost_per_byte: u64) -> Option<Candidate> {
+pub(super) fn choose(job: Job, search: &mut Search, callees: &Callees, cost_per_byte: u64) -> Option<Candidate> {
     let stack_bytes = job.model.memory.stack_bytes;
-    let mut referee =
-        Referee { estimator: Estimator::new(job.model, job.module), cost_per_byte, stack_bytes, scheduled: 0 };
+    let estimator = Estimator::new(job.model, job.module).knowing(search.graph.function, callees);
+    let mut referee = Referee { estimator, cost_per_byte, stack_bytes, scheduled: 0 };
     let mut best = referee.candidate(search, Greedy.extract(&search.encoding.problem)?.selection)?;
     for nest in search.nests.clone() {
         if let Some(class) = search

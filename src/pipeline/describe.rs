@@ -1,12 +1,13 @@
 //! Fills in a function's report.
 
 use super::Search;
+use super::advice::is_float_arithmetic;
 use super::choose::Candidate;
 use crate::analysis::Cfg;
 use crate::cost::{Flaw, Flawed};
 use crate::extract::{Alternative, COST_PER_CYCLE};
 use crate::graph::{Id, Kind};
-use crate::ir::{InstId, Name};
+use crate::ir::{BlockId, InstId, Name};
 use crate::report::{FunctionReport, LoopReport, Repair, Size};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::{BTreeMap, BTreeSet};
@@ -102,6 +103,16 @@ fn loops(search: &Search, candidate: &Candidate, is_taken: bool) -> Vec<LoopRepo
             Some(function[shape.header].insts[0]).filter(|_| shape.is_innermost && !shape.exits.is_empty()),
         );
     }
+    let has_floats = |block: BlockId| function.insts_of(block).any(|(_, inst)| is_float_arithmetic(function, inst));
+    let floating: FxHashSet<InstId> = (function.block_ids().filter(|&block| has_floats(block)))
+        .flat_map(|block| {
+            function[cfg.loop_of(block).map_or(block, |id| cfg[id].latches[0])]
+                .insts
+                .iter()
+                .chain(&function[block].insts)
+        })
+        .copied()
+        .collect();
     let counted: FxHashSet<InstId> = graph.loops().iter().filter_map(|info| Some(info.source?.1)).collect();
     let reports = closing.into_iter().filter_map(|(branch, first)| {
         let fallback = if counted.contains(&branch) {
@@ -111,7 +122,8 @@ fn loops(search: &Search, candidate: &Candidate, is_taken: bool) -> Vec<LoopRepo
         };
         let plan = plans.get(&branch).map(Name::to_string);
         let remark = search.remarks.get(&branch).cloned().or(plan.is_none().then(|| fallback.to_owned()));
-        Some(LoopReport { line: graph.module.source.line_of(function[first?].span?), plan, remark })
+        let line = graph.module.source.line_of(function[first?].span?);
+        Some(LoopReport { line, plan, remark, has_float_arithmetic: floating.contains(&branch) })
     });
     reports.collect()
 }

@@ -2,11 +2,14 @@
 
 use super::function::{Outcome, optimize_function};
 use super::{Error, Job};
+use crate::cost::{Callees, Estimator};
 use crate::extract::COST_PER_CYCLE;
 use crate::ir::Name;
+use crate::report::Size;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::BTreeMap;
+use std::collections::hash_map::Entry;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 /// What a byte of code adds to the objective: at first a 64th of a cycle, in the end more than any speed is worth.
@@ -22,16 +25,42 @@ pub(super) fn optimize_to_fit(
     progress: &(dyn Fn(usize, usize) + Sync),
 ) -> Result<(Outcomes, Vec<String>), Error> {
     let (functions, memory) = (&job.module.functions, &job.model.memory);
-    let cores = if memory.program_bytes == u64::MAX { Vec::new() } else { cores(job) };
+    let calls = calls(job);
+    let (depths, mut callees) = (depths(&calls), Callees::default());
+    let cores = if memory.program_bytes == u64::MAX { Vec::new() } else { cores(&calls) };
     let bytes_of =
         |core: &[usize], outcomes: &Outcomes| core.iter().map(|index| outcomes[index].report.after.bytes).sum::<u64>();
     let mut due: Vec<usize> = (0..functions.len()).filter(|&index| !functions[index].is_declaration()).collect();
     let mut outcomes = Outcomes::new();
     for cost_per_byte in COSTS_PER_BYTE {
-        for (index, outcome) in optimize_all(job, &due, cost_per_byte, progress)? {
-            if outcomes.get(&index).is_none_or(|earlier| outcome.report.after.bytes < earlier.report.after.bytes) {
-                outcomes.insert(index, outcome);
+        // Callees go first, so that a caller is judged by what they have become.
+        due.sort_by_key(|index| depths[index]);
+        let (done, mut illegal) = (AtomicUsize::new(0), Vec::new());
+        let advance = || progress(done.fetch_add(1, Ordering::Relaxed) + 1, due.len());
+        progress(0, due.len());
+        for wave in due.chunk_by(|a, b| depths[a] == depths[b]) {
+            let optimize = |&index: &usize| {
+                let outcome = optimize_function(job, &functions[index], &callees, cost_per_byte);
+                advance();
+                (index, outcome)
+            };
+            for (index, outcome) in wave.par_iter().with_max_len(1).map(optimize).collect::<Vec<_>>() {
+                match outcome {
+                    Ok(outcome) => {
+                        let after = outcome.report.after;
+                        if outcomes.get(&index).is_none_or(|earlier| after.bytes < earlier.report.after.bytes) {
+                            callees.insert(functions[index].name, (after.cycles, after.stack));
+                            outcomes.insert(index, outcome);
+                        }
+                    }
+                    Err(Error::Illegal(lines)) => illegal.push((index, lines)),
+                    Err(other) => return Err(other),
+                }
             }
+        }
+        if !illegal.is_empty() {
+            illegal.sort_by_key(|&(index, _)| index);
+            return Err(Error::Illegal(illegal.into_iter().flat_map(|(_, lines)| lines).collect()));
         }
         // Code many times too large, with no loop to give up, will not fit whatever it costs.
         let may_fit = |core: &[usize]| {
@@ -48,6 +77,10 @@ pub(super) fn optimize_to_fit(
         due.dedup();
     }
 
+    let mut as_given = Estimator::new(job.model, job.module);
+    for (&index, outcome) in outcomes.iter_mut().filter(|(index, _)| !calls[index].is_empty()) {
+        outcome.report.before = Size::of(&as_given.estimate(&functions[index]));
+    }
     let mut warnings = Vec::new();
     for core in &cores {
         let (name, stack) = (functions[core[0]].name, outcomes[&core[0]].report.after.stack);
@@ -62,38 +95,36 @@ pub(super) fn optimize_to_fit(
     Ok((outcomes, warnings))
 }
 
-fn optimize_all(
-    job: Job,
-    due: &[usize],
-    cost_per_byte: u64,
-    progress: &(dyn Fn(usize, usize) + Sync),
-) -> Result<Vec<(usize, Outcome)>, Error> {
-    let done = AtomicUsize::new(0);
-    let optimize = |&index: &usize| {
-        progress(done.load(Ordering::Relaxed), due.len());
-        let outcome = optimize_function(job, &job.module.functions[index], cost_per_byte);
-        progress(done.fetch_add(1, Ordering::Relaxed) + 1, due.len());
-        outcome.map(|outcome| (index, outcome))
-    };
-    let (mut outcomes, mut illegal) = (Vec::new(), None::<Vec<_>>);
-    for result in due.par_iter().with_max_len(1).map(optimize).collect::<Vec<_>>() {
-        match result {
-            Ok(outcome) => outcomes.push(outcome),
-            Err(Error::Illegal(lines)) => illegal.get_or_insert_default().extend(lines),
-            Err(other) => return Err(other),
-        }
-    }
-    illegal.map_or(Ok(outcomes), |lines| Err(Error::Illegal(lines)))
-}
+/// By position in the module, the defined functions that each defined function calls.
+type Calls = BTreeMap<usize, Vec<usize>>;
 
-/// Each function that no other calls, followed by all that it reaches. They share one core's memory.
-fn cores(job: Job) -> Vec<Vec<usize>> {
+fn calls(job: Job) -> Calls {
     let defined = job.module.functions.iter().enumerate().filter(|(_, function)| !function.is_declaration());
     let index_of: FxHashMap<Name, usize> = defined.clone().map(|(index, function)| (function.name, index)).collect();
     let callees = defined.map(|(index, function)| {
         (index, function.placed_insts().filter_map(|(_, inst)| index_of.get(&inst.callee()?).copied()).collect())
     });
-    let callees: BTreeMap<usize, Vec<usize>> = callees.collect();
+    callees.collect()
+}
+
+/// For each function, the longest chain of calls below it. A recursive call counts for nothing.
+fn depths(calls: &Calls) -> FxHashMap<usize, usize> {
+    let mut depths = FxHashMap::default();
+    let mut pending: Vec<(usize, bool)> = calls.keys().map(|&index| (index, false)).collect();
+    while let Some((index, has_callees_done)) = pending.pop() {
+        if has_callees_done {
+            depths.insert(index, calls[&index].iter().map(|callee| depths[callee] + 1).max().unwrap_or(0));
+        } else if let Entry::Vacant(unseen) = depths.entry(index) {
+            unseen.insert(0);
+            pending.push((index, true));
+            pending.extend(calls[&index].iter().map(|&callee| (callee, false)));
+        }
+    }
+    depths
+}
+
+/// Each function that no other calls, followed by all that it reaches. They share one core's memory.
+fn cores(callees: &Calls) -> Vec<Vec<usize>> {
     let called: FxHashSet<usize> = callees.values().flatten().copied().collect();
     let reached_from = |&root: &usize| {
         let (mut seen, mut reached, mut pending) = (FxHashSet::default(), Vec::new(), vec![root]);

@@ -1,8 +1,9 @@
 //! One function: search its e-graph, and decide between the result and the input.
 
 use super::choose::{Candidate, choose};
+use super::inline::inline_calls;
 use super::{Error, Inspection, Job, Search, describe};
-use crate::cost::{self, Estimate, Flaw, Flawed};
+use crate::cost::{self, Callees, Estimate, Estimator, Flaw, Flawed};
 use crate::diagnostic::Diagnostic;
 use crate::graph;
 use crate::ir::{self, Function, Opcode, Piece};
@@ -16,9 +17,27 @@ pub(super) struct Outcome {
     pub report: FunctionReport,
 }
 
-/// `cost_per_byte` is what code size adds to the objective.
-pub(super) fn optimize_function(job: Job, function: &Function, cost_per_byte: u64) -> Result<Outcome, Error> {
-    let before = cost::estimate(job.model, job.module, function);
+/// A function's search, and its result.
+struct Attempt<'a> {
+    search: Search<'a>,
+    candidate: Option<Candidate>,
+}
+
+impl<'a> Attempt<'a> {
+    fn new(job: Job<'a>, function: &'a Function, callees: &Callees, cost_per_byte: u64) -> Attempt<'a> {
+        let mut search = Search::run(job, function, cost_per_byte);
+        Attempt { candidate: choose(job, &mut search, callees, cost_per_byte), search }
+    }
+}
+
+/// `callees` has the figures of the functions that are done. `cost_per_byte` is what code size adds to the objective.
+pub(super) fn optimize_function(
+    job: Job,
+    function: &Function,
+    callees: &Callees,
+    cost_per_byte: u64,
+) -> Result<Outcome, Error> {
+    let before = Estimator::new(job.model, job.module).knowing(function, callees).estimate(function);
     let flaws = cost::flaws(job.model, job.module, function);
     let rejected = cost::check_function(job.model, job.module, function);
     let mut report = FunctionReport::unchanged(function, &before);
@@ -27,8 +46,17 @@ pub(super) fn optimize_function(job: Job, function: &Function, cost_per_byte: u6
         return keep(job, function, &flaws, rejected, report);
     }
 
-    let mut search = Search::run(job, function, cost_per_byte);
-    let Some(candidate) = choose(job, &mut search, cost_per_byte) else {
+    let merged = inline_calls(job.module, function);
+    let mut attempt = Attempt::new(job, function, callees, cost_per_byte);
+    if let (Some((merged, inlined)), Some(apart)) = (&merged, &attempt.candidate) {
+        let whole = Attempt::new(job, merged, callees, cost_per_byte);
+        let pays = |whole: &Candidate| pays_to_inline(job, whole, apart, cost_per_byte);
+        if !whole.search.plans.is_empty() && whole.candidate.as_ref().is_some_and(pays) {
+            (attempt, report.inlined) = (whole, inlined.clone());
+        }
+    }
+    let Attempt { mut search, candidate } = attempt;
+    let Some(candidate) = candidate else {
         let blamed = blame(job, function, &search, &flaws, rejected);
         (job.observer)(Inspection { job, search, chosen: None, report: &report });
         return Err(Error::Illegal(blamed));
@@ -44,9 +72,17 @@ pub(super) fn optimize_function(job: Job, function: &Function, cost_per_byte: u6
     let is_taken = must_change || is_better(job, &candidate, &before, cost_per_byte);
     search.end_phase("emit");
     report.repaired = repaired;
+    report.inlined.retain(|_| is_taken);
     describe::search(&mut report, &search, &candidate, is_taken);
     (job.observer)(Inspection { job, search, chosen: Some(&candidate), report: &report });
     Ok(Outcome { function: is_taken.then_some(candidate.function), report })
+}
+
+/// The callees stay in the module, so a copy of them has to earn its room, unless it takes vectors off the stack.
+fn pays_to_inline(job: Job, whole: &Candidate, apart: &Candidate, cost_per_byte: u64) -> bool {
+    let is_much_faster = whole.estimate.cycles.saturating_mul(8) <= apart.estimate.cycles.saturating_mul(7);
+    is_better(job, whole, &apart.estimate, cost_per_byte)
+        && (is_much_faster || whole.estimate.stack < apart.estimate.stack)
 }
 
 /// A legal input never gets a dearer output, nor one that overflows a stack that the input fits.

@@ -13,10 +13,12 @@
 //! # Ok::<(), pipeline::Error>(())
 //! ```
 
+mod advice;
 mod choose;
 mod describe;
 mod fit;
 mod function;
+mod inline;
 mod inspect;
 mod search;
 
@@ -48,6 +50,8 @@ pub struct Options {
     pub budget: Budget,
     /// Emit every function from its e-graph, even where the input was as good.
     pub rewrite_all: bool,
+    /// Also estimate what each looser floating-point mode would gain, which takes a search in that mode.
+    pub advise: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum, Serialize, Deserialize)]
@@ -123,11 +127,16 @@ fn run(
 ) -> Result<Output, Error> {
     let (mut module, model) = load(source, options.cost.as_deref(), &options.overrides)?;
     let rules = RuleSet::new(&model, options.fp, &options.rules, &options.disabled)?;
-    let (outcomes, warnings) =
-        fit::optimize_to_fit(Job { module: &module, model: &model, rules: &rules, options, observer }, progress)?;
+    let job = Job { module: &module, model: &model, rules: &rules, options, observer };
+    let (fitted, mut relaxed) = rayon::join(
+        || fit::optimize_to_fit(job, progress),
+        || if options.advise { advice::relaxed_estimates(job) } else { Default::default() },
+    );
+    let (outcomes, warnings) = fitted?;
 
     let mut report = Report::new(source, &model, options.fp, warnings);
-    for (index, outcome) in outcomes {
+    for (index, mut outcome) in outcomes {
+        advice::advise(&mut outcome.report, relaxed.remove(&index).unwrap_or_default());
         if let Some(function) = outcome.function {
             module.functions[index] = function;
         }

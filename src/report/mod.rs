@@ -42,7 +42,11 @@ pub struct FunctionReport {
     pub optimal: bool,
     pub saturation: Stop,
     pub repaired: Vec<Repair>,
+    /// The functions whose bodies were copied into this one.
+    pub inlined: BTreeSet<Name>,
     pub loops: Vec<LoopReport>,
+    /// The looser floating-point modes that would gain much.
+    pub relaxed: Vec<Relaxed>,
     /// The rules that the output owes something to.
     pub rules_used: BTreeSet<Name>,
     /// What each rule did to the e-graph.
@@ -74,6 +78,15 @@ pub struct LoopReport {
     pub plan: Option<String>,
     /// What kept it scalar or slow, and what would lift that.
     pub remark: Option<String>,
+    #[serde(rename = "floating_point")]
+    pub has_float_arithmetic: bool,
+}
+
+/// The scheduler's estimate for a function, had it been optimized in another mode.
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct Relaxed {
+    pub fp: FpMode,
+    pub cycles: u64,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -114,7 +127,9 @@ impl FunctionReport {
             optimal: false,
             saturation: Stop::Saturated,
             repaired: Vec::new(),
+            inlined: BTreeSet::new(),
             loops: Vec::new(),
+            relaxed: Vec::new(),
             rules_used: BTreeSet::new(),
             rules: BTreeMap::new(),
             phases: Vec::new(),

@@ -1,7 +1,8 @@
 //! The few lines that standard error gets about each function.
 
-use super::{FunctionReport, LoopReport, Report};
+use super::{FunctionReport, LoopReport, Relaxed, Report};
 use crate::cost::Flaw;
+use crate::ops::FpMode;
 use crate::rules::Stop;
 use std::fmt;
 
@@ -25,7 +26,7 @@ impl fmt::Display for FunctionReport {
                 "@{name}: estimated {} -> {} cycles per {unit}, {} -> {} bytes",
                 before.cycles, after.cycles, before.bytes, after.bytes
             )?,
-            false => writeln!(f, "@{name}: unchanged, estimated {} cycles per {unit}", before.cycles)?,
+            false => writeln!(f, "@{name}: unchanged, estimated {} cycles per {unit}", after.cycles)?,
         }
         self.left_alone.iter().try_for_each(|reason| writeln!(f, "  left alone, because {reason}"))?;
         for (flaw, verb) in [
@@ -48,20 +49,27 @@ impl fmt::Display for FunctionReport {
                 writeln!(f, "  {verb}: {}", listed(&repairs))?;
             }
         }
+        if !self.inlined.is_empty() {
+            let names: Vec<String> = self.inlined.iter().map(|name| format!("@{}", name.escape_debug())).collect();
+            writeln!(f, "  inlined {}", listed(&names))?;
+        }
         for alike in self.loops.chunk_by(|a, b| (&a.plan, &a.remark) == (&b.plan, &b.remark)) {
             let LoopReport { plan, remark, .. } = &alike[0];
-            let lines: Vec<String> = alike.iter().map(|each| each.line.to_string()).collect();
             let remark = remark
                 .as_ref()
                 .map(|remark| format!("{} {remark}", if plan.is_some() { ";" } else { ":" }))
                 .unwrap_or_default();
-            writeln!(
-                f,
-                "  line{} {}: {}{remark}",
-                if lines.len() > 1 { "s" } else { "" },
-                listed(&lines),
-                plan.as_deref().unwrap_or("not vectorized")
-            )?;
+            writeln!(f, "  {}: {}{remark}", lines(alike.iter()), plan.as_deref().unwrap_or("not vectorized"))?;
+        }
+        for Relaxed { fp, cycles } in &self.relaxed {
+            let slowed = self.loops.iter().filter(|each| each.has_float_arithmetic);
+            let place = slowed.clone().next().map(|_| lines(slowed) + ": ").unwrap_or_default();
+            let (cause, mode) = match fp {
+                FpMode::Flush => ("keeping subnormals and signed zeros", "flush"),
+                _ => ("keeping each rounding, in order", "fast"),
+            };
+            let gain = after.cycles as f64 / (*cycles).max(1) as f64;
+            writeln!(f, "  {place}slowed by {cause}; --fp {mode} gives {cycles} cycles, {gain:.1} times as fast")?;
         }
         match self.saturation {
             Stop::Saturated => Ok(()),
@@ -69,6 +77,12 @@ impl fmt::Display for FunctionReport {
             Stop::RoundBudget => writeln!(f, "  some rule was still firing when the round budget ended the search"),
         }
     }
+}
+
+fn lines<'r>(loops: impl Iterator<Item = &'r LoopReport>) -> String {
+    let mut lines: Vec<String> = loops.map(|each| each.line.to_string()).collect();
+    lines.dedup();
+    format!("line{} {}", if lines.len() > 1 { "s" } else { "" }, listed(&lines))
 }
 
 fn listed(items: &[String]) -> String {

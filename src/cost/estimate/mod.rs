@@ -92,12 +92,15 @@ pub fn estimate(model: &Model, module: &Module, function: &Function) -> Estimate
     Estimator::new(model, module).estimate(function)
 }
 
+/// The cycles and the stack of functions, by name.
+pub type Callees = FxHashMap<Name, (u64, u64)>;
+
 /// Estimates several functions of one module, and each function that they call only once.
 pub struct Estimator<'a> {
     model: &'a Model,
     module: &'a Module,
     /// The cycles and stack of each callee. One that is still being estimated, through recursion, has none.
-    callees: FxHashMap<Name, (u64, u64)>,
+    callees: Callees,
 }
 
 /// What one run adds to its function.
@@ -118,6 +121,13 @@ struct Timing {
 impl<'a> Estimator<'a> {
     pub fn new(model: &'a Model, module: &'a Module) -> Estimator<'a> {
         Estimator { model, module, callees: FxHashMap::default() }
+    }
+
+    /// Takes given figures for what `function` calls, such as those of the callees once they are optimized.
+    pub fn knowing(mut self, function: &Function, known: &Callees) -> Estimator<'a> {
+        let called = function.placed_insts().filter_map(|(_, inst)| inst.callee());
+        self.callees.extend(called.filter_map(|name| Some((name, *known.get(&name)?))));
+        self
     }
 
     pub fn estimate(&mut self, function: &Function) -> Estimate {
