@@ -212,7 +212,9 @@ impl<'d> Search<'d> {
         for _ in 0..MAX_PASSES {
             let (before, dag) = (self.cost, self.dag);
             self.steps = 0;
-            for &class in dag.order.iter().filter(|&&class| dag.usable[class as usize].len() > 1) {
+            let is_near = self.within_reach();
+            let is_open = |&&class: &&ClassId| is_near[class as usize] && dag.usable[class as usize].len() > 1;
+            for &class in dag.order.iter().filter(is_open) {
                 // Past the budget, only the choices that decide whole regions are still worth their steps.
                 let is_decisive =
                     || dag.choices(class).any(|(_, choice)| choice.uses.is_empty()) && self.users[class as usize] > 0;
@@ -225,6 +227,20 @@ impl<'d> Search<'d> {
                 break;
             }
         }
+    }
+
+    /// The classes that are a few instructions at most below some class in use. A change further down rarely
+    /// decides anything, and costs as much to weigh.
+    fn within_reach(&self) -> Vec<bool> {
+        const REACH: u8 = 3;
+        let mut reach: Vec<u8> = self.users.iter().map(|&users| if users > 0 { REACH } else { 0 }).collect();
+        for &class in self.dag.order.iter().rev() {
+            for (_, choice) in self.dag.choices(class) {
+                let left = reach[class as usize].saturating_sub(u8::from(!choice.uses.is_empty()));
+                choice.children.iter().for_each(|&child| reach[child as usize] = reach[child as usize].max(left));
+            }
+        }
+        reach.into_iter().map(|left| left > 0).collect()
     }
 
     /// Gives a class the choice that adds least to what is needed now.

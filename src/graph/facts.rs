@@ -100,6 +100,12 @@ fn range_of(egraph: &EGraph<Node, Facts>, node: &Node) -> Option<Range> {
             let sources = node.children.iter().map(|child| Some(operand(child).filter(|&(_, width)| width == bits)?.0));
             sources.reduce(|a, b| Some(a?.hull(b?)))?
         }
+        // LLVM's spelling of a splat.
+        Kind::Apply(_) if node.name() == "shufflevector" => {
+            let is_zero = |id: Id| egraph[id].data.range == Range::exactly(0);
+            let insert = Some(egraph.id_to_node(node.children[0])).filter(|first| first.name() == "insertelement")?;
+            (is_zero(node.children[2]) && is_zero(insert.children[2])).then(|| egraph[insert.children[1]].data.range)
+        }
         Kind::Apply(operation) => {
             let operands: SmallVec<[_; 3]> = node.children.iter().map(operand).collect::<Option<_>>()?;
             let ranges: SmallVec<[_; 3]> = operands.iter().map(|&(range, _)| range).collect();

@@ -66,7 +66,10 @@ fn rules_used(search: &Search, candidate: &Candidate) -> BTreeSet<Name> {
             graph.origin_of(node).rule.or(steps.get(&(class, class)).copied().filter(|_| is_merged))
         }
     };
-    chosen.into_iter().filter_map(rule_behind).collect()
+    // An operand that is known to be constant is spelled as that constant, without being chosen.
+    let operands = candidate.picks.nodes.values().flat_map(|&node| &graph.node(node).children);
+    let folded = operands.filter_map(|&operand| steps.get(&(graph.find(operand), graph.constant_class(operand)?)));
+    chosen.into_iter().filter_map(rule_behind).chain(folded.copied()).collect()
 }
 
 /// What became of each innermost loop of the input, and of each run of stores that was given a plan.

@@ -1,7 +1,7 @@
 //! Folds lane-wise operations, and splits or pads them to the lane counts that the target has.
 
-use super::{Context, Native, Stage, is_apply, is_lanes, offer};
-use crate::graph::{Graph, Id, Node, Operation, Slice};
+use super::{Context, Native, Stage, is_apply, offer};
+use crate::graph::{Graph, Id, Node, Operation};
 use crate::ir::{Flags, Type};
 use smallvec::SmallVec;
 
@@ -17,17 +17,6 @@ pub(super) const RULES: &[Native] = &[
         depth: 1,
         ..Native::lowering("fold", "computes what has constant operands, or a range of one value", is_apply, fold)
     },
-    Native {
-        family: "simplify",
-        stage: Stage::Rewrite,
-        is_optional: true,
-        ..Native::lowering(
-            "widen-splat",
-            "widens a splat after it is made, where rules for narrow operands see it",
-            is_lanes,
-            widen_splat,
-        )
-    },
     Native::lowering("fit-width", "splits or pads a lane-wise operation to the target's widths", is_apply, fit_width),
     Native {
         stage: Stage::Rescue,
@@ -42,24 +31,6 @@ fn fold(graph: &mut Graph, _: &mut Context, id: Id) {
             Some(constant) => Some(graph.literal(constant)),
             None => (node.ty.is_int() && range.min == range.max).then(|| graph.int(graph.ty(id), range.min)),
         }
-    });
-}
-
-fn widen_splat(graph: &mut Graph, _: &mut Context, id: Id) {
-    offer(graph, id, |graph| {
-        let (node, ty) = (graph.node(id), graph.ty(id));
-        let &[scalar] = &node.children[..] else { return None };
-        let widening = graph.definition(scalar).clone();
-        if !matches!(widening.name(), "fpext" | "sext" | "zext")
-            || widening.ty != ty.lane_type()
-            || ty.lanes <= FEW_LANES
-        {
-            return None;
-        }
-        let is_splat = graph.bits_of(node)?.slices().iter().all(|&slice| slice == Slice::of(scalar, 0, ty.lane_bits()));
-        let narrow = Some(widening.children[0]).filter(|&narrow| is_splat && graph.ty(narrow).bits() >= 8)?;
-        let narrow = graph.splat(ty.lanes, narrow);
-        Some(graph.apply(widening.operation()?, ty, &[narrow], None))
     });
 }
 
