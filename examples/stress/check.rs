@@ -4,7 +4,7 @@ use aie_eqsat::cost::{self, Model};
 use aie_eqsat::diagnostic::Source;
 use aie_eqsat::ir::{self, Module};
 use aie_eqsat::ops::FpMode;
-use aie_eqsat::pipeline;
+use aie_eqsat::pipeline::{self, ExtractorKind};
 use aie_eqsat::verify::{self, Effort, Outcome};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -27,22 +27,23 @@ pub struct Finding {
     pub output: Option<String>,
 }
 
-/// Most seeds are for the default mode.
-pub fn mode_for(seed: u64) -> FpMode {
-    match seed % 8 {
+/// Most seeds are for the default mode. Few are for the exact extractor, which takes most of a run's time.
+pub fn options_for(seed: u64) -> pipeline::Options {
+    let fp = match seed % 8 {
         3 => FpMode::Flush,
         7 => FpMode::Fast,
         _ => FpMode::Exact,
-    }
+    };
+    let extractor = if seed % 31 == 1 { ExtractorKind::Exact } else { ExtractorKind::Greedy };
+    pipeline::Options { fp, extractor, ..Default::default() }
 }
 
-pub fn check(model: &Model, text: &str, fp: FpMode, effort: Effort) -> Finding {
+pub fn check(model: &Model, text: &str, options: &pipeline::Options, effort: Effort) -> Finding {
     let source = Source::new("before.ll", text);
-    let options = pipeline::Options { fp, ..Default::default() };
-    let run = std::panic::AssertUnwindSafe(|| match pipeline::optimize(&source, &options) {
+    let run = std::panic::AssertUnwindSafe(|| match pipeline::optimize(&source, options) {
         Ok(output) => {
             let is_repaired = output.report.functions.iter().any(|function| !function.repaired.is_empty());
-            let options = verify::Options { fp, effort, ..Default::default() };
+            let options = verify::Options { fp: options.fp, effort, ..Default::default() };
             let (verdict, detail) = judge(model, &source, &output.text, is_repaired, &options)
                 .err()
                 .unwrap_or((Verdict::Good, String::new()));

@@ -9,6 +9,7 @@ mod check;
 
 use aie_eqsat::cost::Model;
 use aie_eqsat::ops::FpMode;
+use aie_eqsat::pipeline::{ExtractorKind, Options};
 use aie_eqsat::verify::{Effort, generate};
 use check::{Finding, Verdict, check};
 use clap::{Parser, Subcommand, ValueEnum};
@@ -29,6 +30,9 @@ struct Args {
     /// The mode for every module [default: exact, but flush or fast for one seed in four]
     #[arg(long, global = true)]
     fp: Option<FpMode>,
+    /// The extractor for every module [default: exact, but greedy for most seeds]
+    #[arg(long, global = true)]
+    extractor: Option<ExtractorKind>,
     /// Verify as thoroughly as `aie-eqsat verify` does
     #[arg(long, global = true)]
     thorough: bool,
@@ -97,17 +101,19 @@ fn inputs(inputs: &Inputs) -> std::io::Result<Box<dyn Iterator<Item = Input> + S
 
 /// Checks one module, and reports it unless it is good.
 fn examine(args: &Args, model: &Model, Input { name, mut text, seed }: Input) -> Progress {
-    let fp = args.fp.or(seed.map(check::mode_for)).unwrap_or_default();
+    let usual = seed.map(check::options_for).unwrap_or_default();
+    let fp = args.fp.unwrap_or(usual.fp);
+    let options = Options { fp, extractor: args.extractor.unwrap_or(usual.extractor), ..usual };
     // A case of the sweep has few lanes, so it needs more trials to meet the edge values.
     let effort = match (args.thorough, seed) {
         (true, _) => Effort::FULL,
         (false, Some(_)) => Effort::QUICK,
         (false, None) => Effort { trials: 14, steps: 1 << 11 },
     };
-    let mut finding = check(model, &text, fp, effort);
+    let mut finding = check(model, &text, &options, effort);
     if let Some(seed) = seed.filter(|_| args.shrink && finding.verdict != Verdict::Good) {
-        text = generate::shrink(seed, |text| check(model, text, fp, effort).verdict == finding.verdict);
-        finding = check(model, &text, fp, effort);
+        text = generate::shrink(seed, |text| check(model, text, &options, effort).verdict == finding.verdict);
+        finding = check(model, &text, &options, effort);
     }
     let Finding { verdict, detail, output } = finding;
     let stem =

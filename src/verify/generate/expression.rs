@@ -93,7 +93,12 @@ impl Nest<'_, '_> {
 
     fn arithmetic(&mut self, ty: Type, depth: u32) -> Operand {
         let choices = &mut *self.program.choices;
-        let names = arithmetic(ty, if choices.one_in(5) { Rarity::Rare } else { Rarity::Common });
+        let rarity = match choices.below(16) {
+            15 => Rarity::Costly,
+            12.. => Rarity::Rare,
+            _ => Rarity::Common,
+        };
+        let names = arithmetic(ty, rarity);
         // Sums and products come first, and are most of real code.
         let name = if choices.one_in(2) { choices.pick(&names) } else { choices.pick(&names[..3]) };
         let flags = match name {

@@ -96,8 +96,8 @@ impl Nest<'_, '_> {
     }
 
     fn store(&mut self) {
-        let element = if self.program.choices.one_in(5) { self.other_element() } else { self.program.element };
-        let (ty, depth) = (element.with_lanes(self.lanes), self.program.choices.pick(&[1, 2, 2, 3, 0]));
+        let element = if self.program.choices.one_in(8) { self.other_element() } else { self.program.element };
+        let (ty, depth) = (element.with_lanes(self.lanes), self.program.choices.pick(&[1, 1, 1, 2, 2, 0, 1, 2, 3]));
         let value = self.expression(ty, depth);
         // The first two buffers are the ones that are read most, so storing there updates in place.
         let which = self.program.choices.pick(&[2, 2, 2, 0, 3, 1]);

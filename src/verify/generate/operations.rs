@@ -7,26 +7,29 @@ pub const ELEMENTS: [Type; 9] =
     [Type::I32, Type::I16, Type::I8, Type::BF16, Type::F32, Type::I64, Type::F16, Type::F64, Type::I1];
 
 const INT_COMMON: &str = "add sub mul and or xor shl lshr ashr llvm.smin llvm.smax llvm.umin llvm.umax";
-const INT_RARE: &str = "llvm.abs llvm.sadd.sat llvm.uadd.sat llvm.ssub.sat llvm.usub.sat udiv sdiv urem srem \
-    llvm.ctlz llvm.cttz llvm.ctpop llvm.bswap llvm.bitreverse llvm.fshl llvm.fshr \
+const INT_RARE: &str = "llvm.abs llvm.sadd.sat llvm.uadd.sat llvm.ssub.sat llvm.usub.sat llvm.ctlz llvm.bswap \
     llvm.sadd.with.overflow llvm.uadd.with.overflow llvm.ssub.with.overflow llvm.usub.with.overflow \
-    llvm.smul.with.overflow llvm.umul.with.overflow llvm.scmp llvm.ucmp";
+    llvm.scmp llvm.ucmp";
+const INT_COSTLY: &str = "udiv sdiv urem srem llvm.cttz llvm.ctpop llvm.bitreverse llvm.fshl llvm.fshr \
+    llvm.smul.with.overflow llvm.umul.with.overflow";
 const FLOAT_COMMON: &str = "fadd fmul fsub fneg llvm.fmuladd llvm.fabs llvm.maxnum llvm.minnum";
-const FLOAT_RARE: &str = "fdiv llvm.maximum llvm.minimum llvm.copysign llvm.fma llvm.sqrt llvm.floor llvm.ceil \
-    llvm.trunc llvm.round llvm.roundeven llvm.rint llvm.nearbyint llvm.exp llvm.exp2 llvm.log llvm.tanh";
-/// Swept, but kept out of programs, whose results they would bury under their tolerance or their size.
-const FLOAT_EXOTIC: &str = "frem llvm.log2 llvm.pow llvm.sin llvm.cos";
+const FLOAT_RARE: &str = "llvm.maximum llvm.minimum llvm.copysign llvm.floor llvm.ceil llvm.trunc llvm.round \
+    llvm.roundeven llvm.rint llvm.nearbyint";
+const FLOAT_COSTLY: &str =
+    "fdiv llvm.fma llvm.sqrt llvm.exp llvm.exp2 llvm.log llvm.tanh frem llvm.log2 llvm.pow llvm.sin llvm.cos";
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Rarity {
     Common,
     Rare,
-    Exotic,
+    /// Their recipes are long, so a program with one takes many times as long to optimize.
+    Costly,
 }
 
 /// The lane-wise operations from `ty` to `ty`, up to a rarity.
 pub fn arithmetic(ty: Type, rarity: Rarity) -> Vec<&'static str> {
-    let lists = if ty.is_float() { [FLOAT_COMMON, FLOAT_RARE, FLOAT_EXOTIC] } else { [INT_COMMON, INT_RARE, ""] };
+    let lists =
+        if ty.is_float() { [FLOAT_COMMON, FLOAT_RARE, FLOAT_COSTLY] } else { [INT_COMMON, INT_RARE, INT_COSTLY] };
     let applies = |name: &&str| match *name {
         "llvm.bswap" => ty.lane_bits().is_multiple_of(16),
         "llvm.scmp" | "llvm.ucmp" | "sdiv" | "srem" => ty.lane_bits() > 1,

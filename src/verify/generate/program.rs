@@ -40,9 +40,9 @@ pub struct Program<'a> {
 
 impl Program<'_> {
     pub fn write(choices: &mut Choices) -> String {
-        let usual = [Type::I32, Type::I16, Type::I8, Type::BF16, Type::BF16, Type::F32];
+        let usual = [Type::I32, Type::I32, Type::I16, Type::I16, Type::I8, Type::I8, Type::BF16, Type::BF16, Type::F32];
         let element =
-            if choices.one_in(12) { choices.pick(&[Type::I64, Type::F16, Type::F64]) } else { choices.pick(&usual) };
+            if choices.one_in(24) { choices.pick(&[Type::I64, Type::F16, Type::F64]) } else { choices.pick(&usual) };
         let loose = [" reassoc nsz", " contract", " nsz", " nnan ninf", " reassoc", " fast"];
         let flags = if choices.one_in(4) { choices.pick(&loose) } else { "" };
         let is_core = choices.one_in(3);

@@ -23,7 +23,7 @@ pub fn sweep() -> impl Iterator<Item = Case> {
 }
 
 fn operations(ty: Type) -> Vec<String> {
-    let mut names: Vec<String> = arithmetic(ty, Rarity::Exotic).into_iter().map(String::from).collect();
+    let mut names: Vec<String> = arithmetic(ty, Rarity::Costly).into_iter().map(String::from).collect();
     names.extend(["copy", "constant", "select", "phi"].map(String::from));
     names.extend(predicates(ty).iter().map(|predicate| format!("compare:{predicate}")));
     for to in ELEMENTS.into_iter().filter(|&to| to != ty.lane_type()) {

@@ -344,9 +344,13 @@ impl Latitude {
             };
             let underflow =
                 if float == Float::Half { 0.0 } else { ulp(0.0) * 2f64.powi(float.fraction_bits() as i32 + 8) };
-            // The bf16 pieces of a tiny factor underflow too.
-            let is_split = is_fast && matches!(class, Class::Product | Class::MultiplyAdd | Class::Quotient);
-            return Some(widened(error + underflow * if is_split { largest.max(1.0) } else { 1.0 }));
+            // The bf16 pieces of a tiny operand underflow too, and the other operand magnifies that.
+            let gain = match class {
+                Class::Product | Class::MultiplyAdd if is_fast => largest,
+                Class::Quotient if is_fast => result.max(1.0) / values().last().map_or(1.0, magnitude),
+                _ => 1.0,
+            };
+            return Some(widened(error + underflow * gain.max(1.0)));
         }
         let may_contract = self.flags.contains(Flags::CONTRACT);
         Some(match class {
