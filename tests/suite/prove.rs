@@ -4,7 +4,7 @@ use std::process::Command;
 
 const RIGHT: &str = "rule double: x: i8 * 2 = x + x\n";
 const WRONG: &str = "rule plus-zero: fadd(x: f32, 0.0) => x\n";
-const HARD: &str = "rule sum: fadd(a: f32, b) => fneg(fsub(fneg(a), b)) if fcmp.ogt(a, 0.0), fcmp.ogt(b, 0.0)\n";
+const HARD: &str = "rule root: llvm.sqrt(fmul(x: f32, 1.0)) => llvm.sqrt(x)\n";
 
 /// The exit status and all output of proving `rules`, on a machine that has no solver.
 fn prove(rules: &str, arguments: &[&str]) -> (i32, String) {

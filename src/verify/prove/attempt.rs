@@ -2,16 +2,13 @@
 
 use super::claim::Claim;
 use super::counterexample::Assignment;
-use super::decide::{Decision, Input, decide};
+use super::decide::{Decision, decide};
 use super::program::Program;
 use super::search::{self, Enumerated};
 use super::solver::Answer;
 use super::{Method, Prover, cases, circuit, ring, smt};
-use crate::ir::{Float, Type};
+use crate::ir::Type;
 use crate::ops::Word;
-use crate::ops::domain::FloatOp;
-use crate::ops::domain::float::Ieee;
-use crate::ops::domain::term::{Kind, substitute};
 
 /// The samples that come before any attempt at a proof. Most wrong rules end here.
 const FIRST_SAMPLES: u64 = 2000;
@@ -21,8 +18,6 @@ const ENUMERATION_STEPS: u64 = 1 << 30;
 const SHORT_FUEL: u64 = 1 << 21;
 /// The fuel where decision diagrams are the best hope.
 const LONG_FUEL: u64 = 1 << 27;
-/// The fuel for each of the 56 alignments of a sum of floats.
-const ALIGNMENT_FUEL: u64 = 1 << 25;
 
 /// What came of trying to show that a condition is never true.
 pub enum Attempt {
@@ -68,7 +63,8 @@ impl Prover<'_> {
         if let Some(failure) = &self.failure {
             return Attempt::Open(failure.clone());
         }
-        let attempt = by_long_diagrams(claim, merged, spelled).unwrap_or_else(|| self.by_solver(merged, spelled));
+        let long = suits_diagrams(claim, spelled).then(|| by_diagram(claim, spelled, LONG_FUEL));
+        let attempt = long.flatten().unwrap_or_else(|| self.by_solver(merged, spelled));
         if let Attempt::Open(reason) = &attempt {
             self.failure = Some(reason.clone());
         }
@@ -114,51 +110,26 @@ impl Prover<'_> {
     }
 }
 
-fn inputs(claim: &Claim, variables: &[Word]) -> Vec<Input> {
-    variables.iter().map(|variable| Input { ty: claim.inputs.get(variable).copied(), offset: 0 }).collect()
+fn input_types(claim: &Claim, variables: &[Word]) -> Vec<Option<Type>> {
+    variables.iter().map(|variable| claim.inputs.get(variable).copied()).collect()
 }
 
 fn by_diagram(claim: &Claim, condition: Word, fuel: u64) -> Option<Attempt> {
     let (program, variables) = Program::compile(&[condition]);
-    match decide(&program, &inputs(claim, &variables), fuel) {
+    match decide(&program, &input_types(claim, &variables), fuel) {
         Decision::Never => Some(Attempt::Never(Method::Diagram)),
         Decision::Hit(values) => Some(Attempt::Hit(variables.into_iter().zip(values).collect())),
         Decision::Unknown => None,
     }
 }
 
-/// Spends much fuel where that is likely to pay: on one input, on two floats of which one is short, or on a sum.
-fn by_long_diagrams(claim: &Claim, condition: Word, spelled: Word) -> Option<Attempt> {
-    let (program, variables) = Program::compile(&[condition]);
-    let typed: Vec<(Word, Type)> = variables.iter().filter_map(|x| Some((*x, *claim.inputs.get(x)?))).collect();
-    let adds = program.steps.iter().any(|step| step.kind == Kind::Float(FloatOp::Add, Float::Single));
-    match typed[..] {
-        [(a, Type::F32), (b, Type::F32)] if adds => by_alignments(claim, spelled, a, b),
-        [_] => by_diagram(claim, spelled, LONG_FUEL),
-        [(_, a), (_, b)] if a.is_float() && b.is_float() && a.bits().min(b.bits()) == 16 => {
-            by_diagram(claim, spelled, LONG_FUEL)
-        }
-        _ => None,
+/// Whether much fuel is likely to pay: on one input, or on two floats of which one is short. With two wide floats no
+/// order of the bits suits every distance between the exponents, and a diagram for each distance is still too large.
+fn suits_diagrams(claim: &Claim, condition: Word) -> bool {
+    let types: Vec<Type> = input_types(claim, &Program::compile(&[condition]).1).into_iter().flatten().collect();
+    match types[..] {
+        [_] => true,
+        [a, b] => a.is_float() && b.is_float() && a.bits().min(b.bits()) == 16,
+        _ => false,
     }
-}
-
-fn by_alignments(claim: &Claim, condition: Word, a: Word, b: Word) -> Option<Attempt> {
-    let float = |bits| Ieee { format: Float::Single, bits };
-    for cases::Alignment { value, offsets } in cases::alignments(float(a), float(b)) {
-        let (program, variables) = Program::compile(&[substitute(condition, &mut [(b, value)].into_iter().collect())]);
-        let mut inputs = inputs(claim, &variables);
-        for (input, &variable) in inputs.iter_mut().zip(&variables) {
-            input.offset = offsets[usize::from(variable == b)];
-        }
-        match decide(&program, &inputs, ALIGNMENT_FUEL) {
-            Decision::Never => {}
-            Decision::Hit(values) => {
-                let mut hit: Assignment = variables.into_iter().zip(values).collect();
-                hit.insert(b, super::counterexample::value(value, &mut hit.clone()));
-                return Some(Attempt::Hit(hit));
-            }
-            Decision::Unknown => return None,
-        }
-    }
-    Some(Attempt::Never(Method::Diagram))
 }

@@ -3,11 +3,10 @@
 //! `x / #c` is hard for any `#c` and trivial for each power of two, and a product is a short polynomial only once it
 //! is plain that its factors are extended. The cases cover every value that meets the conditions.
 
-use super::decide::{Decision, Input, decide};
+use super::decide::{Decision, decide};
 use super::program::Program;
 use crate::ir::Type;
 use crate::ops::Word;
-use crate::ops::domain::float::Ieee;
 use crate::ops::domain::term::substitute;
 
 /// The most values that a variable is split into.
@@ -31,7 +30,7 @@ pub fn split(wrong: Word, assumed: &[Word]) -> Vec<Word> {
 
 fn solve(variable: Word, condition: Word) -> Decision {
     let (program, inputs) = Program::compile(&[condition]);
-    decide(&program, &vec![Input { ty: Some(Type::int(variable.width())), offset: 0 }; inputs.len()], FUEL)
+    decide(&program, &vec![Some(Type::int(variable.width())); inputs.len()], FUEL)
 }
 
 fn few_values(variable: Word, mut holds: Word, most: usize) -> Option<Vec<Word>> {
@@ -55,25 +54,4 @@ fn extension(variable: Word, holds: Word) -> Word {
     let extended = (1..width).flat_map(|kept| [Word::zext, Word::sext].map(|to| to(variable.slice(0, kept), width)));
     let truncated = (1..width).rev().map(|zeros| variable >> zeros << zeros);
     extended.chain(truncated).find(is_implied).unwrap_or(variable)
-}
-
-/// The values of `b` whose exponent is at one distance from that of `a`, or at any great distance.
-pub struct Alignment {
-    /// What stands for `b`.
-    pub value: Word,
-    /// How many places `a` and `b` are shifted right when they are added.
-    pub offsets: [u32; 2],
-}
-
-/// No one order of bits suits a sum of two wide floats, but each alignment has its own. Together they cover every `b`.
-pub fn alignments(a: Ieee, b: Ieee) -> Vec<Alignment> {
-    let (reach, field) = (i64::from(a.format.fraction_bits()) + 4, a.exponent_field());
-    let with_field = |field: Word| b.sign().above(field).above(b.fraction());
-    let is_near = (field - b.exponent_field() + field.like(reach)).is_below(2 * reach as u64 + 1);
-    let far = with_field(is_near.select(field ^ Word::signed_min(field.width()), b.exponent_field()));
-    let near = (-reach..=reach).map(|distance| Alignment {
-        value: with_field(field - field.like(distance)),
-        offsets: [-distance, distance].map(|offset| offset.max(0) as u32),
-    });
-    near.chain([Alignment { value: far, offsets: [0; 2] }]).collect()
 }

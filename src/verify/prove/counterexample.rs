@@ -23,7 +23,7 @@ pub struct Counterexample {
 /// Values for variables. Those that it leaves out are zero.
 pub type Assignment = FxHashMap<Word, Word>;
 
-pub fn value(word: Word, assignment: &mut Assignment) -> Word {
+fn value(word: Word, assignment: &mut Assignment) -> Word {
     for part in cone(&[word], |part| assignment.contains_key(&part)) {
         if part.definition().is_some_and(|term| matches!(term.kind, Kind::Variable(_) | Kind::Choice)) {
             assignment.insert(part, part.like(0));

@@ -23,22 +23,14 @@ pub enum Decision {
     Unknown,
 }
 
-/// What the order of the bits is chosen by.
-#[derive(Clone, Copy)]
-pub struct Input {
-    /// `None` for a mode, a poison flag or an unspecified choice.
-    pub ty: Option<Type>,
-    /// How many places a float's fraction lies below those of the other inputs.
-    pub offset: u32,
-}
-
-pub fn decide(program: &Program, inputs: &[Input], fuel: u64) -> Decision {
+/// `types` has each input's type, or `None` for a mode, a poison flag or an unspecified choice.
+pub fn decide(program: &Program, types: &[Option<Type>], fuel: u64) -> Decision {
     if program.steps.iter().any(|step| matches!(step.kind, Kind::Float(..))) {
         return Decision::Unknown;
     }
     let constant = |word: &Word| (0..word.width()).map(|bit| Edge::from(word.bit(bit) != Word::TRUE)).collect();
     let mut slots: Vec<Bits> = program.slots.iter().map(constant).collect();
-    let (mut diagrams, order) = (Diagrams::new(fuel), variable_order(program, inputs));
+    let (mut diagrams, order) = (Diagrams::new(fuel), variable_order(program, types));
     for (level, &(input, bit)) in (0..).zip(&order) {
         slots[program.inputs[input] as usize][bit as usize] = diagrams.variable(level);
     }
@@ -73,7 +65,7 @@ pub fn decide(program: &Program, inputs: &[Input], fuel: u64) -> Decision {
 }
 
 /// The input and the bit at each level: what steers comes first, and bits of like weight stay together.
-fn variable_order(program: &Program, inputs: &[Input]) -> Vec<(usize, u32)> {
+fn variable_order(program: &Program, types: &[Option<Type>]) -> Vec<(usize, u32)> {
     let mut steers = vec![false; program.slots.len()];
     for step in program.steps.iter().rev() {
         match step.kind {
@@ -82,16 +74,16 @@ fn variable_order(program: &Program, inputs: &[Input]) -> Vec<(usize, u32)> {
             _ => {}
         }
     }
-    let has_floats = inputs.iter().any(|input| input.ty.is_some_and(Type::is_float));
+    let has_floats = types.iter().flatten().any(|ty| ty.is_float());
     let width = |input: usize| program.slots[program.inputs[input] as usize].width();
-    let mut bits: Vec<_> = (0..inputs.len()).flat_map(|input| (0..width(input)).map(move |bit| (input, bit))).collect();
+    let mut bits: Vec<_> = (0..types.len()).flat_map(|input| (0..width(input)).map(move |bit| (input, bit))).collect();
     bits.sort_by_key(|&(input, bit)| {
         let depth = i64::from(width(input) - bit);
-        match inputs[input].ty.map(format_of) {
+        match types[input].map(format_of) {
             _ if width(input) == 1 => (0, 0),
             Some(Some(format)) if bit >= format.fraction_bits() => (1, -i64::from(bit - format.fraction_bits())),
             Some(None) if steers[program.inputs[input] as usize] => (2, -i64::from(bit)),
-            Some(Some(format)) => (3, depth - i64::from(format.exponent_bits()) + i64::from(inputs[input].offset)),
+            Some(Some(format)) => (3, depth - i64::from(format.exponent_bits())),
             Some(None) => (3, -i64::from(bit)),
             // A choice is a NaN's payload, or stands in for poison. Either way it is compared with the inputs' bits.
             None if has_floats => (3, depth - if width(input) == 64 { 11 } else { 8 }),
@@ -213,9 +205,7 @@ mod tests {
                     let (a, b) = (variable(3), variable(3));
                     let agrees = kind.apply(&[a, b]).unwrap().equals(kind.apply(&known).unwrap());
                     let (program, variables) = Program::compile(&[agrees & a.equals(known[0]) & b.equals(known[1])]);
-                    let Decision::Hit(values) =
-                        decide(&program, &[Input { ty: Some(Type::int(3)), offset: 0 }; 2], u64::MAX)
-                    else {
+                    let Decision::Hit(values) = decide(&program, &[Some(Type::int(3)); 2], u64::MAX) else {
                         panic!("{kind:?} {known:?}")
                     };
                     assert_eq!(values[variables.iter().position(|&x| x == a).unwrap()], known[0]);
