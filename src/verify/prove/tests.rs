@@ -127,7 +127,6 @@ fn flags_and_modes_widen_what_is_allowed() {
             ": fadd[nsz](x: bf16, 0.0) => x",
             ": fsub[nnan](x: f16, x) => 0.0",
             ": fmul(fadd[nsz](x: bf16, 0.0), 2.0) => fmul(x, 2.0)",
-            ": udiv(x: i8, #c) => lshr(x, llvm.cttz(#c, false)) if icmp.eq(llvm.ctpop(#c), 1)",
             ": fptrunc<bf16>(x: f32) => acc.narrow[rounding=12](x)",
             "fp flush: fmul(x: bf16, x) => acc.narrow[rounding=12](acc.fmul(x, x))",
         ],
@@ -144,7 +143,7 @@ fn flags_and_modes_widen_what_is_allowed() {
 }
 
 #[test]
-fn selection_and_wide_products_need_no_solver() {
+fn selection_and_wide_arithmetic_need_no_solver() {
     proven(
         Method::Rewriting,
         &[
@@ -152,6 +151,7 @@ fn selection_and_wide_products_need_no_solver() {
                 concat(a, 0.0: v16bf16), concat(b, 0.0: v16bf16), bitcast<v8i64>(c), 60))",
             ": acc.narrow(x: v16f32) => llvm.aie2.v16accfloat.to.v16bf16(bitcast<v8i64>(x))",
             ": acc.srs.s<v32i16>(x: v32i32, $s) => llvm.aie2.I512.v32.acc32.srs(bitcast<v16i64>(x), $s, 1)",
+            ": udiv(x: i8, #c) => lshr(x, llvm.cttz(#c, false)) if icmp.eq(llvm.ctpop(#c), 1)",
             ": select(m: v32i1, a: v32i16, b) => llvm.aie2.vsel16(b, a, bitcast<i32>(m))",
             ": a: i32 * b =>
                 let (al, ah) = (trunc<i16>(a), trunc<i16>(lshr(a, 16)))
