@@ -1,9 +1,12 @@
 //! An e-graph superoptimizer for LLVM IR.
 
 pub mod analysis;
+pub mod authoring;
 pub mod cost;
 pub mod diagnostic;
+pub mod experiment;
 pub mod extract;
+pub mod files;
 pub mod graph;
 pub mod ir;
 pub mod ops;

@@ -1,23 +1,17 @@
 //! Reading the user's files, and writing results without ever leaving half of one.
 
 use aie_eqsat::diagnostic::Source;
+use aie_eqsat::files::{read_all, replace};
 use anyhow::Context;
 use std::fs::File;
-use std::io::{self, Read, Write};
+use std::io::{self, Write};
 use std::path::Path;
-
-/// Far above any module, rule file or plan in real use.
-const MAX_FILE_BYTES: u64 = 256 << 20;
 
 /// The name to show for a path, and its bytes. `-` is standard input.
 pub fn read_bytes(path: &Path) -> anyhow::Result<(String, Vec<u8>)> {
     let name = if path == "-" { "<stdin>".to_owned() } else { path.display().to_string() };
-    let mut bytes = Vec::new();
-    let mut read = |reader: &mut dyn Read| reader.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes);
-    let length =
-        if path == "-" { read(&mut io::stdin()) } else { File::open(path).and_then(|mut file| read(&mut file)) };
-    let length = length.with_context(|| format!("cannot read {name}"))?;
-    anyhow::ensure!(length as u64 <= MAX_FILE_BYTES, "{name} is larger than the limit of {} MiB", MAX_FILE_BYTES >> 20);
+    let bytes = if path == "-" { read_all(io::stdin()) } else { File::open(path).and_then(read_all) };
+    let bytes = bytes.with_context(|| format!("cannot read {name}"))?;
     Ok((name, bytes))
 }
 
@@ -39,20 +33,4 @@ pub fn write(path: &Path, text: &str) -> anyhow::Result<()> {
         return print(text);
     }
     replace(path, text).with_context(|| format!("cannot write {}", path.display()))
-}
-
-fn replace(path: &Path, text: &str) -> io::Result<()> {
-    let existing = path.metadata().ok();
-    // Renaming over a device or a pipe would remove it.
-    if existing.as_ref().is_some_and(|metadata| !metadata.is_file()) {
-        return std::fs::write(path, text);
-    }
-    let path = if existing.is_some() { path.canonicalize()? } else { std::path::absolute(path)? };
-    let folder = path.parent().unwrap_or(&path);
-    let mut draft = tempfile::Builder::new().make_in(folder, |draft| File::create_new(draft))?;
-    if let Some(metadata) = existing {
-        draft.as_file().set_permissions(metadata.permissions())?;
-    }
-    draft.write_all(text.as_bytes())?;
-    draft.persist(&path).map(drop).map_err(|failure| failure.error)
 }

@@ -1,10 +1,13 @@
 //! The command line. Each subcommand has a file with its `Args` and its `run`.
 
 mod check;
+mod completions;
 mod cost;
+mod experiment;
 mod files;
 mod optimize;
 mod prove;
+mod rules;
 mod shim;
 mod target;
 mod verify;
@@ -41,15 +44,13 @@ enum Command {
     Cost(cost::Args),
     /// List, check, prove, try and explain rules
     #[command(subcommand)]
-    Rules(RulesCommand),
+    Rules(rules::Command),
+    /// Run the optimizer on every combination of a plan's inputs and settings. Exits 1 if a cell fails
+    Experiment(experiment::Args),
     /// Make a Peano directory whose llc optimizes first
     Shim(shim::Args),
-}
-
-#[derive(Subcommand)]
-enum RulesCommand {
-    /// Prove or refute rules. Exits 1 if one is refuted
-    Prove(prove::Args),
+    /// Print a completion script for a shell
+    Completions(completions::Args),
 }
 
 pub fn main() -> ExitCode {
@@ -66,9 +67,9 @@ pub fn main() -> ExitCode {
 fn run(cli: Cli) -> anyhow::Result<ExitCode> {
     match cli.command {
         Some(Command::Verify(args)) => verify::run(args),
-        Some(Command::Rules(command)) => match command {
-            RulesCommand::Prove(args) => prove::run(args),
-        },
+        Some(Command::Rules(command)) => rules::run(command),
+        Some(Command::Experiment(args)) => experiment::run(args),
+        Some(Command::Completions(args)) => completions::run(args),
         Some(Command::Check(args)) => check::run(args),
         Some(Command::Cost(args)) => cost::run(args),
         Some(Command::Shim(args)) => shim::run(args),

@@ -2,6 +2,7 @@
 
 use super::files;
 use super::verify::{describe, status};
+use aie_eqsat::authoring::{Export, Format};
 use aie_eqsat::diagnostic::Source;
 use aie_eqsat::ir;
 use aie_eqsat::ops::FpMode;
@@ -31,6 +32,9 @@ pub struct Args {
     /// Test the result against the input, and write it only if they agree
     #[arg(long)]
     verify: bool,
+    /// Also write the saturated e-graphs, as egraph-serialize JSON or for Graphviz
+    #[arg(long, value_name = "FILE.json|FILE.dot")]
+    egraph: Option<PathBuf>,
     /// Leave out the summary
     #[arg(short, long)]
     quiet: bool,
@@ -77,6 +81,11 @@ impl Settings {
         let budget = Budget { nodes: node_budget, ..Budget::default() };
         Ok(Options { cost, overrides, fp, rules, disabled, extractor, budget, rewrite_all, advise: false })
     }
+
+    /// The files and folders that these settings may name.
+    pub fn paths(&self) -> impl Iterator<Item = &Path> {
+        self.rule_paths.iter().map(PathBuf::as_path).chain(self.cost.as_deref().map(Path::new))
+    }
 }
 
 /// The rules of a file, or of each `.rules` file in a folder.
@@ -97,6 +106,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let (name, bytes) = files::read_bytes(&args.input.unwrap_or_default())?;
     let source = ir::read_source(&name, &bytes)?;
     let options = Options { advise: !args.quiet || args.report.is_some(), ..args.settings.into_options()? };
+    args.egraph.iter().try_for_each(|path| export_egraphs(path, &source, &options))?;
     let output = match with_progress_bar(|progress| pipeline::optimize_with_progress(&source, &options, progress)) {
         Err(Error::Illegal(lines)) => {
             lines.iter().try_for_each(|line| writeln!(std::io::stderr(), "error: {line}"))?;
@@ -120,6 +130,17 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     // The result is written, so a reader of the summary that has gone away changes nothing.
     let _ = std::io::stderr().write_all(summary.as_bytes());
     Ok(ExitCode::SUCCESS)
+}
+
+/// Writes the e-graphs even of a module that has no legal form, since they show why.
+fn export_egraphs(path: &Path, source: &Source, options: &Options) -> anyhow::Result<()> {
+    let format = Format::of(path).context("--egraph takes a file whose name ends in .json or .dot")?;
+    let inspected = pipeline::inspect(source, options, |seen| Export::of(&seen));
+    let exports: Vec<Export> = inspected.functions.into_iter().map(|(_, export)| export).collect();
+    match inspected.output {
+        Ok(_) | Err(Error::Illegal(_)) => files::write(path, &format.write(&exports)),
+        Err(other) => Err(other.into()),
+    }
 }
 
 /// What `--verify` does.

@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 const MAX_MATCHES: usize = 16;
 
 #[derive(Clone)]
-pub(super) struct Match {
+pub(crate) struct Match {
     /// The class of each term of the left side. A constant or uniform variable holds a scalar.
     classes: Vec<Option<Id>>,
     /// Whether the match went through no refinement and ignored no flag, so that an equality still is one.
@@ -20,7 +20,7 @@ pub(super) struct Match {
 }
 
 /// One instance of a rule, at one node.
-pub(super) struct Site<'s> {
+pub(crate) struct Site<'s> {
     pub instance: &'s Instance,
     pub root: Id,
     /// What a lane-wise instance's scalars stand for.
@@ -28,7 +28,7 @@ pub(super) struct Site<'s> {
 }
 
 /// The comparison that gives the same result with its operands swapped.
-pub(super) fn swapped(op: Op) -> Option<Op> {
+pub(crate) fn swapped(op: Op) -> Option<Op> {
     const MIRRORS: [(&str, &str); 4] = [("lt", "gt"), ("gt", "lt"), ("le", "ge"), ("ge", "le")];
     static TABLE: std::sync::LazyLock<rustc_hash::FxHashMap<Op, Op>> = std::sync::LazyLock::new(|| {
         let mirrored = |op: Op| {
@@ -206,7 +206,7 @@ impl<'s> Site<'s> {
     }
 
     /// A term that depends only on constants and uniform values is built once, as a scalar.
-    fn build(&self, graph: &mut Graph, term: TermId, found: &mut Match) -> Id {
+    pub fn build(&self, graph: &mut Graph, term: TermId, found: &mut Match) -> Id {
         if let Some(class) = found.classes[term] {
             return class;
         }

@@ -1,7 +1,7 @@
 //! Rules: the language they are written in, and their application to an e-graph.
 
 pub mod language;
-mod matcher;
+pub(crate) mod matcher;
 pub mod native;
 mod saturate;
 mod set;

@@ -1,6 +1,8 @@
 //! The integration tests that need nothing but cargo.
 
+mod authoring;
 mod cost;
+mod experiment;
 mod files;
 mod generated;
 mod ir;

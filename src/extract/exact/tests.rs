@@ -93,5 +93,5 @@ fn a_long_chain_needs_no_deep_recursion() {
     };
     let classes = (0..length).map(|class| vec![link(class)]).collect();
     let problem = Problem { classes, roots: vec![0], weights: vec![1], ..Problem::default() };
-    assert_eq!(Exact::default().extract(&problem).unwrap().lower_bound, length.into());
+    assert_eq!(Exact::default().extract(&problem).unwrap().lower_bound, u64::from(length));
 }

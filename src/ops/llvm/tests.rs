@@ -54,9 +54,9 @@ macro_rules! integers {
                 check("llvm.umax", plain, Some(a.max(b)));
                 check("icmp.sge", plain, Some((s >= t).into()));
                 let other = |name, operands: &[(Type, u64)]| run(name, plain, operands, Some(ty)).unwrap();
-                assert_eq!(other("llvm.ctlz", &[(ty, x), (Type::I1, 0)]), a.leading_zeros().into());
-                assert_eq!(other("llvm.cttz", &[(ty, x), (Type::I1, 0)]), a.trailing_zeros().into());
-                assert_eq!(other("llvm.ctpop", &[(ty, x)]), a.count_ones().into());
+                assert_eq!(other("llvm.ctlz", &[(ty, x), (Type::I1, 0)]), u64::from(a.leading_zeros()));
+                assert_eq!(other("llvm.cttz", &[(ty, x), (Type::I1, 0)]), u64::from(a.trailing_zeros()));
+                assert_eq!(other("llvm.ctpop", &[(ty, x)]), u64::from(a.count_ones()));
                 assert_eq!(other("llvm.bswap", &[(ty, x)]), u64::from(a.swap_bytes()));
                 assert_eq!(other("llvm.fshl", &[(ty, x), (ty, x), (ty, y)]), u64::from(a.rotate_left(y as u32)));
                 assert_eq!(other("llvm.fshr", &[(ty, x), (ty, x), (ty, y)]), u64::from(a.rotate_right(y as u32)));

@@ -11,7 +11,7 @@ mod memory;
 mod widths;
 
 pub(crate) use lane_access::reduce_groups;
-pub(super) use widths::is_best_as_scalars;
+pub(crate) use widths::is_best_as_scalars;
 
 use super::RuleSet;
 use crate::graph::{Bits, Graph, Id, Kind};

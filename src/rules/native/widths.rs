@@ -43,7 +43,7 @@ fn lanewise(graph: &Graph, id: Id) -> Option<(Node, Operation)> {
 }
 
 /// Whether a node is a native scalar operation, or so few of them that no vector form could win.
-pub(in crate::rules) fn is_best_as_scalars(graph: &Graph, id: Id) -> bool {
+pub(crate) fn is_best_as_scalars(graph: &Graph, id: Id) -> bool {
     let node = graph.node(id);
     match node.operation().filter(|_| node.ty.is_vector()) {
         None => graph.is_native(id),

@@ -1,0 +1,61 @@
+//! Every rule, declarative or native, in one form.
+
+use super::{duplicates::place, spelling};
+use crate::ir::Name;
+use crate::ops::FpMode;
+use crate::rules::language::{self, Phase, Rule};
+use crate::rules::native;
+use serde::Serialize;
+
+/// How many levels of a left side its summary spells out.
+const SUMMARY_DEPTH: u32 = 2;
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Entry {
+    pub name: Name,
+    pub family: Name,
+    /// `simplify`, `soften`, `select` or `native`.
+    pub phase: &'static str,
+    pub target: Option<Name>,
+    /// The weakest `--fp` mode under which it holds.
+    pub fp: FpMode,
+    /// `FILE:LINE`, unless the rule is native.
+    pub source: Option<String>,
+    /// What a native rule does, or the left side of a declarative rule's first instance.
+    pub summary: String,
+}
+
+/// The built-in rules and `extra`, by family.
+pub fn catalog(extra: &[Rule]) -> Vec<Entry> {
+    let natives = native::all().map(|native| Entry {
+        name: native.name.into(),
+        family: native.family.into(),
+        phase: "native",
+        target: native.target.map(Name::from),
+        fp: FpMode::Exact,
+        source: None,
+        summary: native.summary.to_owned(),
+    });
+    let declared = language::built_in().iter().chain(extra).map(|rule| Entry {
+        name: rule.name,
+        family: rule.family,
+        phase: match rule.phase {
+            Phase::Simplify => "simplify",
+            Phase::Soften => "soften",
+            Phase::Select => "select",
+        },
+        target: rule.target,
+        fp: rule.fp,
+        source: Some(place(rule)),
+        summary: rule.instances.first().map_or_else(String::new, |first| {
+            format!(
+                "{}: {}",
+                spelling::term(first, first.left, SUMMARY_DEPTH),
+                spelling::ty(first.terms[first.left].ty)
+            )
+        }),
+    });
+    let mut entries: Vec<Entry> = natives.chain(declared).collect();
+    entries.sort_by_key(|entry| entry.family.as_str());
+    entries
+}

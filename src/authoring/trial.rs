@@ -1,0 +1,114 @@
+//! Whole modules, optimized with some rules and without them.
+
+use super::fate::not_loaded;
+use super::{Fate, diagnose, idle};
+use crate::diagnostic::Source;
+use crate::ir::Name;
+use crate::pipeline::{self, Error, Inspected, Options, Output};
+use crate::rules::RuleStats;
+use crate::rules::language::Rule;
+use rayon::prelude::*;
+
+#[derive(Debug)]
+pub struct Trial {
+    /// An error here is always [`Error::Illegal`], which a rule may be there to mend.
+    pub without: Result<Output, Error>,
+    pub with: Result<Output, Error>,
+    pub rules: Vec<RuleTrial>,
+}
+
+#[derive(Clone, Debug)]
+pub struct RuleTrial {
+    pub name: Name,
+    /// Summed over the functions.
+    pub stats: RuleStats,
+    /// In the function where it got furthest.
+    pub fate: Fate,
+}
+
+/// Optimizes a module with `options` as they are, and again with `rules` added.
+pub fn try_rules(source: &Source, options: &Options, rules: &[Rule]) -> Result<Trial, Error> {
+    let extended = Options { rules: [&options.rules, rules].concat(), ..options.clone() };
+    let mut bare = options.clone();
+    // A name that only the new rules have would be unknown without them.
+    bare.disabled.retain(|name| {
+        crate::rules::RuleInfo::all(&options.rules).any(|known| known.name == *name || known.family == *name)
+    });
+    let (without, (with, mut tried)) =
+        rayon::join(|| pipeline::optimize(source, &bare), || fates(source, &extended, rules));
+    let (without, with) = (verdict(without)?, verdict(with)?);
+    let text = |output: &Result<Output, Error>| output.as_ref().ok().map(|output| output.text.clone());
+    if text(&without) != text(&with) {
+        let unused =
+            tried.par_iter_mut().filter(|rule| rule.fate.has_fired() && !matches!(rule.fate, Fate::Used { .. }));
+        unused.for_each(|rule| {
+            let mut ablated = extended.clone();
+            ablated.disabled.push(rule.name.to_string());
+            if text(&pipeline::optimize(source, &ablated)) != text(&with) {
+                rule.fate = Fate::Enabled;
+            }
+        });
+    }
+    Ok(Trial { without, with, rules: tried })
+}
+
+/// Optimizes a module, and says what became of some of the rules that `options` load or that are built in.
+pub fn fates(source: &Source, options: &Options, rules: &[Rule]) -> (Result<Output, Error>, Vec<RuleTrial>) {
+    let Inspected { output, functions } =
+        pipeline::inspect(source, options, |mut seen| (diagnose(&mut seen, rules), seen.search.saturation.stats));
+    let trial = |(index, rule): (usize, &Rule)| {
+        let mut stats = RuleStats::default();
+        for own in functions.iter().filter_map(|(_, (_, stats))| stats.get(&rule.name)) {
+            stats.matches += own.matches;
+            stats.refusals += own.refusals;
+            stats.rewrites += own.rewrites;
+            stats.nodes += own.nodes;
+        }
+        let fate = functions.iter().map(|(_, (fates, _))| fates[index].clone()).reduce(Fate::furthest);
+        RuleTrial { name: rule.name, stats, fate: fate.unwrap_or_else(nothing_searched) }
+    };
+    (output, rules.iter().enumerate().map(trial).collect())
+}
+
+/// Those of `rules` that add nothing on any of the modules, each with how far it got. `options` must load them.
+pub fn never_fired<'r>(
+    sources: &[Source],
+    options: &Options,
+    rules: &'r [Rule],
+) -> Result<Vec<(&'r Rule, Fate)>, Error> {
+    let mut idle: Vec<(&Rule, Fate)> = rules.iter().map(|rule| (rule, nothing_searched())).collect();
+    let mut is_first = true;
+    for source in sources {
+        let inspected = pipeline::inspect(source, options, |mut seen| {
+            let roots = idle::Roots::new(&seen.search.graph);
+            let fate = |&(rule, _): &(&Rule, Fate)| {
+                let has_fired = seen.search.saturation.stats.get(&rule.name).is_some_and(|stats| stats.rewrites > 0);
+                (!has_fired).then(|| not_loaded(seen.job, rule).unwrap_or_else(|| idle::fate(&mut seen, &roots, rule)))
+            };
+            idle.iter().map(fate).collect::<Vec<Option<Fate>>>()
+        });
+        let _ = verdict(inspected.output)?;
+        let mut merged: Vec<Option<(&Rule, Fate)>> = idle.into_iter().map(Some).collect();
+        for (_, fates) in inspected.functions {
+            for (entry, fate) in merged.iter_mut().zip(fates) {
+                let pair = entry.take().zip(fate);
+                *entry = pair.map(|((rule, known), fate)| (rule, if is_first { fate } else { known.furthest(fate) }));
+            }
+            is_first = false;
+        }
+        idle = merged.into_iter().flatten().collect();
+    }
+    Ok(idle)
+}
+
+fn nothing_searched() -> Fate {
+    Fate::NotLoaded { reason: "no function went through an e-graph".to_owned() }
+}
+
+/// Passes on every error but that the module has no legal form.
+fn verdict(output: Result<Output, Error>) -> Result<Result<Output, Error>, Error> {
+    match output {
+        Ok(_) | Err(Error::Illegal(_)) => Ok(output),
+        Err(other) => Err(other),
+    }
+}

@@ -1,0 +1,51 @@
+//! `aie-eqsat rules`.
+
+mod check;
+mod explain;
+mod list;
+mod trial;
+
+use super::{files, prove};
+use aie_eqsat::diagnostic::Source;
+use aie_eqsat::ir;
+use std::path::Path;
+use std::process::ExitCode;
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// List the rules, by family
+    List(list::Args),
+    /// Find type errors, duplicates and rules that never fire. Exits 1 if there are any
+    Check(check::Args),
+    /// Prove or refute rules. Exits 1 if one is refuted
+    Prove(prove::Args),
+    /// Optimize a module with some rules and without, and say what each rule did or why it did nothing
+    Try(trial::Args),
+    /// Show the chain of rules from each value of a module to its output, or what became of one rule
+    Explain(explain::Args),
+}
+
+pub fn run(command: Command) -> anyhow::Result<ExitCode> {
+    match command {
+        Command::List(args) => list::run(args),
+        Command::Check(args) => check::run(args),
+        Command::Prove(args) => prove::run(args),
+        Command::Try(args) => trial::run(args),
+        Command::Explain(args) => explain::run(args),
+    }
+}
+
+fn read_module(path: &Path) -> anyhow::Result<Source> {
+    let (name, bytes) = files::read_bytes(path)?;
+    Ok(ir::read_source(&name, &bytes)?)
+}
+
+/// Names from a module may hold anything, and must not steer the terminal.
+fn print(text: &str) -> anyhow::Result<()> {
+    files::print(&text.replace(|c: char| c.is_control() && c != '\n' && c != '\t', " "))
+}
+
+/// Such as `1 rule` or `2 rules`.
+fn counted(count: u64, one: &str, many: &str) -> String {
+    format!("{count} {}", if count == 1 { one } else { many })
+}
