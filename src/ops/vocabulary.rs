@@ -9,6 +9,12 @@ use crate::ir::Type;
 use rustc_hash::FxHashMap;
 use std::sync::LazyLock;
 
+type Demand = fn(Type, Type) -> bool;
+type DeviceFn = dyn Fn(&mut LaneCall) -> Option<Word> + Send + Sync;
+type MapFn = dyn Fn(&Site) -> Option<LaneMap> + Send + Sync;
+type TypingFn = dyn Fn(&[Type], Option<Type>) -> Result<Type, String> + Send + Sync;
+type WholeFn = dyn Fn(&mut Call) -> Result<Cells, Fault> + Send + Sync;
+
 pub(super) static VOCABULARY: LazyLock<Vocabulary> = LazyLock::new(|| {
     let mut vocabulary = Vocabulary::default();
     llvm::define(&mut vocabulary);
@@ -30,11 +36,11 @@ pub(super) struct Definition {
     pub spelling: Spelling,
     pub typing: Typing,
     /// A further demand on the first operand's type and the result's, with its wording.
-    pub constraint: Option<(fn(Type, Type) -> bool, &'static str)>,
+    pub constraint: Option<(Demand, &'static str)>,
     pub meaning: Meaning,
     /// What Peano computes instead. It declines with `None` on the types where Peano follows LangRef.
-    pub on_device: Option<Box<dyn Fn(&mut LaneCall) -> Option<Word> + Send + Sync>>,
-    pub lane_map: Option<Box<dyn Fn(&Site) -> Option<LaneMap> + Send + Sync>>,
+    pub on_device: Option<Box<DeviceFn>>,
+    pub lane_map: Option<Box<MapFn>>,
     /// The operand that steers a lane move, and how many values it can take.
     pub control: Option<(usize, u32)>,
     /// The generic operation that a library routine computes.
@@ -70,14 +76,14 @@ pub(super) enum Suffix {
 pub(super) enum Typing {
     Signature(Signature),
     /// From the operand types and the stated result type to the result type, or to what the operation wants.
-    Rule(Box<dyn Fn(&[Type], Option<Type>) -> Result<Type, String> + Send + Sync>),
+    Rule(Box<TypingFn>),
 }
 
 pub(super) enum Meaning {
     /// One lane of the result from the same lane of each operand. Poison in any of them spreads to it.
     Lane(Box<dyn Fn(&mut LaneCall) -> Word + Send + Sync>),
     /// All cells of the result. For a numeric result they may have any widths, and are laid end to end.
-    Whole(Box<dyn Fn(&mut Call) -> Result<Cells, Fault> + Send + Sync>),
+    Whole(Box<WholeFn>),
     /// The lane map is the meaning.
     Moves,
     /// Unconfirmed, or not a function of the operands.
@@ -164,7 +170,7 @@ impl Definition {
         self
     }
 
-    pub fn requires(&mut self, holds: fn(Type, Type) -> bool, wording: &'static str) -> &mut Self {
+    pub fn requires(&mut self, holds: Demand, wording: &'static str) -> &mut Self {
         self.constraint = Some((holds, wording));
         self
     }
