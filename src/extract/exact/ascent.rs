@@ -3,7 +3,10 @@
 //! Take any zone of classes that holds a needed one. The first of them that a selection derives uses a choice with no
 //! child in the zone, so those choices form a cut that every selection must hit. The cheapest cost in the cut goes to
 //! the bound and comes off each member. Zones grow through choices that have become free, and the ascent ends when
-//! the goal can be derived for nothing. This is Wong's method for Steiner trees, and the landmark cuts of planning.
+//! the goal can be derived for nothing. This is Wong's method for Steiner trees.
+//!
+//! The landmark-cut method of planning, which grows a zone along the dearest path, gave slightly better bounds. Keeping
+//! those paths up to date made it several times slower, and it proved fewer kernels within the same budget.
 
 use super::Progress;
 use super::graph::{ChoiceId, Graph};

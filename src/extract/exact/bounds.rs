@@ -7,7 +7,7 @@ use super::Progress;
 use super::ascent::{Ascent, Restated};
 use super::graph::{ChoiceId, Graph};
 use super::scope::Scope;
-use crate::extract::MAX_RESOURCES;
+use crate::extract::{ClassId, MAX_RESOURCES};
 
 /// How many mixtures of resources a thorough bound tries.
 const MIXTURES: usize = 5;
@@ -31,6 +31,8 @@ pub struct Peak<T = ChoiceId> {
 /// The objective is `total` plus the cost of the peaks. That is exact for thorough bounds within budget, and otherwise too low.
 pub struct Bounds {
     pub total: Restated,
+    /// For each region that has work, its gate and its peak.
+    pub gates: Vec<ClassId>,
     pub peaks: Vec<Peak>,
 }
 
@@ -53,7 +55,7 @@ impl Bounds {
         let mut ascent = Ascent::new(graph);
         let mut charges = vec![0_u64; graph.choices.len()];
         let mut region_of = vec![usize::MAX; graph.choices.len()];
-        let mut peaks = Vec::new();
+        let (mut gates, mut peaks) = (Vec::new(), Vec::new());
         // Half of the budget is kept for the total, without which the regions' bounds prove nothing.
         let reserve = progress.budget / 2;
         progress.budget -= reserve;
@@ -72,6 +74,7 @@ impl Bounds {
             let region = Region { graph, index: region as u32, choices, scope, weight: weights[region] };
             let peak = region.bound(&mut ascent, is_thorough, progress);
             charges[gate as usize] = charges[gate as usize].saturating_add(peak.floor.saturating_mul(region.weight));
+            gates.push(gate);
             peaks.push(peak);
         }
         progress.budget += reserve;
@@ -82,7 +85,7 @@ impl Bounds {
         witness.into_iter().for_each(|id| derivation[graph.node(id).class as usize] = Some(id));
         graph.selection(&derivation).into_iter().for_each(|selection| progress.offer(selection));
         progress.raise(total.bound);
-        Bounds { total, peaks }
+        Bounds { total, gates, peaks }
     }
 
     /// The choices that no selection cheaper than `cost` can hold.

@@ -60,7 +60,8 @@ impl Solver {
         self.inner.set_limit("conflicts", limit).ok().filter(|()| progress.budget > 0)?;
         let answer = self.inner.solve_with(avoided.iter().map(|literal| -literal));
         let conflicts = self.inner.get_callbacks().map_or(0, |conflicts| std::mem::take(&mut conflicts.0));
-        let assigned = if answer == Some(true) { 4 * self.variables as usize } else { 4 * avoided.len() };
+        // A model assigns every variable that is still open, and a failure a fair share of them.
+        let assigned = self.inner.num_variables() as usize * if answer == Some(true) { 4 } else { 1 };
         progress.spend((conflicts * CONFLICT_STEPS) as usize + assigned + 1);
         answer
     }

@@ -5,6 +5,7 @@
 
 use crate::extract::{Choice, ClassId, MAX_RESOURCES, Problem, Selection};
 use smallvec::SmallVec;
+use std::collections::VecDeque;
 
 /// An index into [`Graph::nodes`].
 pub type ChoiceId = u32;
@@ -20,7 +21,7 @@ const CYCLE_DEPTH: u32 = 3;
 pub struct Node {
     pub class: ClassId,
     /// Its place among the class's alternatives in the problem.
-    index: u32,
+    pub index: u32,
     /// Sorted, without repeats.
     pub children: SmallVec<[ClassId; 4]>,
     pub region: u32,
@@ -138,27 +139,33 @@ impl Graph {
         let mut is_dropped = vec![false; self.nodes.len()];
         dropped.iter().for_each(|&id| is_dropped[id as usize] = true);
         self.list_users();
-        let (derivation, mut order) = self.derive_in_order(|id| !is_dropped[id as usize]);
-        let mut is_reached = vec![false; self.choices.len()];
-        let mut pending = vec![self.root];
-        while let Some(class) = pending.pop() {
-            if !std::mem::replace(&mut is_reached[class as usize], true) {
-                let children = |id: ChoiceId| &self.nodes[id as usize].children;
-                let is_derived = |id: ChoiceId| children(id).iter().all(|&child| derivation[child as usize].is_some());
-                self.choices[class as usize].retain(|&mut id| !is_dropped[id as usize] && is_derived(id));
-                pending.extend(self.choices[class as usize].iter().flat_map(|&id| children(id)));
-            }
-        }
-        self.order
-            .iter()
-            .filter(|&&class| !is_reached[class as usize])
-            .for_each(|&class| self.choices[class as usize].clear());
-        order.retain(|&class| is_reached[class as usize]);
+        let (derivation, mut order) = self.derive_in_order(|id| !is_dropped[id as usize], |_| false);
+        let is_useful = self.reach(&derivation, |id| !is_dropped[id as usize]);
+        self.order.iter().for_each(|&class| self.choices[class as usize].retain(|id| is_useful[*id as usize]));
+        order.retain(|&class| !self.choices[class as usize].is_empty());
         (0..).zip(&order).for_each(|(rank, &class)| self.rank[class as usize] = rank);
         self.order = order;
         self.list_users();
         self.first = derivation;
         self.first[self.root as usize].is_some()
+    }
+
+    /// By choice: whether it is allowed, can be derived, and is reached from the root through such choices.
+    fn reach(&self, derivation: &Derivation, is_allowed: impl Fn(ChoiceId) -> bool) -> Vec<bool> {
+        let (mut is_reached, mut is_useful) = (vec![false; self.choices.len()], vec![false; self.nodes.len()]);
+        let mut pending = vec![self.root];
+        while let Some(class) = pending.pop() {
+            if !std::mem::replace(&mut is_reached[class as usize], true) {
+                for &id in &self.choices[class as usize] {
+                    let children = &self.node(id).children;
+                    if is_allowed(id) && children.iter().all(|&child| derivation[child as usize].is_some()) {
+                        is_useful[id as usize] = true;
+                        pending.extend(children);
+                    }
+                }
+            }
+        }
+        is_useful
     }
 
     fn list_users(&mut self) {
@@ -170,26 +177,42 @@ impl Graph {
 
     /// Derives every class that the allowed choices can.
     pub fn derive(&self, is_allowed: impl Fn(ChoiceId) -> bool) -> Derivation {
-        self.derive_in_order(is_allowed).0
+        self.mend(is_allowed, |_| false)
     }
 
-    fn derive_in_order(&self, is_allowed: impl Fn(ChoiceId) -> bool) -> (Derivation, Vec<ClassId>) {
+    /// Like [`Graph::derive`], but takes a spare choice wherever the preferred ones are stuck.
+    pub fn mend(&self, is_preferred: impl Fn(ChoiceId) -> bool, is_spare: impl Fn(ChoiceId) -> bool) -> Derivation {
+        self.derive_in_order(is_preferred, is_spare).0
+    }
+
+    fn derive_in_order(
+        &self,
+        is_preferred: impl Fn(ChoiceId) -> bool,
+        is_spare: impl Fn(ChoiceId) -> bool,
+    ) -> (Derivation, Vec<ClassId>) {
         let mut missing = vec![0; self.nodes.len()];
-        let mut ready = std::collections::VecDeque::new();
+        let (mut ready, mut spares) = (VecDeque::new(), VecDeque::new());
         for id in self.live_choices() {
             missing[id as usize] = self.node(id).children.len() as u32;
             ready.extend((missing[id as usize] == 0).then_some(id));
         }
         let (mut derivation, mut order) = (vec![None; self.choices.len()], Vec::new());
-        while let Some(id) = ready.pop_front() {
+        while let Some((id, is_last_resort)) =
+            ready.pop_front().zip(Some(false)).or_else(|| spares.pop_front().zip(Some(true)))
+        {
             let class = self.node(id).class;
-            if derivation[class as usize].is_none() && is_allowed(id) {
-                derivation[class as usize] = Some(id);
-                order.push(class);
-                for &user in &self.users[class as usize] {
-                    missing[user as usize] -= 1;
-                    ready.extend((missing[user as usize] == 0).then_some(user));
-                }
+            if derivation[class as usize].is_some() {
+                continue;
+            }
+            if !is_last_resort && !is_preferred(id) {
+                spares.extend(is_spare(id).then_some(id));
+                continue;
+            }
+            derivation[class as usize] = Some(id);
+            order.push(class);
+            for &user in &self.users[class as usize] {
+                missing[user as usize] -= 1;
+                ready.extend((missing[user as usize] == 0).then_some(user));
             }
         }
         (derivation, order)

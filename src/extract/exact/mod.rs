@@ -40,7 +40,7 @@ struct Progress<'a> {
 
 impl Default for Exact {
     fn default() -> Exact {
-        Exact { budget: 6_000_000 }
+        Exact { budget: 8_000_000 }
     }
 }
 

@@ -17,6 +17,9 @@ use std::collections::BTreeMap;
 /// The most levels of one peak that get a literal.
 const MAX_LEVELS: u64 = 4096;
 
+/// The ratio between the heaviest and the lightest literals that are taken up together.
+const STRATUM: u64 = 4;
+
 struct Charge {
     peak: Peak<Literal>,
     /// The bound when it was made. No selection costs less than this plus the peak.
@@ -36,6 +39,8 @@ struct Search<'a, 'b> {
     needed: Vec<Option<Literal>>,
     bound: u64,
     soft: BTreeMap<Literal, u64>,
+    /// The literals that were soft until their weight alone filled the gap.
+    banned: FxHashSet<Literal>,
     /// Each refers only to choices and to the levels of earlier ones.
     charges: Vec<Charge>,
 }
@@ -49,13 +54,16 @@ pub fn close_gap(graph: &Graph, bounds: Bounds, progress: &mut Progress) {
         needed: vec![None; graph.choices.len()],
         bound: bounds.total.bound,
         soft: BTreeMap::new(),
+        banned: FxHashSet::default(),
         charges: Vec::new(),
     };
     search.encode_graph();
     let total = search.translate(&bounds.total);
     search.soft.extend(total.reduced);
+    search.require_cuts(graph.root, &bounds.total);
     total.cuts.into_iter().for_each(|(cut, weight)| search.charge_beyond_first(cut, weight));
-    for Peak { means, floor, quantum, weight } in bounds.peaks {
+    for (gate, Peak { means, floor, quantum, weight }) in bounds.gates.into_iter().zip(bounds.peaks) {
+        means.iter().for_each(|mean| search.require_cuts(gate, &mean.sum));
         let means = means.iter().map(|mean| Mean { sum: search.translate(&mean.sum), divisor: mean.divisor }).collect();
         search.charge(Peak { means, floor, quantum, weight });
     }
@@ -66,9 +74,14 @@ impl Search<'_, '_> {
     fn encode_graph(&mut self) {
         let graph = self.graph;
         for &class in &graph.order {
-            let (needed, choices) = (self.solver.literal(), &graph.choices[class as usize]);
+            let (needed, mut choices) = (self.solver.literal(), graph.choices[class as usize].clone());
+            // The solver rules out later variables first, so it tends to be left with the first choice. That should be
+            // the best selection's, and otherwise one that leads downwards: arbitrary choices form cycles.
+            let best = self.progress.best.selection.get(class as usize).copied().flatten();
+            let top = |id| graph.node(id).children.iter().map(|&child| graph.rank[child as usize]).max();
+            choices.sort_by_key(|&id| (Some(graph.node(id).index) != best, top(id)));
             self.needed[class as usize] = Some(needed);
-            for &id in choices {
+            for &id in &choices {
                 self.chosen[id as usize] = Some(if choices.len() == 1 { needed } else { self.solver.literal() });
             }
             if choices.len() > 1 {
@@ -81,6 +94,14 @@ impl Search<'_, '_> {
             }
         }
         self.solver.add(self.needed[graph.root as usize]);
+    }
+
+    /// The graph implies these clauses, but only by way of its having no cycles.
+    fn require_cuts(&mut self, goal: ClassId, sum: &Restated) {
+        let Some(needed) = self.needed[goal as usize] else { return };
+        for (cut, _) in &sum.cuts {
+            self.solver.add(cut.iter().filter_map(|&id| self.chosen[id as usize]).chain([-needed]));
+        }
     }
 
     fn translate(&self, sum: &Restated) -> Restated<Literal> {
@@ -106,43 +127,41 @@ impl Search<'_, '_> {
     /// Returns `None` where the budget or the limit on levels ends the search.
     fn run(&mut self) -> Option<()> {
         // Heavy literals are settled first: their cores are small, and each answer rules out more of them.
-        let mut threshold = u64::MAX;
+        let mut threshold = self.next_threshold(u64::MAX).unwrap_or(1);
         while !self.progress.is_over() {
             let gap = self.progress.best.cost.saturating_sub(self.bound);
             for (literal, _) in self.soft.extract_if(.., |_, weight| *weight >= gap) {
                 self.solver.add([-literal]);
+                self.banned.insert(literal);
             }
             let avoided: Vec<_> = self.soft.iter().filter(|soft| *soft.1 >= threshold).map(|soft| *soft.0).collect();
             if !self.solver.can_avoid(&avoided, self.progress)? {
-                self.relax(self.solver.core(&avoided))?;
-            } else if !self.refine(threshold)? {
-                let softs = self.soft.values().copied();
-                let weights = softs.chain(self.charges.iter().map(|charge| charge.peak.weight));
-                threshold = weights.filter(|&weight| weight < threshold).max()?.div_ceil(4);
+                self.relax(self.solver.core(&avoided));
+            } else if !self.refine(threshold)? && !self.progress.is_over() {
+                threshold = self.next_threshold(threshold).or((threshold > 1).then_some(1))?;
             }
         }
         Some(())
     }
 
-    fn relax(&mut self, mut core: Vec<Literal>) -> Option<()> {
-        // Asked in the opposite order, the solver often needs fewer of them.
-        if core.len() > 2 {
-            core.reverse();
-            self.solver.can_avoid(&core, self.progress).filter(|can| !can)?;
-            core = self.solver.core(&core);
-        }
+    fn next_threshold(&self, above: u64) -> Option<u64> {
+        let weights = self.soft.values().copied().chain(self.charges.iter().map(|charge| charge.peak.weight));
+        Some(weights.filter(|&weight| weight < above).max()?.div_ceil(STRATUM))
+    }
+
+    /// Shrinking cores first was tried, and cost more calls than it saved.
+    fn relax(&mut self, core: Vec<Literal>) {
         let weight = core.iter().map(|literal| self.soft[literal]).min().unwrap_or(u64::MAX);
         self.bound = self.bound.saturating_add(weight);
         self.progress.raise(self.bound);
         for literal in &core {
-            let rest = self.soft.remove(literal)? - weight;
+            let rest = self.soft.remove(literal).map_or(0, |soft| soft - weight);
             self.soft.extend((rest > 0).then_some((*literal, rest)));
         }
         self.solver.add(core.iter().copied());
         if core.len() > 1 {
             self.charge_beyond_first(core, weight);
         }
-        Some(())
     }
 
     /// Looks at the solver's answer. Returns whether it took advantage of clauses that were missing, and adds them.
@@ -152,12 +171,17 @@ impl Search<'_, '_> {
         for id in graph.live_choices() {
             is_chosen[id as usize] = self.chosen[id as usize].is_some_and(|literal| self.solver.holds(literal));
         }
-        let derivation = graph.derive(|id| is_chosen[id as usize]);
+        let mut derivation = graph.derive(|id| is_chosen[id as usize]);
         self.progress.spend(graph.size() + graph.nodes.len() / 16);
-        let Some(selection) = graph.selection(&derivation) else {
+        let is_cyclic = derivation[graph.root as usize].is_none();
+        if is_cyclic {
             self.forbid_cycles(&is_chosen, &derivation);
-            return Some(true);
-        };
+            // Most cycles are accidents that save nothing, and an answer with those mended serves just as well.
+            let is_free = |literal: Literal| !self.soft.contains_key(&literal) && !self.banned.contains(&literal);
+            derivation = graph.mend(|id| is_chosen[id as usize], |id| self.chosen[id as usize].is_some_and(is_free));
+            self.progress.spend(graph.size());
+        }
+        let Some(selection) = graph.selection(&derivation) else { return Some(true) };
         self.progress.offer(selection);
         let needed = graph.needed(|class| derivation[class as usize], graph.root);
         let mut holding: FxHashSet<_> = needed.into_iter().filter_map(|id| self.chosen[id as usize]).collect();
@@ -175,7 +199,10 @@ impl Search<'_, '_> {
             }
             holding.extend(self.charges[index].levels.iter().take(level as usize));
         }
-        Some(has_added)
+        let is_paid = |literal| {
+            self.soft.get(literal).is_some_and(|&weight| weight >= threshold) || self.banned.contains(literal)
+        };
+        Some(has_added || (is_cyclic && (threshold == 1 || holding.iter().any(is_paid))))
     }
 
     /// Makes a mean of a charge count, at least up to the first level that it hides.
