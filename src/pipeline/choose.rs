@@ -46,7 +46,8 @@ pub(super) fn choose(job: Job, search: &mut Search, callees: &Callees, cost_per_
     best.solution.cost = search.encoding.problem.cost(&best.solution.selection)?;
     search.end_phase("greedy");
     if job.options.extractor == ExtractorKind::Exact {
-        let solution = Exact::default().improve(&search.encoding.problem, best.solution.clone());
+        let defined = job.module.functions.iter().filter(|function| !function.is_declaration()).count();
+        let solution = Exact::for_one_of(defined).improve(&search.encoding.problem, best.solution.clone());
         if solution.cost < best.solution.cost
             && let Some(rival) = referee.candidate(search, solution.selection)
         {
@@ -74,8 +75,8 @@ impl Referee<'_> {
 
     /// In the objective's units. A frame that overflows the stack is worse than any delay.
     fn score(&self, candidate: &Candidate) -> i128 {
-        let Estimate { cycles, bytes, stack, .. } = candidate.estimate;
-        let cycles = i128::from(cycles) * if stack > self.stack_bytes { 1000 } else { 1 };
+        let Estimate { mean_cycles, bytes, stack, .. } = candidate.estimate;
+        let cycles = i128::from(mean_cycles) * if stack > self.stack_bytes { 1000 } else { 1 };
         cycles * i128::from(COST_PER_CYCLE) * i128::from(graph::rounds_per_call(candidate.estimate.is_endless))
             + i128::from(bytes * self.cost_per_byte)
     }

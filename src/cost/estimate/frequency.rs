@@ -1,5 +1,6 @@
-//! How often each block runs, on the likely path.
+//! How often each block runs.
 
+use super::code::{Code, RunId};
 use crate::analysis::{Cfg, Counted, LoopId};
 use crate::cost::Model;
 use crate::ir::{BlockId, Function, Inst, Module, Opcode, Value};
@@ -31,7 +32,8 @@ pub struct Trips {
 }
 
 impl Frequencies {
-    pub fn new(model: &Model, module: &Module, function: &Function, cfg: &Cfg) -> Frequencies {
+    /// A branch that is taken less often than `rare` counts as never taken.
+    pub fn new(model: &Model, module: &Module, function: &Function, cfg: &Cfg, rare: f64) -> Frequencies {
         let mut loops: Vec<_> = cfg.loop_ids().map(|id| Trips::new(model, module, function, cfg, id)).collect();
         let leads_to_loop = dominators_of_loops(function, cfg);
         let mut blocks = vec![0.0; function.blocks.len()];
@@ -59,6 +61,8 @@ impl Frequencies {
                 branch.blocks.iter().map(|&to| f64::from(Some(rank(to)) == best)).collect()
             });
             weights.iter_mut().zip(&branch.blocks).filter(|(_, to)| !stays(**to)).for_each(|(weight, _)| *weight = 0.0);
+            let least = rare * weights.iter().copied().fold(0.0, f64::max);
+            weights.iter_mut().filter(|weight| **weight < least).for_each(|weight| *weight = 0.0);
             let total: f64 = weights.iter().sum();
             for (&to, weight) in branch.blocks.iter().zip(weights).filter(|&(&to, _)| !cfg.dominates(to, block)) {
                 let left = std::iter::successors(around, |&id| cfg[id].parent).take_while(|&id| !cfg.contains(id, to));
@@ -70,6 +74,12 @@ impl Frequencies {
             }
         }
         Frequencies { blocks, loops }
+    }
+
+    pub fn of_run(&self, code: &Code, run: RunId) -> f64 {
+        // A run without blocks is the preheader of the loop that follows it.
+        let entries = || code.runs[run + 1].around.map_or(0.0, |id| self.loops[id.0 as usize].entries);
+        code.runs[run].blocks.first().map_or_else(entries, |block| self.blocks[block.index()])
     }
 }
 

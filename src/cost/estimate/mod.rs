@@ -30,10 +30,15 @@ use list::Schedule;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
+/// The odds below which a branch is off the likely path.
+const RARE: f64 = 1.0 / 50.0;
+
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Estimate {
     /// Per call or per round, on the likely path, with the functions and routines that it calls.
     pub cycles: u64,
+    /// The same, but with its own rare branches, such as failing guards, at their weights.
+    pub mean_cycles: u64,
     /// Whether `cycles` is per round of an endless loop.
     pub is_endless: bool,
     /// Every bundle of the function once, delay slots included.
@@ -155,20 +160,22 @@ impl<'a> Estimator<'a> {
             return Estimate::default();
         }
         let cfg = Cfg::new(function);
-        let frequencies = Frequencies::new(self.model, self.module, function, &cfg);
+        let frequencies = Frequencies::new(self.model, self.module, function, &cfg, 0.0);
+        let likely = Frequencies::new(self.model, self.module, function, &cfg, RARE);
         let mut code = lower::lower(self.model, self.module, function, &cfg, &frequencies);
         let frame = spill::allocate(self.model, &cfg, &mut code);
         let timings = self.time_runs(&code, &cfg, &frequencies);
 
         let is_round = |id: LoopId| frequencies.loops[id.0 as usize].is_endless;
         let is_endless = frequencies.loops.iter().any(|trips| trips.is_endless && trips.entries > 0.0);
-        let cycles_of = |index: usize| {
+        let cycles_by = |frequencies: &Frequencies, index: usize| {
             let (run, timing) = (&code.runs[index], &timings[index]);
             let entries = run.around.map_or(0.0, |id| frequencies.loops[id.0 as usize].entries);
             let is_counted = !is_endless || code.loops_around(&cfg, index).any(is_round);
             let each = timing.length as f64 + timing.callee_cycles as f64;
-            if is_counted { run.frequency * each + entries * timing.overhead as f64 } else { 0.0 }
+            if is_counted { frequencies.of_run(&code, index) * each + entries * timing.overhead as f64 } else { 0.0 }
         };
+        let cycles_of = |index: usize| cycles_by(&likely, index);
         let mut innermost: Vec<_> = cfg.loop_ids().filter(|&id| cfg[id].is_innermost).collect();
         innermost.sort_by_key(|&id| cfg[id].header);
         let describe = |id: LoopId| {
@@ -183,6 +190,7 @@ impl<'a> Estimator<'a> {
         let steps = code.runs.iter().flat_map(|run| &run.steps);
         Estimate {
             cycles: (0..code.runs.len()).map(cycles_of).sum::<f64>().round() as u64,
+            mean_cycles: (0..code.runs.len()).map(|index| cycles_by(&frequencies, index)).sum::<f64>().round() as u64,
             is_endless,
             bundles: timings.iter().map(|timing| timing.bundles).sum(),
             bytes: timings.iter().map(|timing| timing.bytes).sum(),

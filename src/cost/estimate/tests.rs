@@ -121,10 +121,11 @@ fn cycles_follow_the_likely_path() {
         let guard = format!("entry:\n %skip = icmp eq i32 %n, 0\n br i1 %skip, label %exit, label %loop{weights}");
         let text = counted("noalias", "%n", "", SQUARE);
         let text = text.replacen("br label %loop", "", 1).replace("entry:", &guard);
-        estimate_with(&(text + "\n!0 = !{!\"branch_weights\", i32 2000, i32 0}"), &[]).cycles
+        estimate_with(&(text + "\n!0 = !{!\"branch_weights\", i32 99, i32 1}"), &[])
     };
-    assert!(guarded("") > 7 * 1024);
-    assert_eq!(guarded(", !prof !0"), 12);
+    assert!(guarded("").cycles > 7 * 1024);
+    let skipped = guarded(", !prof !0");
+    assert!(skipped.cycles == 12 && skipped.mean_cycles > 80, "{skipped:?}");
 }
 
 #[test]

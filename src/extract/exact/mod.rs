@@ -25,6 +25,10 @@ use graph::Graph;
 /// How often bounds are taken and alternatives dropped before the search starts.
 const PRUNING_ROUNDS: usize = 4;
 
+/// How many functions of one module each get the whole budget, and the most that share one.
+const FULL_BUDGETS: u64 = 4;
+const MAX_SHARERS: u64 = 16;
+
 #[derive(Clone, Copy, Debug)]
 pub struct Exact {
     /// The most steps to take. A step is a visit to an alternative, and a conflict of the solver is a few hundred.
@@ -45,6 +49,11 @@ impl Default for Exact {
 }
 
 impl Exact {
+    /// The budget for one of several functions. Beyond a few they share it, which bounds the time for a large module.
+    pub fn for_one_of(functions: usize) -> Exact {
+        Exact { budget: Exact::default().budget / (functions as u64).div_ceil(FULL_BUDGETS).clamp(1, MAX_SHARERS) }
+    }
+
     /// A solution that costs no more than `start`, with a true lower bound even if the budget ends.
     pub fn improve(&self, problem: &Problem, start: Solution) -> Solution {
         let mut progress = Progress { problem, best: start, budget: self.budget };
