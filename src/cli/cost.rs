@@ -61,7 +61,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
 }
 
 fn write_function(out: &mut String, entry: &Entry) -> fmt::Result {
-    let Estimate { cycles, is_endless, bundles, bytes, stack, loops } = &entry.estimate;
+    let Estimate { cycles, is_endless, bundles, bytes, stack, loops, .. } = &entry.estimate;
     let unit = if *is_endless { "round" } else { "call" };
     write!(out, "@{}: an estimated {cycles} cycles per {unit}; ", entry.function.name)?;
     writeln!(out, "{bundles} bundles, {bytes} B of code, {stack} B of stack")?;
