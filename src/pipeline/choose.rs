@@ -11,7 +11,7 @@ use crate::graph::{self, Picks};
 use crate::ir::Function;
 
 /// Bounds the instructions scheduled to compare plans, summed over all comparisons in one function.
-const MAX_SCHEDULED: usize = 150_000;
+const MAX_SCHEDULED: usize = 60_000;
 
 /// One program from the e-graph.
 pub struct Candidate {
@@ -35,11 +35,8 @@ pub(super) fn choose(job: Job, search: &mut Search, callees: &Callees, cost_per_
     let mut referee = Referee { estimator, cost_per_byte, stack_bytes, scheduled: 0 };
     let mut best = referee.candidate(search, Greedy.extract(&search.encoding.problem)?.selection)?;
     for nest in search.nests.clone() {
-        if let Some(class) = search
-            .encoding
-            .number_of(&search.graph, nest)
-            .filter(|_| best.picks.nodes.contains_key(&search.graph.find(nest)))
-        {
+        let is_open = referee.scheduled < MAX_SCHEDULED && best.picks.nodes.contains_key(&search.graph.find(nest));
+        if let Some(class) = search.encoding.number_of(&search.graph, nest).filter(|_| is_open) {
             best = referee.compare_plans(search, best, class as usize);
         }
     }
@@ -73,10 +70,12 @@ impl Referee<'_> {
         Some(Candidate { estimate, solution: Solution { selection, cost, lower_bound: 0 }, picks, function })
     }
 
-    /// In the objective's units. A frame that overflows the stack is worse than any delay.
+    /// In the objective's units. A frame that overflows the stack is worse than any delay, and vectors that live
+    /// across calls have to earn their place, since real frames of that kind outgrow their estimates.
     fn score(&self, candidate: &Candidate) -> i128 {
-        let Estimate { mean_cycles, bytes, stack, .. } = candidate.estimate;
-        let cycles = i128::from(mean_cycles) * if stack > self.stack_bytes { 1000 } else { 1 };
+        let Estimate { mean_cycles, bytes, stack, spills_around_calls, .. } = candidate.estimate;
+        let cycles = i128::from(mean_cycles) + if spills_around_calls { i128::from(mean_cycles) / 4 } else { 0 };
+        let cycles = cycles * if stack > self.stack_bytes { 1000 } else { 1 };
         cycles * i128::from(COST_PER_CYCLE) * i128::from(graph::rounds_per_call(candidate.estimate.is_endless))
             + i128::from(bytes * self.cost_per_byte)
     }
@@ -84,6 +83,8 @@ impl Referee<'_> {
     fn compare_plans(&mut self, search: &mut Search, current: Candidate, class: usize) -> Candidate {
         let (mut selection, chosen) = (current.solution.selection.clone(), current.solution.selection[class]);
         let Some(current_cost) = search.encoding.problem.cost(&selection) else { return current };
+        // Working out an objective takes about a tenth as long as a schedule.
+        self.scheduled += search.encoding.problem.classes[class].len() * current.function.insts.len() / 10;
         let mut excesses = vec![(chosen, self.score(&current) - i128::from(current_cost))];
         if std::env::var("DBG").is_ok() {
             for plan in 0..search.encoding.problem.classes[class].len() {

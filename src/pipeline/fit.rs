@@ -62,10 +62,11 @@ pub(super) fn optimize_to_fit(
             illegal.sort_by_key(|&(index, _)| index);
             return Err(Error::Illegal(illegal.into_iter().flat_map(|(_, lines)| lines).collect()));
         }
-        // Code many times too large, with no loop to give up, will not fit whatever it costs.
+        // Code many times too large, both as it came and as it is, will not fit whatever a byte costs.
+        let least_bytes = |index: &usize| outcomes[index].report.before.bytes.min(outcomes[index].report.after.bytes);
         let may_fit = |core: &[usize]| {
             core.iter().any(|index| outcomes[index].function.is_some())
-                && bytes_of(core, &outcomes) / 8 < memory.program_bytes
+                && core.iter().map(least_bytes).sum::<u64>() / 2 < memory.program_bytes
         };
         due = cores
             .iter()

@@ -18,6 +18,8 @@ pub struct Code {
     pub extents: Vec<(RunId, RunId)>,
     /// The bytes of the frame, without spills and saved registers.
     pub allocated: u64,
+    /// Whether a call finds a value in a register file that keeps none across calls.
+    pub spills_around_calls: bool,
 }
 
 /// Blocks that always follow each other, or a preheader that the back end adds.

@@ -47,6 +47,9 @@ pub struct Estimate {
     pub bytes: u64,
     /// The bytes of its frame, and of the deepest chain of frames below it.
     pub stack: u64,
+    /// Whether some vector lives across a call.
+    #[serde(skip)]
+    pub spills_around_calls: bool,
     /// The innermost loops, in program order.
     pub loops: Vec<LoopEstimate>,
 }
@@ -195,6 +198,7 @@ impl<'a> Estimator<'a> {
             bundles: timings.iter().map(|timing| timing.bundles).sum(),
             bytes: timings.iter().map(|timing| timing.bytes).sum(),
             stack: frame.saturating_add(steps.map(|&id| self.callee(&code.steps[id]).1).max().unwrap_or(0)),
+            spills_around_calls: code.spills_around_calls,
             loops: innermost.into_iter().map(describe).collect(),
         }
     }

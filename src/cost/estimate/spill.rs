@@ -103,7 +103,9 @@ impl Allocator<'_> {
             self.read_inputs(id, place);
             if self.code.steps[id].is_call() {
                 for file in 0..self.files.len() {
-                    self.make_room(file, self.files[file].preserved);
+                    let File { preserved, taken, .. } = self.files[file];
+                    self.code.spills_around_calls |= preserved == 0 && taken > 0;
+                    self.make_room(file, preserved);
                     self.saved[file] = self.saved[file].max(self.files[file].taken);
                 }
             }
