@@ -1,10 +1,11 @@
 //! Induction variables, and loops whose trip count is known on entry.
 
 use super::{Cfg, LoopId};
-use crate::ir::{BlockId, Constant, Flags, Function, InstId, Opcode, Value, low_bits, sign_extend};
+use crate::ir::{BlockId, Constant, Element, Flags, Function, InstId, Layout, Opcode, Value, low_bits, sign_extend};
 use rustc_hash::FxHashSet;
 
-/// An integer phi of a loop header that grows by a constant on every trip.
+/// A phi of a loop header that grows by a constant on every trip: an integer, each lane of a vector alike, or a
+/// pointer by that many bytes.
 #[derive(Clone, Debug)]
 pub struct Induction {
     pub phi: InstId,
@@ -49,7 +50,7 @@ const PREDICATES: [[&str; 3]; 10] = [
 ];
 
 impl Counted {
-    pub fn find(function: &Function, cfg: &Cfg, id: LoopId) -> Option<Counted> {
+    pub fn find(function: &Function, layout: &Layout, cfg: &Cfg, id: LoopId) -> Option<Counted> {
         let shape = &cfg[id];
         let (&[(exiting, exit)], &[entering, latch]) = (&shape.exits[..], cfg.predecessors(shape.header)) else {
             return None;
@@ -64,17 +65,25 @@ impl Counted {
         let stays = row(row(keyword.strip_prefix("icmp.")?)?[usize::from(branch.blocks[0] == exit)])?;
 
         let inside: FxHashSet<InstId> = shape.blocks.iter().flat_map(|&b| function[b].insts.iter().copied()).collect();
-        let inductions = find_inductions(function, shape.header, latch);
+        let inductions = find_inductions(function, layout, shape.header, latch);
         let (counter, offset, predicate, bound) =
             [(0, stays[0]), (1, stays[2])].into_iter().find_map(|(side, predicate)| {
                 let bound = &test.operands[1 - side];
                 let is_invariant = bound.as_inst().is_none_or(|id| !inside.contains(&id));
                 let found = inductions.iter().find_map(|induction| {
-                    Some((induction.clone(), offset_from(function, &test.operands[side], induction, &inductions)?))
+                    Some((
+                        induction.clone(),
+                        offset_from(function, layout, &test.operands[side], induction, &inductions)?,
+                    ))
                 });
                 found.filter(|_| is_invariant).map(|(counter, offset)| (counter, offset, predicate, bound.clone()))
             })?;
-        let (tests_first, bits) = (exiting != latch, function.type_of(&bound).bits());
+        let (tests_first, ty) = (exiting != latch, function.type_of(&bound));
+        let bits = match ty.element {
+            Element::Ptr { .. } if predicate.starts_with('s') || counter.flags.is_empty() => return None,
+            Element::Ptr { space, .. } => layout.index_bits(space),
+            _ => ty.bits(),
+        };
         Some(Counted { entering, latch, exit, tests_first, inductions, counter, offset, predicate, bound, bits })
     }
 
@@ -99,7 +108,8 @@ impl Counted {
 
     /// Whether the counter is sure to meet its bound without wrapping past it, so that the trips can be computed.
     pub fn has_trip_count(&self, function: &Function) -> bool {
-        if self.counter.start.as_constant().is_some() && self.bound.as_constant().is_some() {
+        let is_number = |value: &Value| value.as_constant().is_some_and(|constant| constant.ty.is_int());
+        if is_number(&self.counter.start) && is_number(&self.bound) {
             return self.constant_trips().is_some();
         }
         let (step, flags, is_unsigned) = (self.counter.step, self.counter.flags, self.predicate.starts_with('u'));
@@ -148,26 +158,36 @@ impl Counted {
     }
 }
 
-fn find_inductions(function: &Function, header: BlockId, latch: BlockId) -> Vec<Induction> {
+fn find_inductions(function: &Function, layout: &Layout, header: BlockId, latch: BlockId) -> Vec<Induction> {
     let phis = function.insts_of(header).filter(|(_, inst)| inst.opcode == Opcode::Phi);
-    phis.filter(|(_, inst)| inst.ty.is_int() && inst.ty.is_numeric() && !inst.ty.is_vector())
-        .filter_map(|(phi, inst)| {
-            let round = inst.blocks.iter().position(|&from| from == latch)?;
-            let mut induction =
-                Induction { phi, start: inst.operands[1 - round].clone(), step: 0, flags: Flags::empty() };
-            let step = offset_from(function, &inst.operands[round], &induction, &[])?;
-            induction.step = sign_extend(step as u64, inst.ty.bits());
-            let adder = &function[inst.operands[round].as_inst()?];
-            if adder.is_simple("add") && adder.operands[0] == Value::Inst(phi) {
-                induction.flags = adder.flags;
-            }
-            (induction.step != 0).then_some(induction)
-        })
-        .collect()
+    phis.filter(|(_, inst)| {
+        (inst.ty.is_int() && inst.ty.is_numeric()) || (inst.ty.is_pointer() && !inst.ty.is_vector())
+    })
+    .filter_map(|(phi, inst)| {
+        let round = inst.blocks.iter().position(|&from| from == latch)?;
+        let mut induction = Induction { phi, start: inst.operands[1 - round].clone(), step: 0, flags: Flags::empty() };
+        let step = offset_from(function, layout, &inst.operands[round], &induction, &[])?;
+        induction.step = if inst.ty.is_pointer() { step } else { sign_extend(step as u64, inst.ty.lane_bits()) };
+        let adder = &function[inst.operands[round].as_inst()?];
+        if adder.is_simple("add") && adder.operands[0] == Value::Inst(phi) {
+            induction.flags = adder.flags;
+        } else if adder.flags.contains(Flags::INBOUNDS) && adder.operands[0] == Value::Inst(phi) {
+            // No object wraps round the end of memory.
+            induction.flags = Flags::NUW;
+        }
+        (induction.step != 0).then_some(induction)
+    })
+    .collect()
 }
 
 /// The constant `c` for which `value` is `induction + c`.
-fn offset_from(function: &Function, value: &Value, induction: &Induction, known: &[Induction]) -> Option<i64> {
+fn offset_from(
+    function: &Function,
+    layout: &Layout,
+    value: &Value,
+    induction: &Induction,
+    known: &[Induction],
+) -> Option<i64> {
     /// Unrolling leaves chains of additions this long at most; unreachable code can hold a cycle.
     const MAX_CHAIN: usize = 256;
     let (mut id, mut offset) = (value.as_inst()?, 0_i64);
@@ -191,6 +211,9 @@ fn offset_from(function: &Function, value: &Value, induction: &Induction, known:
         offset = match adds {
             true => offset.wrapping_add(amount),
             false if inst.is_simple("sub") => offset.wrapping_sub(amount),
+            false if let Opcode::Gep(source) = inst.opcode => {
+                offset.wrapping_add(amount.wrapping_mul(layout.size_of(source)? as i64))
+            }
             false => return None,
         };
         id = left.as_inst()?;

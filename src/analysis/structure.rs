@@ -1,7 +1,7 @@
 //! Counted loops whose bodies are sequences of blocks, two-way branches that rejoin, and further such loops.
 
 use super::{Cfg, Counted, LoopId};
-use crate::ir::{BlockId, Function, Opcode};
+use crate::ir::{BlockId, Function, Layout, Opcode};
 use std::collections::BTreeMap;
 
 /// Bounds the nesting of loops and branches within one structured loop. Deeper code stays a control-flow graph.
@@ -35,10 +35,11 @@ pub struct Structured {
     pub body: Chain,
 }
 
-pub fn structured_loops(function: &Function, cfg: &Cfg) -> BTreeMap<LoopId, Structured> {
+pub fn structured_loops(function: &Function, layout: &Layout, cfg: &Cfg) -> BTreeMap<LoopId, Structured> {
     let mut found = BTreeMap::new();
     for id in cfg.loop_ids().rev() {
-        let Some(counted) = Counted::find(function, cfg, id).filter(|counted| counted.has_trip_count(function)) else {
+        let Some(counted) = Counted::find(function, layout, cfg, id).filter(|counted| counted.has_trip_count(function))
+        else {
             continue;
         };
         let header = cfg[id].header;

@@ -1,9 +1,12 @@
-//! Copies small functions into the loops that call them, so that a nest can be planned as a whole.
+//! Copies small functions into the loops that call them, so that a nest can be planned as a whole. The library's
+//! `memset` and `memcpy` go a byte at a time, so they count as such functions too.
 
 use crate::analysis::Cfg;
-use crate::ir::{Block, BlockId, Constant, Function, Inst, InstId, Module, Name, Opcode, Type, Value};
+use crate::diagnostic::Source;
+use crate::ir::{self, Block, BlockId, Constant, Function, Inst, InstId, Module, Name, Opcode, Type, Value};
 use crate::ops::Op;
 use rustc_hash::FxHashMap;
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 
 const MAX_CALLEE: usize = 400;
@@ -24,7 +27,7 @@ pub(super) fn inline_calls(module: &Module, function: &Function) -> Option<(Func
         let (caller, mut results) = (caller.get_or_insert_with(|| function.clone()), FxHashMap::default());
         // From the last, so that splitting a block leaves the calls still to come where they were.
         for (block, call, callee) in sites.into_iter().rev() {
-            results.extend(splice(caller, block, call, callee).map(|result| (call, result)));
+            results.extend(splice(caller, block, call, &callee).map(|result| (call, result)));
             inlined.insert(callee.name);
         }
         for operand in caller.insts.iter_mut().flat_map(|inst| &mut inst.operands) {
@@ -36,9 +39,10 @@ pub(super) fn inline_calls(module: &Module, function: &Function) -> Option<(Func
     Some((caller?, inlined))
 }
 
-fn sites<'m>(module: &'m Module, caller: &Function, mut room: usize) -> Vec<(BlockId, InstId, &'m Function)> {
+fn sites<'m>(module: &'m Module, caller: &Function, mut room: usize) -> Vec<(BlockId, InstId, Cow<'m, Function>)> {
     let defined = |inst: &Inst| module.function(inst.callee()?).filter(|callee| !callee.is_declaration());
-    if !caller.placed_insts().any(|(_, inst)| defined(inst).is_some()) {
+    let is_routine = |inst: &Inst| inst.callee().is_some_and(|name| name.starts_with("llvm.mem"));
+    if !caller.placed_insts().any(|(_, inst)| defined(inst).is_some() || is_routine(inst)) {
         return Vec::new();
     }
     let (cfg, mut sites) = (Cfg::new(caller), Vec::new());
@@ -46,6 +50,10 @@ fn sites<'m>(module: &'m Module, caller: &Function, mut room: usize) -> Vec<(Blo
         let has_vectors = caller.insts_of(block).any(|(_, inst)| inst.ty.is_vector());
         let is_repeated = cfg.loop_of(block).is_some_and(|id| !cfg[id].exits.is_empty());
         for (id, call) in caller.insts_of(block) {
+            if let Some(routine) = as_loop(caller, call).filter(|routine| routine.insts.len() <= room) {
+                room -= routine.insts.len();
+                sites.push((block, id, Cow::Owned(routine)));
+            }
             let Some(callee) = defined(call).filter(|callee| callee.insts.len() <= MAX_CALLEE.min(room)) else {
                 continue;
             };
@@ -54,11 +62,50 @@ fn sites<'m>(module: &'m Module, caller: &Function, mut room: usize) -> Vec<(Blo
             let is_wanted = spills || (is_repeated && !module.has_attribute(&callee.suffix, "noinline"));
             if is_wanted && callee.name != caller.name && can_inline(module, caller, call, callee) {
                 room -= callee.insts.len();
-                sites.push((block, id, callee));
+                sites.push((block, id, Cow::Borrowed(callee)));
             }
         }
     }
     sites
+}
+
+/// The loop that a call of `memset` or `memcpy` stands for, unless it is so short that the back end writes it out.
+fn as_loop(caller: &Function, call: &Inst) -> Option<Function> {
+    const MIN_BYTES: u64 = 64;
+    let (name, [_, source, length, volatile]) = (call.callee()?, call.arguments()) else { return None };
+    let (source, count) = (caller.type_of(source), caller.type_of(length));
+    let fetch = match source {
+        Type::I8 if name.starts_with("llvm.memset.p0.") => "%byte = or i8 %source, 0".to_owned(),
+        Type::PTR if name.starts_with("llvm.memcpy.p0.p0.") => {
+            format!("%from = getelementptr inbounds i8, ptr %source, {count} %i\n%byte = load i8, ptr %from")
+        }
+        _ => return None,
+    };
+    let bytes = length.as_constant().and_then(Constant::as_splat);
+    if volatile.as_constant()?.as_splat()? != 0 || bytes.is_some_and(|bytes| bytes < MIN_BYTES) {
+        return None;
+    }
+    let text = format!(
+        "define void @routine(ptr %target, {source} %source, {count} %length) {{
+        entry:
+          br label %test
+        test:
+          %i = phi {count} [ 0, %entry ], [ %next, %bytes ]
+          %more = icmp ult {count} %i, %length
+          br i1 %more, label %bytes, label %done
+        bytes:
+          {fetch}
+          %to = getelementptr inbounds i8, ptr %target, {count} %i
+          store i8 %byte, ptr %to
+          %next = add nuw {count} %i, 1
+          br label %test
+        done:
+          ret void
+        }}"
+    );
+    let mut routine = ir::parse(&Source::new("a routine", &text)).ok()?.functions.pop()?;
+    routine.insts.iter_mut().for_each(|inst| inst.span = call.span);
+    Some(Function { name, ..routine })
 }
 
 fn can_inline(module: &Module, caller: &Function, call: &Inst, callee: &Function) -> bool {

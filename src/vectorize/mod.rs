@@ -14,6 +14,7 @@ mod access;
 mod contract;
 mod dependence;
 mod fold;
+mod idioms;
 mod kernel;
 mod lift;
 mod plans;

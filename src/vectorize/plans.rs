@@ -2,7 +2,8 @@
 
 use super::contract::Contraction;
 use super::fold::{Reduction, Strategy, fill, is_associative};
-use super::kernel::{Axis, Dim, Expr, ExprId, Fold, Kernel, Location, Sweep};
+use super::idioms::restate_reductions;
+use super::kernel::{Axis, Dim, Expr, ExprId, FIRST_CHAIN_AXIS, Fold, Kernel, Location, Sweep, axes_of};
 use super::lift::{Run, lift};
 use super::tile::{Known, Tile};
 use super::walk::{Builder, Rest, Tiling};
@@ -36,7 +37,12 @@ pub fn offer_plans(graph: &mut Graph, context: &mut Context, run: &Run, class: I
     }
     let mut kernel = lift(graph, run)?;
     kernel.number = context.nests.len() as u32;
+    restate_reductions(graph, &mut kernel, false);
     let is_rolled = reroll::reroll(graph, &mut kernel);
+    restate_reductions(graph, &mut kernel, true);
+    if kernel.sweeps.iter().any(|sweep| repeats_a_fold(&kernel, sweep)) {
+        return Err("each row has a reduction of its own, so its loops are planned one by one");
+    }
     let roots = kernel.sweeps.iter().flat_map(Sweep::values).chain(kernel.results.iter().map(|&(_, value)| value));
     if kernel.sweeps.len() > MAX_SWEEPS || kernel.listing(roots).len() > MAX_BODY {
         return Err("its stores are too unlike one another to re-roll");
@@ -72,6 +78,15 @@ pub fn offer_plans(graph: &mut Graph, context: &mut Context, run: &Run, class: I
         context.plans.insert(whole, (class, "re-rolled, but scalar".into()));
     }
     Ok(())
+}
+
+/// Whether a sweep would compute some reduction afresh at points that share its value.
+fn repeats_a_fold(kernel: &Kernel, sweep: &Sweep) -> bool {
+    let is_repeated = |&id: &ExprId| match &kernel[id].expr {
+        Expr::Fold(fold) => axes_of(&sweep.dims) & !kernel[id].axes != 0 && fold.level < FIRST_CHAIN_AXIS,
+        _ => false,
+    };
+    kernel.listing(sweep.values()).iter().any(is_repeated)
 }
 
 /// The input's own statements, for when its buffers overlap. They must give the same bits as the plans, so a float

@@ -302,31 +302,31 @@ impl<'b, 'a> Builder<'b, 'a> {
         };
         let has_deep_version =
             dim.constant().is_none() && self.body_size <= SHORT_BODY && expected / size >= DEEP_TRIPS;
-        let (is_aligned, fast) = self.assuming(|this| {
-            this.arm(1.0, |this| {
-                let mut state = if has_deep_version {
-                    let deep = this.arm(1.0, |this| tiles(this, DEEP_TRIPS, expected / size, state.clone()))?;
-                    // The tests for being apart go to the deep version alone, so that an update in place has the other.
-                    let assumptions = this.assumptions.as_mut()?;
-                    let tests = std::mem::take(&mut assumptions.conditions);
-                    assumptions.is_apart = false;
-                    let shallow =
-                        this.arm(GUARD_FAILURES, |this| tiles(this, FEWEST_TRIPS, DEEP_TRIPS / 2, state.clone()))?;
-                    let is_long = this.graph.op_with("icmp.uge", trips, DEEP_TRIPS.into());
-                    let is_deep = tests.into_iter().fold(is_long, |all, test| this.graph.op("and", &[all, test]));
-                    this.either(is_deep, 99, [deep, shallow])
-                } else {
-                    tiles(this, FEWEST_TRIPS, expected / size, state.clone())?
-                };
-                state.push(this.graph.times(trips, size.into()));
-                Some(state)
-            })
-        })?;
-        let skipped = self.arm(GUARD_FAILURES, |_| Some([&state[..], &[zero]].concat()))?;
-        let is_long =
-            self.graph.op_with("icmp.uge", trips, if dim.constant().is_some() { 1 } else { FEWEST_TRIPS.into() });
-        let is_fast = self.graph.op("and", &[is_aligned, is_long]);
-        let mut state = self.either(is_fast, 99, [fast, skipped]);
+        let covered = self.graph.times(trips, size.into());
+        // Each version has one test, so the usual case takes one branch.
+        let version = |this: &mut Self, share: f64, least: u32, expected: u32, is_apart: bool| {
+            let (is_aligned, arm) = this.assuming(|this| {
+                this.assumptions.as_mut()?.is_apart = is_apart;
+                this.arm(share, |this| Some([tiles(this, least, expected, state.clone())?, vec![covered]].concat()))
+            })?;
+            let is_long =
+                this.graph.op_with("icmp.uge", trips, if dim.constant().is_some() { 1 } else { least.into() });
+            Some((this.graph.op("and", &[is_aligned, is_long]), arm))
+        };
+        // The tests for being apart go to the deep version alone, so that an update in place has the other.
+        let shallow = |this: &mut Self| {
+            let expected = if has_deep_version { DEEP_TRIPS / 2 } else { expected / size };
+            let (is_fast, fast) = version(this, 1.0, FEWEST_TRIPS, expected, !has_deep_version)?;
+            let skipped = this.arm(GUARD_FAILURES, |_| Some([&state[..], &[zero]].concat()))?;
+            Some(this.either(is_fast, 99, [fast, skipped]))
+        };
+        let mut state = if has_deep_version {
+            let (is_deep, deep) = version(self, 1.0, DEEP_TRIPS, expected / size, true)?;
+            let otherwise = self.arm(GUARD_FAILURES, shallow)?;
+            self.either(is_deep, 99, [deep, otherwise])
+        } else {
+            shallow(self)?
+        };
         let done = state.pop()?;
         let finished = self.arm(1.0, |_| Some(state.clone()))?;
         let unfinished =

@@ -86,7 +86,7 @@ impl Frequencies {
 impl Trips {
     fn new(model: &Model, module: &Module, function: &Function, cfg: &Cfg, id: LoopId) -> Trips {
         let shape = &cfg[id];
-        let counted = Counted::find(function, cfg, id);
+        let counted = Counted::find(function, &module.layout, cfg, id);
         let constant = counted.as_ref().and_then(Counted::constant_trips);
         let returns = |to: BlockId| function.terminator(to).opcode != Opcode::Unreachable;
         let exit = shape.exits.iter().rev().copied().max_by_key(|&(from, to)| {

@@ -5,7 +5,9 @@ use crate::analysis::{self, Cfg, Counted, Structured};
 use crate::graph::{Carrier, Id, LoopParts, RegionId};
 use crate::ir::{BlockId, Function, InstId, Opcode, Type, Value};
 
-/// A header phi that moves by a constant on each trip: an integer, or a pointer by that many bytes.
+const MAX_INDEX_LANES: u32 = 8;
+
+/// An induction, with the class of its start.
 struct Stepping {
     phi: InstId,
     start: Id,
@@ -98,7 +100,8 @@ impl Importer<'_, '_> {
         let counted = &shape.counted;
         let branch = *self.function[counted.latch].insts.last().expect("a block has a terminator");
         let expected = f64::from(self.graph.model.assumed_trips) / counted.counter.step.unsigned_abs() as f64;
-        let mut info = self.graph.open_loop(self.region, trips, expected.max(1.0));
+        let most = Some(self.graph.range(trips)).filter(|range| range.min >= 0).map_or(i64::MAX, |range| range.max);
+        let mut info = self.graph.open_loop(self.region, trips, expected.min(most as f64).max(1.0));
         (info.name, info.source) = (self.function[header].name, Some((header, branch)));
         let starts: Vec<Id> = carried.iter().map(|&phi| self.incoming(phi, counted.entering)).collect();
         let (statements, (carriers, lasts)) = self.within(info.body_region, |this| {
@@ -137,28 +140,14 @@ impl Importer<'_, '_> {
     }
 
     fn stepping(&mut self, phi: InstId, counted: &Counted) -> Option<Stepping> {
-        let (function, layout) = (self.function, &self.graph.module.layout);
-        let step = match counted.inductions.iter().find(|induction| induction.phi == phi) {
-            Some(induction) => induction.step,
-            None => {
-                /// Longer than the chain of steps in any unrolled body.
-                const MAX_CHAIN: usize = 256;
-                let round = function[phi].blocks.iter().position(|&from| from == counted.latch)?;
-                let (mut pointer, mut step) = (function[phi].operands[round].as_inst()?, 0_i64);
-                for _ in 0..MAX_CHAIN {
-                    let (Opcode::Gep(source), [base, index]) =
-                        (&function[pointer].opcode, &function[pointer].operands[..])
-                    else {
-                        break;
-                    };
-                    step = step
-                        .wrapping_add(index.as_constant()?.as_signed()?.wrapping_mul(layout.size_of(*source)? as i64));
-                    pointer = base.as_inst()?;
-                }
-                Some(step).filter(|&step| step != 0 && pointer == phi && !function[phi].ty.is_vector())?
-            }
-        };
-        Some(Stepping { phi, start: self.incoming(phi, counted.entering), step })
+        let step = counted.inductions.iter().find(|induction| induction.phi == phi)?.step;
+        // A vector that fills registers is cheaper to carry than to make afresh on each trip.
+        let ty = self.function[phi].ty;
+        (ty.lanes <= MAX_INDEX_LANES || !self.graph.has_register_for(ty)).then(|| Stepping {
+            phi,
+            start: self.incoming(phi, counted.entering),
+            step,
+        })
     }
 
     /// Gives each stepping phi its value after `trips` trips.
@@ -166,15 +155,21 @@ impl Importer<'_, '_> {
         for &Stepping { phi, start, step } in steppings {
             self.graph.origin.inst = Some(phi);
             let ty = self.graph.ty(start);
-            let count =
-                self.graph.resize("zext", if ty.is_pointer() { self.graph.index_type(start) } else { ty }, trips);
+            let count = self.graph.resize(
+                "zext",
+                if ty.is_pointer() { self.graph.index_type(start) } else { ty.lane_type() },
+                trips,
+            );
             self.values[phi.index()] = Some(if ty.is_pointer() {
                 let count = self.graph.times(count, step.signum());
                 let stepped = self.graph.step_pointer(start, step.unsigned_abs(), count);
                 self.graph.cast("bitcast", ty, stepped)
             } else {
                 let distance = self.graph.times(count, step.wrapping_abs());
-                self.graph.op(if step > 0 { "add" } else { "sub" }, &[start, distance])
+                let distance = self.graph.splat(ty.lanes, distance);
+                let value = self.graph.op(if step > 0 { "add" } else { "sub" }, &[start, distance]);
+                self.vector_inductions.extend(ty.is_vector().then_some(value));
+                value
             });
         }
     }
@@ -187,6 +182,10 @@ impl Importer<'_, '_> {
         }
         let (start, bound) = (self.value(&counted.counter.start), self.value(&counted.bound));
         let graph = &mut *self.graph;
+        let [start, bound] = [start, bound].map(|end| match graph.ty(end).is_pointer() {
+            true => graph.cast("ptrtoint", Type::int(counted.bits.max(32)), end),
+            false => end,
+        });
         let first = graph.plus(start, counted.offset);
         let passes_once = graph.op(&format!("icmp.{}", counted.predicate), &[first, bound]);
         let (high, low) = if counted.counter.step > 0 { (bound, first) } else { (first, bound) };

@@ -1,5 +1,6 @@
 //! From a function to a skeleton and an e-graph.
 
+mod indices;
 mod loops;
 mod memory;
 
@@ -8,6 +9,7 @@ use crate::analysis::{self, Cfg, Chain, Counted, Item, Structured};
 use crate::ir::{BlockId, Constant, ConstantKind, Flags, Function, Inst, InstId, Opcode, Type, Value};
 use crate::ops::{Effects, Op};
 use memory::Memory;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::BTreeMap;
 
 /// The control flow that stays outside the e-graph. A structured loop stands in it as one block.
@@ -65,7 +67,7 @@ pub fn rounds_per_call(is_endless: bool) -> u64 {
 /// Fills an empty graph from its function.
 pub fn import(graph: &mut Graph) -> Skeleton {
     let cfg = Cfg::new(graph.function);
-    let structured = analysis::structured_loops(graph.function, &cfg);
+    let structured = analysis::structured_loops(graph.function, &graph.module.layout, &cfg);
     let skeleton = Importer::new(graph, &cfg, &structured, true).skeleton();
     if !skeleton.has_false_alignment {
         return skeleton;
@@ -85,6 +87,8 @@ struct Importer<'g, 'a> {
     function: &'a Function,
     cfg: &'g Cfg,
     structured: &'g BTreeMap<analysis::LoopId, Structured>,
+    vector_inductions: FxHashSet<Id>,
+    index_lanes: FxHashMap<(Id, u32), Option<(Id, bool)>>,
     /// For each loop, its instructions that are used outside it.
     escaping: Vec<Vec<InstId>>,
     params: Vec<Id>,
@@ -113,6 +117,8 @@ impl<'g, 'a> Importer<'g, 'a> {
             function,
             cfg,
             structured,
+            vector_inductions: FxHashSet::default(),
+            index_lanes: FxHashMap::default(),
             escaping: loops::escaping_values(function, cfg),
             values: vec![None; function.insts.len()],
             memory: Memory::new(trusts_alignment),
@@ -169,7 +175,8 @@ impl<'g, 'a> Importer<'g, 'a> {
     fn loop_regions(&mut self) -> Vec<RegionId> {
         let mut regions: Vec<RegionId> = Vec::new();
         for id in self.cfg.loop_ids() {
-            let known = Counted::find(self.function, self.cfg, id).and_then(|counted| counted.constant_trips());
+            let known = Counted::find(self.function, &self.graph.module.layout, self.cfg, id)
+                .and_then(|counted| counted.constant_trips());
             let unknown = if self.cfg[id].exits.is_empty() {
                 rounds_per_call(true) as f64
             } else {
@@ -313,6 +320,11 @@ impl<'g, 'a> Importer<'g, 'a> {
 
     fn operation(&mut self, op: Op, inst: &Inst) -> Id {
         let operands = self.values(inst.arguments());
+        if op.name() == "extractelement"
+            && let Some(lane) = self.lane_of_indices(operands[0], operands[1])
+        {
+            return lane;
+        }
         let is_as_written =
             matches!(op.name(), "fadd" | "fsub" | "llvm.vector.reduce.fadd") && inst.ty.lane_type() == Type::F32;
         let place = self.graph.may_trap(op, &operands).then(|| self.statement(Kind::Mark, &[]));
