@@ -207,11 +207,7 @@ impl Lowering<'_> {
         let [taken, other, join] = ["then", "else", "join"].map(|name| self.new_block(Some(name.into())));
         let mut branch =
             self.located(id, Inst { blocks: vec![taken, other], ..Inst::new(Opcode::Br, Type::VOID, vec![condition]) });
-        branch.metadata.extend(percent.map(|percent| match percent {
-            ..=1 => branch_weights(1, LIKELY),
-            99.. => branch_weights(LIKELY, 1),
-            _ => branch_weights(percent.into(), (100 - percent).into()),
-        }));
+        branch.metadata.extend(percent.map(|percent| branch_weights(percent.into(), (100 - percent).into())));
         self.push(branch);
         let [(taken_end, taken), (other_end, other)] =
             [(taken, operands[1]), (other, operands[2])].map(|(block, arm)| {
@@ -432,9 +428,6 @@ impl Lowering<'_> {
         inst
     }
 }
-
-/// The weight that `__builtin_expect` gives, which a guard gets too.
-const LIKELY: u32 = 2000;
 
 fn branch_weights(taken: u32, other: u32) -> (Name, Name) {
     ("prof".into(), format!(r#"!{{!"branch_weights", i32 {taken}, i32 {other}}}"#).into())
