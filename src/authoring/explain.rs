@@ -1,13 +1,13 @@
 //! The chain of rules from a value of the input to the code that computes it in the output.
 //!
-//! The chain is read off the chosen program: each class in it either keeps a node or takes a step that the graph
-//! recorded. A plan restates a whole nest and keeps no link to single values, so a value in it is found by its shape.
+//! A plan restates a whole nest and keeps no link to single values, so a value in it is found by its shape.
 
-use super::{loss, spelling};
-use crate::extract::Alternative;
+use super::derivation::Derivation;
+use super::spelling;
 use crate::graph::{Graph, Id, Kind, Step};
 use crate::ir::{InstId, Name};
 use crate::pipeline::Inspection;
+use crate::rules::native::{self, Native};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 use std::collections::{BTreeMap, VecDeque};
@@ -66,9 +66,7 @@ pub fn explain(seen: &Inspection, class: Id) -> Explanation {
 
 pub struct Explainer<'e, 'a> {
     graph: &'e Graph<'a>,
-    chosen: FxHashMap<Id, Alternative>,
-    /// The steps from each class, in order.
-    steps: FxHashMap<Id, Vec<Step>>,
+    derivation: Derivation,
     plans: Vec<Plan>,
     /// For each node of the input, the innermost chosen plan that replaces it.
     plan_of: FxHashMap<Id, usize>,
@@ -83,29 +81,26 @@ struct Plan {
 
 impl<'e, 'a> Explainer<'e, 'a> {
     pub fn new(seen: &'e Inspection<'a>) -> Explainer<'e, 'a> {
-        let (graph, chosen) = (&seen.search.graph, loss::chosen(seen));
-        let mut steps: FxHashMap<Id, Vec<Step>> = FxHashMap::default();
-        graph.steps().iter().for_each(|step| steps.entry(graph.find(step.from)).or_default().push(*step));
-        let is_taken_plan = |step: &&Step| {
-            seen.search.plans.contains_key(&step.to)
-                && chosen.get(&graph.find(step.from)).is_some_and(|&alternative| loss::takes(graph, step, alternative))
-        };
+        let (graph, derivation) = (&seen.search.graph, Derivation::new(seen));
+        let owed_plans = graph.steps().iter().enumerate().filter(|(index, step)| {
+            seen.search.plans.contains_key(&step.to) && derivation.steps_from(graph, step.from).contains(index)
+        });
         let (mut plans, mut plan_of) = (Vec::new(), FxHashMap::default());
-        for (step, rule) in graph.steps().iter().filter(is_taken_plan).filter_map(|step| Some((step, step.rule?))) {
+        for (step, rule) in owed_plans.filter_map(|(_, step)| Some((step, step.rule?))) {
             let (statement, description) = seen.search.plans[&step.to];
             let mut values: FxHashMap<&str, Vec<Id>> = FxHashMap::default();
             for id in below(graph, step.to).into_iter().filter(|&id| graph.ty(id).is_vector()) {
                 values.entry(graph.node(id).name()).or_default().push(id);
             }
             let is_inside = |&id: &Id| {
-                graph.region_of_node(id) != graph.region_of_node(statement) || !chosen.contains_key(&graph.find(id))
+                graph.region_of_node(id) != graph.region_of_node(statement) || !derivation.is_live(graph, id)
             };
             for id in below(graph, statement).into_iter().filter(is_inside) {
                 plan_of.entry(id).or_insert(plans.len());
             }
             plans.push(Plan { rule, description, values });
         }
-        Explainer { graph, chosen, steps, plans, plan_of }
+        Explainer { graph, derivation, plans, plan_of }
     }
 
     pub fn explain(&self, class: Id) -> Explanation {
@@ -125,16 +120,6 @@ impl<'e, 'a> Explainer<'e, 'a> {
         explanation
     }
 
-    fn alternative(&self, class: Id) -> Option<Alternative> {
-        let folded =
-            || self.graph.constant_class(class).map(|constant| Alternative::Refinement(self.graph.find(constant)));
-        loss::bridge(self.graph, &self.chosen, class, loss::BRIDGE_DEPTH).or_else(folded)
-    }
-
-    fn step(&self, class: Id, alternative: Alternative) -> Option<&Step> {
-        self.steps.get(&self.graph.find(class))?.iter().find(|step| loss::takes(self.graph, step, alternative))
-    }
-
     /// The plan's vector that is most like a value, in its hottest region.
     fn copy_in(&self, plan: &Plan, value: Id) -> Option<Id> {
         let graph = self.graph;
@@ -146,13 +131,14 @@ impl<'e, 'a> Explainer<'e, 'a> {
         })
     }
 
-    /// The value itself if the program computes it, or else the nearest user that it does compute.
+    /// The value itself if the program computes it, or else the nearest user, if a rule rewrote that.
     fn nearest_needed(&self, value: Id) -> Option<Id> {
         let (graph, maker) = (self.graph, self.graph.origin_of(value).rule);
         let (mut seen, mut pending) = (FxHashSet::default(), VecDeque::from([value]));
         while let Some(id) = pending.pop_front() {
-            if let Some(alternative) = self.alternative(id) {
-                return Some(id).filter(|&id| !graph.node(id).is_statement() || self.step(id, alternative).is_some());
+            if self.derivation.is_live(graph, id) {
+                let is_rewritten = !self.derivation.steps_from(graph, id).is_empty();
+                return Some(id).filter(|_| id == value || is_rewritten);
             }
             let is_peer = |user: &Id| graph.origin_of(*user).rule == maker && seen.insert(*user);
             pending.extend(graph.users(id).filter(is_peer));
@@ -160,45 +146,40 @@ impl<'e, 'a> Explainer<'e, 'a> {
         None
     }
 
-    /// Walks the program down from a value, as far as the values that were there before it was rewritten.
+    /// Lists the steps from a value, and from each node that those made.
     fn follow(&self, root: Id, explanation: &mut Explanation) {
-        let (graph, maker) = (self.graph, self.graph.origin_of(root).rule);
-        let mut positions: FxHashMap<(Name, String, String), usize> = FxHashMap::default();
-        let (mut seen, mut pending) = (FxHashSet::default(), vec![(graph.find(root), explanation.links.len())]);
-        while let Some((class, mut depth)) = pending.pop() {
-            let Some(alternative) = self.alternative(class).filter(|_| seen.insert(class)) else { continue };
-            if let Some((step, rule)) = self.step(class, alternative).and_then(|step| Some((step, step.rule?))) {
-                let key = (rule, spelling::label(graph, step.from), spelling::label(graph, step.to));
-                let position = *positions.entry(key).or_insert(explanation.links.len());
-                if position == explanation.links.len() {
-                    let [from, to] = [step.from, step.to].map(|id| spelling::expression(graph, id, 1));
-                    explanation.links.push(Link { rule, from, to, depth, count: 0 });
-                }
-                explanation.links[position].count += 1;
-                depth += 1;
+        let (graph, mut positions) = (self.graph, FxHashMap::default());
+        let (mut seen, mut pending) = (FxHashSet::default(), vec![(root, explanation.links.len())]);
+        while let Some((node, depth)) = pending.pop() {
+            let is_code = !matches!(graph.node(node).kind, Kind::Constant(_) | Kind::Var(_) | Kind::Seq | Kind::Mark);
+            if is_code && self.derivation.is_emitted(graph, node) {
+                *explanation.emitted.entry(spelling::label(graph, node)).or_default() += 1;
             }
-            let nodes = match alternative {
-                Alternative::Refinement(next) => {
-                    // An older class is another value, with a chain of its own.
-                    pending.extend((next > root).then_some((next, depth)));
-                    continue;
+            for &index in self.derivation.steps_from(graph, node).iter().filter(|&&index| seen.insert(index)) {
+                let (step, made) = (graph.steps()[index], &self.derivation.made[index]);
+                let mut below = depth;
+                if node == root || !is_bookkeeping(graph, &step) {
+                    let (rule, links) = (step.rule.unwrap_or_else(|| "import".into()), &mut explanation.links);
+                    let key = (rule, spelling::label(graph, step.from), spelling::label(graph, step.to));
+                    let position = *positions.entry(key).or_insert(links.len());
+                    if position == links.len() {
+                        let [from, to] = [step.from, step.to].map(|id| spelling::expression(graph, id, 1));
+                        links.push(Link { rule, from, to, depth, count: 0 });
+                    }
+                    links[position].count += 1;
+                    below = links[position].depth + 1;
                 }
-                Alternative::Node(node) => vec![node],
-                Alternative::Fused { outer, inner } => vec![outer, inner],
-            };
-            for node in nodes {
-                let is_code =
-                    !matches!(graph.node(node).kind, Kind::Constant(_) | Kind::Var(_) | Kind::Seq | Kind::Mark);
-                if is_code && self.chosen.contains_key(&class) {
-                    *explanation.emitted.entry(spelling::label(graph, node)).or_default() += 1;
-                }
-                let is_new =
-                    |&child: &Id| child > root && graph.origin_of(child).rule.is_some_and(|rule| Some(rule) != maker);
-                let children = graph.node(node).children.iter().rev().copied().filter(is_new);
-                pending.extend(children.map(|child| (graph.find(child), depth)));
+                pending.extend(made.iter().rev().map(|&made| (made, below)));
             }
         }
     }
+}
+
+/// Whether a step only restates a move as a lane map, or finds the piece that a map takes. Each recipe has dozens.
+fn is_bookkeeping(graph: &Graph, step: &Step) -> bool {
+    let is_restated = matches!(graph.node(step.to).kind, Kind::Lanes(_)) || graph.origin_of(step.to).rule != step.rule;
+    let is_routine = |native: &Native| step.rule.is_some_and(|rule| rule == native.name) && native.family == "legalize";
+    is_restated && graph.bits_of(graph.node(step.from)).is_some() && native::all().any(is_routine)
 }
 
 /// A node and all that it is built from.
@@ -237,7 +218,7 @@ impl fmt::Display for Explanation {
         match (emitted.is_empty(), self.links.is_empty(), self.plan) {
             (true, true, Some(_)) => writeln!(f, "  the plan has no vector of its own for it"),
             (true, true, None) => writeln!(f, "  the output does not compute it"),
-            (true, false, _) => writeln!(f, "  in the output: no instruction"),
+            (true, false, _) => writeln!(f, "  in the output: no instruction of its own"),
             (false, true, _) => writeln!(f, "  no rule changed it"),
             (false, false, _) => writeln!(f, "  in the output: {}", emitted.join(", ")),
         }

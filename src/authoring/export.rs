@@ -2,7 +2,7 @@
 //!
 //! Neither format has refinements, so each is a free node `=> RULE` whose one child is the class that may stand in.
 
-use super::{loss, spelling};
+use super::{derivation, spelling};
 use crate::extract::{Alternative, COST_PER_CYCLE, Choice, Encoding};
 use crate::graph::Id;
 use crate::ir::Name;
@@ -50,7 +50,7 @@ struct Node {
 
 impl Export {
     pub fn of(seen: &Inspection) -> Export {
-        let (graph, encoding, chosen) = (&seen.search.graph, &seen.search.encoding, loss::chosen(seen));
+        let (graph, encoding, chosen) = (&seen.search.graph, &seen.search.encoding, derivation::chosen(seen));
         let steps = graph.steps().iter().rev();
         let rules: FxHashMap<(Id, Id), Name> =
             steps.filter_map(|step| Some(((graph.find(step.from), graph.find(step.to)), step.rule?))).collect();

@@ -2,6 +2,7 @@
 //!
 //! What an alternative lost by is measured by extracting again, with one path from a root down to it pinned.
 
+use super::derivation::{Derivation, takes};
 use super::{Fate, Location, spelling};
 use crate::extract::{Alternative, COST_PER_CYCLE, ClassId, Exact, Extractor, Greedy};
 use crate::graph::{self, Graph, Id, Step};
@@ -13,13 +14,12 @@ use std::collections::VecDeque;
 /// Bounds the extractions for one rule, and the solver's steps in each.
 const MAX_TRIED: usize = 3;
 const SOLVER_STEPS: u64 = 500_000;
-/// How many refinements and lane moves may lie between a class and its pieces in the program.
-pub(super) const BRIDGE_DEPTH: u32 = 5;
 
 pub(super) struct Rewrites {
     by_rule: FxHashMap<Name, Vec<Step>>,
     feasible: FxHashSet<Id>,
-    chosen: FxHashMap<Id, Alternative>,
+    /// For each rule that the program owes something to, its first such step.
+    used: FxHashMap<Name, Step>,
     /// For each class of a legal program, how it is reached with the fewest departures from the chosen program.
     routes: Vec<Option<Route>>,
 }
@@ -31,68 +31,26 @@ struct Route {
     through: Option<(ClassId, usize)>,
 }
 
-/// Whether choosing this alternative for the class that a step rewrote takes the step.
-pub(super) fn takes(graph: &Graph, step: &Step, alternative: Alternative) -> bool {
-    match alternative {
-        Alternative::Refinement(refinement) => !step.is_equality && graph.find(step.to) == refinement,
-        Alternative::Node(node) | Alternative::Fused { outer: node, .. } => step.is_equality && step.to == node,
-    }
-}
-
-/// What the program chose for a class. For one that its users looked through, it is the refinement or lane move
-/// that leads on to what they took.
-pub(super) fn bridge(graph: &Graph, chosen: &FxHashMap<Id, Alternative>, class: Id, depth: u32) -> Option<Alternative> {
-    let (class, node) = (graph.find(class), graph.node(class));
-    let leads_on = |&next: &Id| depth > 0 && bridge(graph, chosen, next, depth - 1).is_some();
-    let is_piece = |child: &&Id| graph.origin_of(**child).rule == graph.origin_of(class).rule;
-    let is_move = graph.origin_of(class).rule.is_some() && graph.bits_of(node).is_some();
-    let refinement = || graph.refinements(class).filter(|&next| next != class).find(leads_on);
-    let whole = || (is_move && node.children.iter().filter(is_piece).take(2).any(leads_on)).then_some(class);
-    chosen
-        .get(&class)
-        .copied()
-        .or_else(|| refinement().map(Alternative::Refinement))
-        .or_else(|| whole().map(Alternative::Node))
-}
-
-pub(super) fn chosen(seen: &Inspection) -> FxHashMap<Id, Alternative> {
-    let chosen = seen.chosen.and_then(|candidate| seen.search.encoding.chosen(&candidate.solution.selection));
-    chosen.unwrap_or_default().into_iter().collect()
-}
-
 impl Rewrites {
     pub fn new(seen: &Inspection) -> Rewrites {
-        let mut by_rule: FxHashMap<Name, Vec<Step>> = FxHashMap::default();
-        for (rule, step) in seen.search.graph.steps().iter().filter_map(|step| Some((step.rule?, *step))) {
-            by_rule.entry(rule).or_default().push(step);
+        let (graph, derivation) = (&seen.search.graph, Derivation::new(seen));
+        let (mut by_rule, mut used) = (FxHashMap::<Name, Vec<Step>>::default(), FxHashMap::default());
+        for (index, step) in graph.steps().iter().enumerate() {
+            let Some(rule) = step.rule else { continue };
+            by_rule.entry(rule).or_default().push(*step);
+            if derivation.steps_from(graph, step.from).contains(&index) {
+                used.entry(rule).or_insert(*step);
+            }
         }
-        let (feasible, chosen) = (seen.search.encoding.feasible(), chosen(seen));
-        Rewrites { routes: routes(seen, &feasible, &chosen), by_rule, feasible, chosen }
+        let feasible = seen.search.encoding.feasible();
+        Rewrites { routes: routes(seen, &feasible, &derivation.chosen), by_rule, feasible, used }
     }
 
     /// `None` if the rule added nothing.
     pub fn fate(&self, seen: &Inspection, rule: Name) -> Option<Fate> {
         let (graph, encoding, steps) = (&seen.search.graph, &seen.search.encoding, self.by_rule.get(&rule)?);
         let at = |step: &Step| Location::of(graph, step.from);
-        let is_taken = |step: &&Step| {
-            let class = graph.find(step.from);
-            let is_made = |node| graph.origin_of(node).rule == Some(rule);
-            match self.chosen.get(&class) {
-                Some(&alternative) => takes(graph, step, alternative),
-                // An operand that became a constant is spelled out in its user, and is no class of the program.
-                None => {
-                    graph.constant_class(class) == Some(graph.find(step.to))
-                        && graph.users(class).any(|user| !is_made(user) && self.is_emitted(graph, user))
-                }
-            }
-        };
-        // Stores and lane moves look through refinements, so the program may hold a step's result without its start.
-        let is_held = |step: &&Step| {
-            let is_own = graph.origin_of(step.to).rule == Some(rule) && graph.constant(step.to).is_none();
-            is_own && !step.is_equality && bridge(graph, &self.chosen, step.to, BRIDGE_DEPTH).is_some()
-        };
-        let used = steps.iter().find(is_taken).or_else(|| steps.iter().find(is_held));
-        if let Some((step, candidate)) = used.zip(seen.chosen) {
+        if let Some((step, candidate)) = self.used.get(&rule).zip(seen.chosen) {
             let (before, after) = (seen.report.before.cycles, candidate.estimate.cycles);
             let at = at(step);
             return Some(if seen.report.is_changed { Fate::Used { at } } else { Fate::Declined { at, before, after } });
@@ -106,11 +64,6 @@ impl Rewrites {
         let blocked = illegal.iter().find(|step| encoding.number_of(graph, step.from).is_some());
         let blocked = blocked.map(|step| Fate::Illegal { at: at(step), blocker: self.blocker(seen, step.to) });
         lost.chain(blocked).reduce(Fate::furthest).or(steps.first().map(|step| Fate::Unneeded { at: at(step) }))
-    }
-
-    fn is_emitted(&self, graph: &Graph, node: Id) -> bool {
-        matches!(self.chosen.get(&graph.find(node)),
-            Some(&Alternative::Node(chosen) | &Alternative::Fused { outer: chosen, .. }) if chosen == node)
     }
 
     fn is_legal(&self, graph: &Graph, step: &Step) -> bool {

@@ -13,6 +13,7 @@
 //! ```
 
 mod catalog;
+mod derivation;
 mod duplicates;
 mod explain;
 mod export;

@@ -1,8 +1,9 @@
 //! Nodes and terms, spelled as the rule language spells them.
 
 use crate::graph::{Graph, Id, Kind, VarSource};
-use crate::ir::{Constant, Flags, InstId, Type};
+use crate::ir::{Constant, Element, Flags, InstId, Type};
 use crate::ops::Modes;
+use crate::ops::domain::float::to_f64;
 use crate::rules::language::{Instance, TermId, TermKind};
 
 /// Longer constants and lists of operands are cut short.
@@ -44,7 +45,10 @@ pub fn expression(graph: &Graph, id: Id, depth: u32) -> String {
         None if depth > 1 || graph.node(child).children.is_empty() => expression(graph, child, depth.saturating_sub(1)),
         None => "_".to_owned(),
     };
-    let operands: Vec<String> = children.iter().take(MAX_OPERANDS).map(operand).collect();
+    let mut operands: Vec<String> = children.iter().take(MAX_OPERANDS).map(operand).collect();
+    if operands.iter().all(|operand| operand == "_") {
+        operands.clear();
+    }
     let more = if children.len() > MAX_OPERANDS { ", ..." } else { "" };
     if operands.is_empty() { label(graph, id) } else { format!("{}({}{more})", label(graph, id), operands.join(", ")) }
 }
@@ -107,7 +111,10 @@ pub(super) fn qualifiers(flags: Flags, modes: Modes) -> String {
 
 fn constant(known: &Constant) -> String {
     let splat = known.as_splat().map(|bits| Constant::splat(known.ty.lane_type(), bits));
-    let text = splat.as_ref().unwrap_or(known).to_string();
+    let text = match known.ty.element {
+        Element::Float(format) if let Some(bits) = known.as_splat() => format!("{:?}", to_f64(format, bits)),
+        _ => splat.as_ref().unwrap_or(known).to_string(),
+    };
     match text.char_indices().nth(MAX_CONSTANT_CHARS) {
         Some((end, _)) => format!("{}...", &text[..end]),
         None => text,

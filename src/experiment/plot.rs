@@ -97,7 +97,7 @@ impl Chart {
             if x > MARGIN && x + needed > width {
                 (x, y) = (MARGIN, y + LINE_HEIGHT);
             }
-            *body += &(mark.at(x + 4.0, y - 4.0) + &text(x + 13.0, y, "", label));
+            *body += &(mark.at(x + 4.0, y - 4.0) + &text(x + 14.0, y, "", label));
             x += needed;
         }
         y
@@ -106,12 +106,13 @@ impl Chart {
 
 impl Mark {
     fn at(self, x: f64, y: f64) -> String {
-        let circle = |paint: &str| format!(r#"<circle cx="{x:.1}" cy="{y:.1}" r="3.5" {paint}/>"#);
+        let radius = if self == Mark::Ring { 6.0 } else { 3.5 };
+        let circle = |paint: &str| format!(r#"<circle cx="{x:.1}" cy="{y:.1}" r="{radius}" {paint}/>"#);
         match self {
             Mark::Ring => circle(r##"fill="white" stroke="#666" stroke-width="1.5""##),
             Mark::Dot => circle(&format!(r#"fill="{}" fill-opacity="0.55""#, COLOURS[0])),
             Mark::Bar => format!(r#"<path d="M{x:.1} {:.1}v18" stroke="{}" stroke-width="3"/>"#, y - 9.0, COLOURS[1]),
-            Mark::Series(index) if index / COLOURS.len() % 2 == 0 => {
+            Mark::Series(index) if (index / COLOURS.len()).is_multiple_of(2) => {
                 circle(&format!(r#"fill="{}""#, COLOURS[index % COLOURS.len()]))
             }
             Mark::Series(index) => {

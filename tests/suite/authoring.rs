@@ -178,6 +178,13 @@ fn explain_follows_a_value_to_its_intrinsic() {
 }
 
 #[test]
+fn a_rule_is_credited_where_a_split_store_takes_only_pieces_of_its_result() {
+    let kernels = Path::new(env!("CARGO_MANIFEST_DIR")).join("examples/kernels");
+    expect(&kernels, "rules explain hadamard_bf16.ll --fp flush %mul", 0, &["bf16-mul-flush: fmul<v"]);
+    expect(&kernels, "rules explain hadamard_bf16.ll --fp flush --rule bf16-mul-flush", 0, &["\n  used: "]);
+}
+
+#[test]
 fn an_exported_graph_is_closed_and_its_chosen_nodes_are_a_legal_program() {
     let folder = folder_with(&[("v.ll", VECTORS)]);
     expect(folder.path(), "v.ll --fp flush -o out.ll --egraph g.json", 0, &[]);
