@@ -15,3 +15,4 @@ pub mod report;
 pub mod rules;
 mod vectorize;
 pub mod verify;
+pub mod workbench;

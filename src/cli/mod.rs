@@ -11,6 +11,7 @@ mod rules;
 mod shim;
 mod target;
 mod verify;
+mod workbench;
 
 use clap::{Parser, Subcommand};
 use std::io::Write;
@@ -47,6 +48,8 @@ enum Command {
     Rules(rules::Command),
     /// Run the optimizer on every combination of a plan's inputs and settings. Exits 1 if a cell fails
     Experiment(experiment::Args),
+    /// Write and prove rules in a browser, and see what they do
+    Workbench(workbench::Args),
     /// Make a Peano directory whose llc optimizes first
     Shim(shim::Args),
     /// Print a completion script for a shell
@@ -72,6 +75,7 @@ fn run(cli: Cli) -> anyhow::Result<ExitCode> {
         Some(Command::Completions(args)) => completions::run(args),
         Some(Command::Check(args)) => check::run(args),
         Some(Command::Cost(args)) => cost::run(args),
+        Some(Command::Workbench(args)) => workbench::run(args),
         Some(Command::Shim(args)) => shim::run(args),
         None => optimize::run(cli.optimize),
     }

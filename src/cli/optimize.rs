@@ -10,6 +10,7 @@ use aie_eqsat::pipeline::{self, Error, ExtractorKind, Options};
 use aie_eqsat::rules::Budget;
 use aie_eqsat::rules::language::{self, Rule};
 use aie_eqsat::verify::{self, Effort, Outcome};
+use aie_eqsat::workbench;
 use anyhow::Context;
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use std::io::Write;
@@ -26,8 +27,8 @@ pub struct Args {
     /// Where to write the result
     #[arg(short, long, value_name = "OUT.ll", default_value = "-")]
     output: PathBuf,
-    /// Also write a report
-    #[arg(long, value_name = "FILE.json")]
+    /// Also write a report, as data or as a page
+    #[arg(long, value_name = "FILE.json|FILE.html")]
     report: Option<PathBuf>,
     /// Test the result against the input, and write it only if they agree
     #[arg(long)]
@@ -56,7 +57,7 @@ pub struct Settings {
     fp: FpMode,
     /// Add the rules of a file, or of each .rules file in a folder
     #[arg(long = "rules", value_name = "PATH")]
-    rule_paths: Vec<PathBuf>,
+    pub rule_paths: Vec<PathBuf>,
     /// Leave out a rule or a family of rules
     #[arg(long = "disable", value_name = "FAMILY|RULE")]
     disabled: Vec<String>,
@@ -107,7 +108,14 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let source = ir::read_source(&name, &bytes)?;
     let options = Options { advise: !args.quiet || args.report.is_some(), ..args.settings.into_options()? };
     args.egraph.iter().try_for_each(|path| export_egraphs(path, &source, &options))?;
-    let output = match with_progress_bar(|progress| pipeline::optimize_with_progress(&source, &options, progress)) {
+    let (output, analysis) = with_progress_bar(|progress| {
+        if !args.report.as_deref().is_some_and(is_html) {
+            return (pipeline::optimize_with_progress(&source, &options, progress), None);
+        }
+        let (output, analysis) = workbench::analyze(&source, &options);
+        (output, Some(analysis))
+    });
+    let output = match output {
         Err(Error::Illegal(lines)) => {
             lines.iter().try_for_each(|line| writeln!(std::io::stderr(), "error: {line}"))?;
             return Ok(ExitCode::FAILURE);
@@ -122,7 +130,11 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         }
     }
     if let Some(path) = &args.report {
-        files::write(path, &(serde_json::to_string_pretty(&output.report)? + "\n"))?;
+        let report = match &analysis {
+            Some(analysis) => workbench::report(&source, &options, analysis)?,
+            None => serde_json::to_string_pretty(&output.report)? + "\n",
+        };
+        files::write(path, &report)?;
     }
     files::write(&args.output, &output.text)?;
     let warnings = output.report.warnings.iter().map(|warning| format!("warning: {warning}\n"));
@@ -141,6 +153,10 @@ fn export_egraphs(path: &Path, source: &Source, options: &Options) -> anyhow::Re
         Ok(_) | Err(Error::Illegal(_)) => files::write(path, &format.write(&exports)),
         Err(other) => Err(other.into()),
     }
+}
+
+fn is_html(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| ["html", "htm"].iter().any(|html| extension.eq_ignore_ascii_case(html)))
 }
 
 /// What `--verify` does.

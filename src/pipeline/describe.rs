@@ -69,7 +69,9 @@ fn rules_used(search: &Search, candidate: &Candidate) -> BTreeSet<Name> {
     // An operand that is known to be constant is spelled as that constant, without being chosen.
     let operands = candidate.picks.nodes.values().flat_map(|&node| &graph.node(node).children);
     let folded = operands.filter_map(|&operand| steps.get(&(graph.find(operand), graph.constant_class(operand)?)));
-    chosen.into_iter().filter_map(rule_behind).chain(folded.copied()).collect()
+    // Lane moves look through refinements, so the class that a rule rewrote may be skipped while its result is used.
+    let makers = chosen.iter().filter_map(|&(class, _)| graph.origin_of(graph.members(class)[0]).rule);
+    makers.chain(chosen.iter().copied().filter_map(rule_behind)).chain(folded.copied()).collect()
 }
 
 /// What became of each innermost loop of the input, and of each run of stores that was given a plan.

@@ -8,3 +8,4 @@ mod generated;
 mod ir;
 mod prove;
 mod shim;
+mod workbench;

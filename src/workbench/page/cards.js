@@ -1,0 +1,42 @@
+// One card for each of the user's rules: whether it is right, and what it did or why it did nothing.
+
+/** @type {(proof?: ?Proof) => string} */
+const toneOfProof = (proof) => (!proof ? "" : proof.verdict.refuted ? "bad" : proof.verdict.proven ? "good" : "doubt");
+
+/** @type {(counterexample: Counterexample) => HTMLElement} */
+function counterexampleTable({ inputs, left, right }) {
+  /** @type {(name: string, value: string, tone?: string) => HTMLElement} */
+  const row = (name, value, tone = "") => html("tr", { class: tone }, html("th", {}, name), html("td", {}, value));
+  const rows = [
+    ...inputs.map(([name, value]) => row(name, value)),
+    row("left", left, "good"),
+    row("right", right, "bad"),
+  ];
+  return html("table", { class: "counterexample" }, ...rows);
+}
+
+/** @type {(sentence?: string) => string[]} What comes before the first colon, and after it. */
+const headAndRest = (sentence) => sentence?.match(/^([^:]*):?\s*(.*)$/s)?.slice(1) ?? [];
+
+/** @type {(text: string) => HTMLElement} */
+const paragraph = (text) =>
+  html("p", {}, ...text.split("`").map((piece, index) => (index % 2 ? html("code", {}, piece) : piece)));
+
+/**
+ * @param {HTMLElement} heading
+ * @param {Fate | undefined} fate
+ * @param {?Proof} [proof] Null while it is being worked on.
+ */
+function ruleCard(heading, fate, proof) {
+  const refuted = proof?.verdict.refuted;
+  const [[verdict, reason], [outcome, cause]] = [headAndRest(proof?.text), headAndRest(fate?.text)];
+  return html(
+    "div",
+    { class: "card" },
+    heading,
+    proof !== undefined && badge(verdict ?? "proving…", `verdict ${toneOfProof(proof)}`),
+    fate && badge(outcome, `fate ${fate.is_used ? "yours" : "doubt"}`),
+    reason && paragraph(refuted ? `Counterexample: ${refuted.failure}` : reason),
+    refuted ? counterexampleTable(refuted) : cause && paragraph(cause),
+  );
+}

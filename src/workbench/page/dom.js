@@ -1,0 +1,55 @@
+// Builds elements. Strings always become text nodes, so nothing that a user wrote is ever read as markup.
+
+/** @typedef {Node | string | false | null | undefined} Child */
+
+/**
+ * @template {Element} E
+ * @param {E} element
+ * @param {Record<string, any>} attributes A function is a listener for the event of that name.
+ * @param {Child[]} children
+ */
+function furnish(element, attributes, children) {
+  for (const [name, value] of Object.entries(attributes)) {
+    if (typeof value === "function") element.addEventListener(name, value);
+    else if (value !== false) element.setAttribute(name, value);
+  }
+  for (const child of children) if (child) element.append(child);
+  return element;
+}
+
+/** @type {<T extends keyof HTMLElementTagNameMap>(tag: T, attributes?: object, ...children: Child[]) => HTMLElementTagNameMap[T]} */
+const html = (tag, attributes = {}, ...children) => furnish(document.createElement(tag), attributes, children);
+
+/** @type {(tag: string, attributes?: object, ...children: Child[]) => Element} */
+const svg = (tag, attributes = {}, ...children) =>
+  furnish(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+
+/** @type {(id: string) => HTMLElement} */
+const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
+
+/** @type {(count: number) => string} */
+const grouped = (count) => count.toLocaleString("en-US");
+
+/** @type {(count: number, noun: string) => string} */
+const counted = (count, noun) => `${grouped(count)} ${noun}${count === 1 ? "" : "s"}`;
+
+/** @type {(text: string, length: number) => string} */
+const clipped = (text, length) => (text.length > length ? `${text.slice(0, length - 1)}…` : text);
+
+/** @type {(text: string, tone?: string) => HTMLElement} */
+const badge = (text, tone = "") => html("span", { class: `badge ${tone}` }, text);
+
+/** @type {(text: string) => HTMLElement} */
+const emptyView = (text) => html("p", { class: "empty" }, text);
+
+/** @type {(share: number, tone?: string) => HTMLElement} */
+const meter = (share, tone = "") =>
+  html("div", { class: `meter ${tone}` }, html("div", { style: `width: ${Math.min(share || 0, 1) * 100}%` }));
+
+/** @type {(label: string, choices: string[], chosen: number, choose: (index: number) => void) => HTMLElement} */
+function chooser(label, choices, chosen, choose) {
+  const select = html("select", { "aria-label": label, change: () => choose(select.selectedIndex) });
+  for (const choice of choices) select.append(html("option", {}, choice));
+  select.selectedIndex = chosen;
+  return select;
+}

@@ -1,0 +1,87 @@
+//! What the page asks of a worker.
+
+use super::analysis::{Analysis, analyze};
+use super::comparison::{Comparison, compare};
+use crate::diagnostic::Source;
+use crate::ir;
+use crate::ops::FpMode;
+use crate::pipeline::Options;
+use crate::rules::language::{self, Rule};
+use crate::verify::prove::{self, Solver, Verdict};
+use serde::{Deserialize, Serialize};
+
+/// The solver's time for one query. `rules prove` waits longer.
+const SOLVER_SECONDS: u32 = 20;
+const INPUT_NAME: &str = "the input";
+
+#[derive(Serialize, Deserialize)]
+pub(super) enum Task {
+    Analyze(Edit),
+    Compare(Edit),
+    Prove(Claim),
+}
+
+/// The contents of the editors.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Edit {
+    ir: String,
+    rules: String,
+    fp: FpMode,
+}
+
+/// One rule of a text.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Claim {
+    rules: String,
+    name: String,
+}
+
+#[derive(Serialize)]
+struct Proof {
+    text: String,
+    verdict: Verdict,
+}
+
+impl Task {
+    /// As JSON.
+    pub fn answer(&self, options: Options, rules_name: &str) -> anyhow::Result<Vec<u8>> {
+        Ok(match self {
+            Task::Analyze(edit) => serde_json::to_vec(&edit.analyze(options, rules_name))?,
+            Task::Compare(edit) => serde_json::to_vec(&edit.compare(options, rules_name)?)?,
+            Task::Prove(Claim { rules, name }) => {
+                let rules = language::parse(&Source::new(rules_name, rules)).unwrap_or_default();
+                let missing = || Verdict::Unchecked(format!("there is no rule `{name}`"));
+                let verdict = rules.iter().find(|rule| rule.name == *name).map_or_else(missing, verdict_on);
+                serde_json::to_vec(&Proof { text: verdict.to_string(), verdict })?
+            }
+        })
+    }
+}
+
+impl Edit {
+    fn analyze(&self, mut options: Options, rules_name: &str) -> Analysis {
+        let source = ir::read_source(INPUT_NAME, self.ir.as_bytes());
+        let (source, edited) = match (source, language::parse(&Source::new(rules_name, &self.rules))) {
+            (Ok(source), Ok(edited)) => (source, edited),
+            (source, edited) => {
+                let in_ir = source.and_then(|source| ir::parse(&source)).err();
+                return Analysis::of_errors(in_ir, edited.err());
+            }
+        };
+        options.fp = self.fp;
+        options.rules.extend_from_slice(&edited);
+        analyze(&source, &options).1.with_rules(&edited)
+    }
+
+    fn compare(&self, options: Options, rules_name: &str) -> anyhow::Result<Comparison> {
+        let edited = language::parse(&Source::new(rules_name, &self.rules))?;
+        Ok(compare(&Source::new(INPUT_NAME, &self.ir), &Options { fp: self.fp, ..options }, &edited)?)
+    }
+}
+
+fn verdict_on(rule: &Rule) -> Verdict {
+    let installed = [Solver::Cvc5, Solver::Z3].into_iter().find(|solver| solver.is_installed());
+    let options =
+        prove::Options { solver: installed.or(Some(Solver::Cvc5)), seconds: SOLVER_SECONDS, ..Default::default() };
+    prove::prove(rule, &options)
+}
