@@ -127,7 +127,9 @@ impl<'b, 'a> Builder<'b, 'a> {
             (Strategy::Along { lanes, copies }, _, Some(reduction)) => {
                 self.along(fold, reduction, tile, init, lanes, copies)
             }
-            (Strategy::Ordered { lanes }, Some(reduction), _) => self.ordered(fold, reduction, init, lanes),
+            (Strategy::Ordered { lanes }, Some(reduction), _) if tile.lanes() == 0 => {
+                self.ordered(fold, reduction, init, lanes)
+            }
             (Strategy::Contract(contraction), _, Some(reduction)) if contraction.fits(self.kernel, fold, tile) => {
                 self.contract(&contraction, fold, reduction, tile, init)
             }

@@ -17,6 +17,7 @@ struct Link {
     term: ExprId,
     /// Whether it is a float comparison and a choice, which unlike `maxnum` never lets go of a NaN that it starts with.
     keeps_nan: bool,
+    is_subtracted: bool,
 }
 
 struct Restater<'r, 'a> {
@@ -58,11 +59,19 @@ impl Restater<'_, '_> {
         if links.iter().any(|link| (link.operation, link.keeps_nan) != (combine, keeps_nan)) {
             return None;
         }
-        let mut terms: Vec<ExprId> = links.iter().rev().map(|link| link.term).collect();
+        let subtracts = links.iter().all(|link| link.is_subtracted);
+        let term = |&link: &Link| if subtracts { link.term } else { self.signed_term(link) };
+        let mut terms: Vec<ExprId> = links.iter().rev().map(term).collect();
         if gathers {
             terms = terms.into_iter().reduce(|a, b| self.apply(combine, ty, &[a, b])).into_iter().collect();
         }
         let step = terms.into_iter().fold(running, |running, term| self.apply(combine, ty, &[running, term]));
+        if subtracts {
+            let init = self.kernel.add(Expr::Invariant(identity(self.graph, combine, ty)?), ty);
+            let total = self.kernel.add(Expr::Fold(Fold { step, init, ..fold.clone() }), ty);
+            let subtract = operation(if ty.is_float() { "fsub" } else { "sub" }, combine.flags);
+            return Some(Expr::Apply(subtract, [fold.init, total][..].into()));
+        }
         let restated = Expr::Fold(Fold { step, ..fold.clone() });
         if !keeps_nan {
             return Some(restated);
@@ -72,24 +81,37 @@ impl Restater<'_, '_> {
         Some(Expr::Apply(operation("select", Flags::empty()), [is_nan, fold.init, extreme].into()))
     }
 
+    fn signed_term(&mut self, Link { term, is_subtracted, .. }: Link) -> ExprId {
+        let ty = self.kernel[term].ty;
+        match (is_subtracted, ty.is_float()) {
+            (false, _) => term,
+            (true, true) => self.apply(operation("fneg", Flags::empty()), ty, &[term]),
+            (true, false) => {
+                let zero = self.kernel.add(Expr::Invariant(self.graph.int(ty, 0)), ty);
+                self.apply(operation("sub", Flags::empty()), ty, &[zero, term])
+            }
+        }
+    }
+
     fn link(&mut self, id: ExprId) -> Option<Link> {
         let (Expr::Apply(outer, operands), ty) = (self.kernel[id].expr.clone(), self.kernel[id].ty) else {
             return None;
         };
         let runs: Vec<bool> = operands.iter().map(|&operand| self.kernel[operand].accumulators != 0).collect();
-        let link = |operation: Operation, before: ExprId, term: ExprId| {
-            Some(Link { operation, before, term, keeps_nan: false })
+        let link = |operation: Operation, before: ExprId, term: ExprId| Link {
+            operation,
+            before,
+            term,
+            keeps_nan: false,
+            is_subtracted: false,
         };
         match (outer.op.name(), &operands[..], &runs[..]) {
-            ("sub", &[before, term], [true, false]) => {
-                let zero = self.kernel.add(Expr::Invariant(self.graph.int(ty, 0)), ty);
-                link(operation("add", Flags::empty()), before, self.apply(outer, ty, &[zero, term]))
-            }
-            ("fsub", &[before, term], [true, false]) => {
-                link(operation("fadd", outer.flags), before, self.apply(operation("fneg", outer.flags), ty, &[term]))
+            ("sub" | "fsub", &[before, term], [true, false]) => {
+                let add = operation(if ty.is_float() { "fadd" } else { "add" }, outer.flags);
+                Some(Link { is_subtracted: true, ..link(add, before, term) })
             }
             (_, &[before, term], [true, false]) | (_, &[term, before], [false, true]) if outer.op.is_commutative() => {
-                link(outer, before, term)
+                Some(link(outer, before, term))
             }
             ("select", &[condition, a, b], [false, true, true]) => self.conditional(outer, condition, [a, b]),
             ("select", &[condition, term, before], [true, false, true]) => {
@@ -133,6 +155,6 @@ impl Restater<'_, '_> {
             }
             _ => return None,
         };
-        Some(Link { operation, before, term, keeps_nan: kind == "fcmp" })
+        Some(Link { operation, before, term, keeps_nan: kind == "fcmp", is_subtracted: false })
     }
 }
