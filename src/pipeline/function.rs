@@ -150,7 +150,13 @@ fn blame(
     let serious = flaws.iter().filter(|flawed| flawed.flaw != Flaw::Discouraged);
     let has_cause = serious.clone().any(|flawed| causes.contains(&flawed.inst));
     let blamed = serious.filter(|flawed| !has_cause || causes.contains(&flawed.inst));
-    let blamed: Vec<Diagnostic> = blamed.map(|flawed| complaint(job, function, flawed)).collect();
+    let mut blamed: Vec<Diagnostic> = blamed.map(|flawed| complaint(job, function, flawed)).collect();
+    let mut signature = function.params.iter().map(|param| param.ty).chain([function.result]);
+    if let Some(ty) = signature.find(|&ty| !graph.has_register_for(ty)).filter(|_| !blamed.is_empty()) {
+        let message =
+            format!("no register of {} holds the {ty} in this signature; pass it through memory", job.model.name);
+        blamed.push(job.module.source.error(function.original.unwrap_or_default(), message));
+    }
     if blamed.is_empty() { rejected } else { blamed }
 }
 

@@ -1,4 +1,4 @@
-//! What a run did, as data. `docs/reports.md` describes its JSON form.
+//! What a run did, as data. `docs/optimizing.md` describes its JSON form.
 
 mod summary;
 

@@ -306,7 +306,7 @@ impl<'g, 'a> Importer<'g, 'a> {
             _ => {}
         }
         let mut effect = self.effect(id);
-        if inst.callee().is_some_and(|name| name.starts_with("llvm.masked.load.")) {
+        if inst.callee().is_some_and(|name| name.starts_with("llvm.masked.")) && inst.ty != Type::VOID {
             // A rule can then put other code in the place of the pair, and bind the same variables.
             let loaded = self.value(&Value::Inst(id));
             let carrier = self.carrier_for(id);
