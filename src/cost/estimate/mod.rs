@@ -29,6 +29,7 @@ use frequency::Frequencies;
 use list::Schedule;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
+use std::collections::hash_map::Entry;
 
 /// The odds below which a branch is off the likely path.
 const RARE: f64 = 1.0 / 50.0;
@@ -149,8 +150,8 @@ impl<'a> Estimator<'a> {
             if has_callees_done {
                 let Estimate { cycles, stack, .. } = self.estimate_body(callee);
                 self.callees.insert(callee.name, (cycles, stack));
-            } else if !self.callees.contains_key(&callee.name) {
-                self.callees.insert(callee.name, (0, 0));
+            } else if let Entry::Vacant(entry) = self.callees.entry(callee.name) {
+                entry.insert((0, 0));
                 pending.push((callee, true));
                 pending.extend(callees_of(callee));
             }
