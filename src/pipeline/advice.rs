@@ -35,7 +35,7 @@ pub(super) fn relaxed_estimates(job: Job) -> BTreeMap<usize, Vec<Relaxed>> {
     for fp in [FpMode::Flush, FpMode::Fast].into_iter().filter(|&fp| fp > job.options.fp && !functions.is_empty()) {
         let options = Options { fp, extractor: ExtractorKind::Greedy, ..job.options.clone() };
         let Ok(rules) = RuleSet::new(job.model, fp, &options.rules, &options.disabled) else { continue };
-        let job = Job { rules: &rules, options: &options, observer: &|_| {}, ..job };
+        let job = Job { rules: &rules, options: &options, observer: None, ..job };
         let estimate = |&(index, function): &(usize, &Function)| {
             let outcome = optimize_function(job, function, &Callees::default(), fit::COSTS_PER_BYTE[0]).ok()?;
             Some((index, Relaxed { fp, cycles: outcome.report.after.cycles }))

@@ -1,10 +1,11 @@
 //! Optimizes the functions of a module in parallel, and again for size where a core overflows its program memory.
 
 use super::function::{Outcome, optimize_function};
+use super::twins::{self, Likeness};
 use super::{Error, Job};
 use crate::cost::{Callees, Estimator};
 use crate::extract::COST_PER_CYCLE;
-use crate::ir::Name;
+use crate::ir::{Function, Name};
 use crate::report::Size;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -39,12 +40,10 @@ pub(super) fn optimize_to_fit(
         let advance = || progress(done.fetch_add(1, Ordering::Relaxed) + 1, due.len());
         progress(0, due.len());
         for wave in due.chunk_by(|a, b| depths[a] == depths[b]) {
-            let optimize = |&index: &usize| {
-                let outcome = optimize_function(job, &functions[index], &callees, cost_per_byte);
-                advance();
-                (index, outcome)
-            };
-            for (index, outcome) in wave.par_iter().with_max_len(1).map(optimize).collect::<Vec<_>>() {
+            // An observer wants each function's own search, and a callee may name one twin's buffers.
+            let may_share = wave.len() > 1 && job.observer.is_none() && depths[&wave[0]] == 0;
+            let optimize = |function: &Function| optimize_function(job, function, &callees, cost_per_byte);
+            for (index, outcome) in optimize_alike(job, wave, may_share, &optimize, &advance) {
                 match outcome {
                     Ok(outcome) => {
                         let after = outcome.report.after;
@@ -94,6 +93,35 @@ pub(super) fn optimize_to_fit(
         }
     }
     Ok((outcomes, warnings))
+}
+
+/// Optimizes some functions in parallel. With `may_share`, only the first of those that are alike is searched.
+fn optimize_alike(
+    job: Job,
+    indices: &[usize],
+    may_share: bool,
+    optimize: &(dyn Fn(&Function) -> Result<Outcome, Error> + Sync),
+    advance: &(dyn Fn() + Sync),
+) -> Vec<(usize, Result<Outcome, Error>)> {
+    let (module, functions) = (job.module, &job.module.functions);
+    let likeness = |&index: &usize| may_share.then(|| Likeness::of(module, &functions[index])).flatten();
+    let (mut numbers, mut groups) = (FxHashMap::default(), Vec::<Vec<usize>>::new());
+    for (&index, likeness) in indices.iter().zip(indices.par_iter().map(likeness).collect::<Vec<_>>()) {
+        let number = likeness.map_or(groups.len(), |likeness| *numbers.entry(likeness).or_insert(groups.len()));
+        groups.resize_with(groups.len().max(number + 1), Vec::new);
+        groups[number].push(index);
+    }
+    let optimize_group = |group: &Vec<usize>| {
+        let (first, outcome) = (&functions[group[0]], optimize(&functions[group[0]]));
+        let restate = |&twin: &usize| match &outcome {
+            Ok(outcome) => (twin, Ok(twins::outcome_for(module, first, outcome, &functions[twin]))),
+            Err(_) => (twin, optimize(&functions[twin])),
+        };
+        let others: Vec<_> = group[1..].par_iter().map(restate).collect();
+        group.iter().for_each(|_| advance());
+        std::iter::once((group[0], outcome)).chain(others)
+    };
+    groups.par_iter().with_max_len(1).flat_map_iter(optimize_group).collect()
 }
 
 /// By position in the module, the defined functions that each defined function calls.

@@ -58,7 +58,9 @@ pub(super) fn optimize_function(
     let Attempt { mut search, candidate } = attempt;
     let Some(candidate) = candidate else {
         let blamed = blame(job, function, &search, &flaws, rejected);
-        (job.observer)(Inspection { job, search, chosen: None, report: &report });
+        if let Some(observe) = job.observer {
+            observe(Inspection { job, search, chosen: None, report: &report });
+        }
         return Err(Error::Illegal(blamed));
     };
     ir::check_function(job.module, &candidate.function).map_err(Error::Internal)?;
@@ -74,7 +76,9 @@ pub(super) fn optimize_function(
     report.repaired = repaired;
     report.inlined.retain(|_| is_taken);
     describe::search(&mut report, &search, &candidate, is_taken);
-    (job.observer)(Inspection { job, search, chosen: Some(&candidate), report: &report });
+    if let Some(observe) = job.observer {
+        observe(Inspection { job, search, chosen: Some(&candidate), report: &report });
+    }
     Ok(Outcome { function: is_taken.then_some(candidate.function), report })
 }
 

@@ -45,7 +45,7 @@ pub fn inspect<T: Send>(source: &Source, options: &Options, look: impl Fn(Inspec
             kept.insert(key, (bytes, seen));
         }
     };
-    let output = super::run(source, options, &|_, _| {}, &observer);
+    let output = super::run(source, options, &|_, _| {}, Some(&observer));
     let kept = kept.into_inner().unwrap_or_else(PoisonError::into_inner);
     Inspected { output, functions: kept.into_iter().map(|((_, name), (_, seen))| (name, seen)).collect() }
 }

@@ -21,6 +21,7 @@ mod function;
 mod inline;
 mod inspect;
 mod search;
+mod twins;
 
 pub use choose::Candidate;
 pub use inspect::{Inspected, Inspection, inspect};
@@ -94,7 +95,7 @@ pub struct Job<'a> {
     pub rules: &'a RuleSet<'a>,
     pub options: &'a Options,
     /// Is shown each search before it is dropped.
-    observer: &'a (dyn Fn(Inspection) + Sync),
+    observer: Option<&'a (dyn Fn(Inspection) + Sync)>,
 }
 
 /// Parses a module and picks its cost model. A module that states no data layout takes the model's.
@@ -116,14 +117,14 @@ pub fn optimize_with_progress(
     options: &Options,
     progress: &(dyn Fn(usize, usize) + Sync),
 ) -> Result<Output, Error> {
-    run(source, options, progress, &|_| {})
+    run(source, options, progress, None)
 }
 
 fn run(
     source: &Source,
     options: &Options,
     progress: &(dyn Fn(usize, usize) + Sync),
-    observer: &(dyn Fn(Inspection) + Sync),
+    observer: Option<&(dyn Fn(Inspection) + Sync)>,
 ) -> Result<Output, Error> {
     let (mut module, model) = load(source, options.cost.as_deref(), &options.overrides)?;
     let rules = RuleSet::new(&model, options.fp, &options.rules, &options.disabled)?;
