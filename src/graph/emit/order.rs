@@ -12,6 +12,8 @@ pub(super) struct Orderer<'d> {
     draft: &'d Draft,
     /// Whether a value belongs in the current block and is not in it yet.
     is_waiting: Vec<bool>,
+    /// Whether an instruction has a fixed place further on in the current block.
+    is_ahead: Vec<bool>,
     users: FxHashMap<InstId, SmallVec<[InstId; 2]>>,
     order: Vec<InstId>,
 }
@@ -25,6 +27,7 @@ impl<'d> Orderer<'d> {
         Orderer {
             draft,
             is_waiting: vec![false; draft.function.insts.len()],
+            is_ahead: vec![false; draft.function.insts.len()],
             users: FxHashMap::default(),
             order: Vec::new(),
         }
@@ -39,11 +42,12 @@ impl<'d> Orderer<'d> {
             vectors.for_each(|operand| self.users.entry(operand).or_default().push(id));
         }
         floating.iter().for_each(|id| self.is_waiting[id.index()] = true);
+        fixed.iter().for_each(|id| self.is_ahead[id.index()] = true);
         let (mut loads, mut loose) = (Vec::new(), Vec::new());
         for &id in fixed {
             let inst = &function[id];
             if matches!(inst.opcode, Opcode::Load { .. } | Opcode::Simple(_)) && !inst.flags.contains(Flags::VOLATILE) {
-                self.is_waiting[id.index()] = true;
+                (self.is_waiting[id.index()], self.is_ahead[id.index()]) = (true, false);
                 if self.draft.loose.contains(&id) { &mut loose } else { &mut loads }.push(id);
                 continue;
             }
@@ -56,6 +60,7 @@ impl<'d> Orderer<'d> {
                 self.append_all(std::mem::take(&mut loose));
             }
             self.order.push(id);
+            self.is_ahead[id.index()] = false;
         }
         std::mem::take(&mut self.order)
     }
@@ -111,7 +116,8 @@ impl<'d> Orderer<'d> {
             let freed =
                 operands(function, user).filter(|&operand| users_of(operand).iter().all(|&other| other == user));
             let is_ready = self.is_waiting[user.index()]
-                && operands(function, user).all(|operand| !self.is_waiting[operand.index()]);
+                && operands(function, user)
+                    .all(|operand| !self.is_waiting[operand.index()] && !self.is_ahead[operand.index()]);
             is_ready
                 && freed
                     .map(|operand| function[operand].ty)

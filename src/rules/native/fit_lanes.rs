@@ -30,7 +30,9 @@ pub(super) fn settled(graph: &mut Graph, value: Id) -> Id {
     let definition = graph.members(value)[0];
     let is_suspect = match &graph.node(definition).kind {
         Kind::Apply(operation) => {
-            graph.origin_of(definition).rule.is_none() && !operation.op.name().starts_with("llvm.aie2.")
+            // A scalar that a rule made may be one lane of the input's operation.
+            (graph.origin_of(definition).rule.is_none() || !graph.ty(value).is_vector())
+                && !operation.op.name().starts_with("llvm.aie2.")
         }
         Kind::Lanes(_) => !graph.ty(value).is_vector(),
         _ => false,
@@ -124,8 +126,8 @@ pub(super) fn by_lane(graph: &mut Graph, ty: Type, bits: &Bits) -> Option<Id> {
             base.is_some_and(|(source, start)| wanted.as_stretch() == Some((source, (start + lane * width).into())));
         if wanted.filled().next().is_some() && !is_in_place {
             let (element, index) = (graph.lanes(ty.lane_type(), &wanted), graph.int(Type::I32, lane.into()));
-            let element =
-                if width < 32 && graph.origin_of(element).rule.is_none() { settled(graph, element) } else { element };
+            let is_computed = graph.origin_of(element).rule.is_none() || graph.node(element).operation().is_some();
+            let element = if width < 32 && is_computed { settled(graph, element) } else { element };
             vector = graph.machine_op("insertelement", ty, &[vector, element, index]);
         }
     }
