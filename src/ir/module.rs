@@ -190,12 +190,12 @@ fn declaration_for(caller: &Function, call: &Inst) -> Option<Function> {
 }
 
 /// The text between the braces of `!{...}` or `distinct !{...}`.
-fn tuple(node: &str) -> Option<&str> {
+pub(crate) fn tuple(node: &str) -> Option<&str> {
     node.trim_start_matches("distinct").trim_start().strip_prefix("!{")?.strip_suffix('}')
 }
 
 /// The trimmed, non-empty pieces of `text` between separators that stand outside strings and brackets.
-fn split_outside_brackets(text: &str, is_separator: fn(char) -> bool) -> impl Iterator<Item = &str> {
+pub(crate) fn split_outside_brackets(text: &str, is_separator: fn(char) -> bool) -> impl Iterator<Item = &str> {
     let (mut depth, mut in_string) = (0, false);
     let splits = move |c: char| {
         match c {

@@ -35,8 +35,9 @@ pub fn add_conditions(graph: &mut Graph, kernel: &mut Kernel) -> Result<(), Refu
             .filter(|&(position, other)| position != index && (position > index || !other.is_stored()));
         for (_, other) in others {
             if !graph.are_apart(family.base, other.base) {
-                let may_coincide =
-                    family.sweep.is_some_and(|sweep| kernel.sweeps[sweep].stores.len() == 1) && family.mirrors(other);
+                let may_coincide = !kernel.overwrites
+                    && family.sweep.is_some_and(|sweep| kernel.sweeps[sweep].stores.len() == 1)
+                    && family.mirrors(other);
                 let (is_apart, coincides) = family.is_apart_from(graph, other, &mut tests).ok_or(DEPENDENT)?;
                 tests.push(if may_coincide { graph.op("or", &[is_apart, coincides]) } else { is_apart });
                 kernel.apart.get_or_insert_default().extend(may_coincide.then_some(is_apart));

@@ -99,6 +99,8 @@ pub struct Kernel {
     pub conditions: Vec<Id>,
     /// What must also hold for no output to sit on an input, if that takes a test at all.
     pub apart: Option<Vec<Id>>,
+    /// Whether the nest stores to some place more than once. An input that sat there would see the earlier values.
+    pub overwrites: bool,
     /// What is known of each base pointer, and the least alignment that any access through it states.
     pub alignments: FxHashMap<Id, Alignment>,
     pub natural: FxHashMap<Id, u32>,

@@ -135,6 +135,7 @@ impl Lifter<'_, '_> {
             self.written.push(written);
             return Ok(());
         };
+        self.kernel.overwrites = true;
         let earlier = &mut self.written[position];
         if self.kernel[earlier.store.value].ty != self.kernel[written.store.value].ty || self.is_conditional {
             return Err(DEPENDENT);
@@ -198,6 +199,7 @@ impl Lifter<'_, '_> {
                 folds.iter().find(|&&(_, step, _)| step == written.store.value && written.dims.last() == Some(&dim))
             {
                 (written.store.value, _) = (fold, written.dims.pop());
+                self.kernel.overwrites = true;
             }
         }
         let carried = ((1_u64 << info.carried.len()) - 1) << outer_levels;
@@ -421,6 +423,7 @@ impl Lifter<'_, '_> {
                 return Err(DEPENDENT);
             }
             changing.extend((start.is_some() || !repeated.is_empty()).then_some((running, self.kernel.sweeps.len())));
+            self.kernel.overwrites |= !repeated.is_empty();
             let init = start.map_or(running, |(value, _)| value);
             if !repeated.is_empty() {
                 let accumulator = self.kernel.add(Expr::Accumulator(MEMORY_LEVEL), ty);

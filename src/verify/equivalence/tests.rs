@@ -113,6 +113,9 @@ fn alias_scopes_are_promises() {
         !0 = distinct !{!0}\n!1 = distinct !{!1, !0}\n!2 = !{!1}";
     let scopes = [("1, ptr %p", "1, ptr %p, !alias.scope !2"), ("2, ptr %q", "2, ptr %q, !noalias !2")];
     check(plain, &scopes, "against its `!noalias`");
+    let inline = r#"!{!{!"scope", !{!"domain"}}}"#;
+    let in_place = scopes.map(|(_, to)| to.replace("!2", inline));
+    check(plain, &[(scopes[0].0, &in_place[0]), (scopes[1].0, &in_place[1])], "against its `!noalias`");
     let scoped = scopes.iter().fold(plain.to_owned(), |text, (from, to)| text.replace(from, to));
     check(&scoped, &[("ret i32 %z", "ret i32 1")], "same");
 }

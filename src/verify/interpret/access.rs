@@ -6,7 +6,7 @@ use super::memory::{Pointer, Wish, World};
 use super::program::{Access, Slot, Step};
 use super::slack::{Lane, Slack};
 use crate::diagnostic::Span;
-use crate::ir::Type;
+use crate::ir::{Type, low_bits};
 use crate::ops::{Cell, Datum};
 
 /// The alignment from which any vector load may stick out of its object.
@@ -77,7 +77,11 @@ impl Machine<'_> {
             to.lanes().zip(regroup(&bytes, ty.lane_bits())).for_each(|(at, lane)| self.set(to, at, lane));
         } else {
             for (at, address) in to.lanes().zip((pointer.address..).step_by(access.lane_size as usize)) {
-                self.set(to, at, self.memory.read(world, address, access.lane_size, ty, wish(pointer)));
+                let mut lane = self.memory.read(world, address, access.lane_size, ty, wish(pointer));
+                if self.program.holds_only_bits && pointer.object < Pointer::FIRST_SLOT && lane.cell.is_poison() {
+                    lane.cell = Cell { undef: low_bits(u64::MAX, Lane::width(ty)), ..Cell::defined(!lane.cell.bits) };
+                }
+                self.set(to, at, lane);
             }
         }
         if self.footprint.watched.is_some() && pointer.object < Pointer::FIRST_SLOT {

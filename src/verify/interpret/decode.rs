@@ -44,7 +44,8 @@ pub struct Decoder<'a> {
 impl Program {
     pub fn new(module: &Module, entry: &Function, semantics: Semantics) -> Program {
         let may_overhang = semantics.is_device || super::is_for_aie2(module);
-        let (mut program, mut callees) = (Program { may_overhang, ..Program::default() }, vec![entry.name]);
+        let (mut program, mut callees) =
+            (Program { may_overhang, holds_only_bits: semantics.is_device, ..Program::default() }, vec![entry.name]);
         while let Some(function) = callees.get(program.routines.len()).and_then(|&name| module.function(name)) {
             let cfg = Cfg::new(function);
             let decoder = Decoder {

@@ -28,6 +28,8 @@ pub struct Program {
     pub loads_pointers: bool,
     /// Whether an aligned vector load may stick out of its object, as it may where memory is not protected.
     pub may_overhang: bool,
+    /// Whether a buffer holds only bits, as the device's do, so that poison stored there comes back as junk.
+    pub holds_only_bits: bool,
 }
 
 pub struct Routine {

@@ -1,6 +1,6 @@
 //! Checks the promises of `!alias.scope` and `!noalias` metadata, on which back ends reorder accesses.
 
-use crate::ir::{Inst, Module};
+use crate::ir::{Inst, Module, split_outside_brackets, tuple};
 use rustc_hash::FxHashMap;
 use std::ops::Range;
 
@@ -28,9 +28,9 @@ pub struct Claims(FxHashMap<u64, [u64; 2]>);
 #[derive(Clone, Copy)]
 pub struct Scoped(u8);
 
-fn entries<'a>(module: &'a Module, node: &str) -> impl Iterator<Item = &'a str> + use<'a> {
-    let list = module.metadata(node).and_then(|text| text.split_once('{')).map_or("", |(_, list)| list);
-    list.trim_end_matches('}').split(',').map(str::trim)
+/// The members of a tuple that is numbered or spelled in place.
+fn entries<'a>(module: &'a Module, node: &'a str) -> impl Iterator<Item = &'a str> {
+    split_outside_brackets(tuple(module.metadata(node).unwrap_or(node)).unwrap_or_default(), |c| c == ',')
 }
 
 impl Class {
@@ -44,7 +44,7 @@ impl Class {
 impl Scopes {
     pub fn classify(&mut self, module: &Module, inst: &Inst) -> Option<Scoped> {
         let [scopes, apart_from] = ["alias.scope", "noalias"].map(|kind| -> Vec<_> {
-            let scopes = inst.attachment(kind).into_iter().flat_map(|list| entries(module, &list));
+            let scopes = inst.attachment(kind).into_iter().flat_map(|list| entries(module, list.as_str()));
             scopes.filter_map(|scope| Some((scope.to_owned(), entries(module, scope).nth(1)?.to_owned()))).collect()
         });
         if let Some(known) =

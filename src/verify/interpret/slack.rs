@@ -438,6 +438,11 @@ impl Lanes<'_> {
         let float = shape.operands.first().copied().and_then(format_of);
         let has_nan = |operand| float.zip(range(operand)).is_some_and(|(float, (low, _))| is_nan(float, low));
         let is_loose = |operand: usize| shape.sources(operand, lane).any(|at| self.slacks[operand][at] != Slack::Exact);
+        let is_zero_times_infinity = |zero, other| {
+            let is_infinite =
+                |(float, (low, high))| to_f64(float, low).is_infinite() || to_f64(float, high).is_infinite();
+            self.spans_zero(zero, lane) && float.zip(range(other)).is_some_and(is_infinite)
+        };
         let is_any = |operand: usize| shape.sources(operand, lane).any(|at| self.slacks[operand][at] == Slack::Any);
         (0..self.operands.len()).any(is_any)
             || match (shape.class, shape.name) {
@@ -445,6 +450,11 @@ impl Lanes<'_> {
                 // The bits of a NaN are not defined.
                 (Class::Regroup, _) => is_loose(0) || (0..shape.sources(0, lane).len()).any(has_nan),
                 (Class::Irregular, _) => (0..self.operands.len()).any(is_loose),
+                (Class::Product | Class::MultiplyAdd, _)
+                    if is_zero_times_infinity(0, 1) || is_zero_times_infinity(1, 0) =>
+                {
+                    true
+                }
                 (Class::Product, _) => shape.operands.iter().any(|ty| ty.lanes > shape.ty.lanes) && is_loose(1),
                 (Class::Quotient, _) => self.spans_zero(1, lane),
                 (Class::Compare, _) => (is_loose(0) || is_loose(1)) && overlap(shape.operands[0], range(0), range(1)),
