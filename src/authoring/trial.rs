@@ -5,8 +5,8 @@ use super::{Fate, diagnose, idle};
 use crate::diagnostic::Source;
 use crate::ir::Name;
 use crate::pipeline::{self, Error, Inspected, Options, Output};
-use crate::rules::RuleStats;
 use crate::rules::language::Rule;
+use crate::rules::{RuleInfo, RuleStats, Stop};
 use rayon::prelude::*;
 
 #[derive(Debug)]
@@ -31,19 +31,20 @@ pub fn try_rules(source: &Source, options: &Options, rules: &[Rule]) -> Result<T
     let extended = Options { rules: [&options.rules, rules].concat(), ..options.clone() };
     let mut bare = options.clone();
     // A name that only the new rules have would be unknown without them.
-    bare.disabled.retain(|name| {
-        crate::rules::RuleInfo::all(&options.rules).any(|known| known.name == *name || known.family == *name)
-    });
+    bare.disabled
+        .retain(|name| RuleInfo::all(&options.rules).any(|known| known.name == *name || known.family == *name));
     let (without, (with, mut tried)) =
         rayon::join(|| pipeline::optimize(source, &bare), || fates(source, &extended, rules));
     let (without, with) = (verdict(without)?, verdict(with)?);
     let text = |output: &Result<Output, Error>| output.as_ref().ok().map(|output| output.text.clone());
-    if text(&without) != text(&with) {
-        let unused =
-            tried.par_iter_mut().filter(|rule| rule.fate.has_fired() && !matches!(rule.fate, Fate::Used { .. }));
-        unused.for_each(|rule| {
+    // A runaway rule changes the output too, but only by using up the budget.
+    let is_cut_short =
+        with.iter().flat_map(|with| &with.report.functions).any(|each| each.saturation != Stop::Saturated);
+    if text(&without) != text(&with) && !is_cut_short {
+        let is_unused = |rule: &RuleTrial| rule.fate.has_fired() && !matches!(rule.fate, Fate::Used { .. });
+        tried.par_iter_mut().enumerate().filter(|(_, rule)| is_unused(rule)).for_each(|(index, rule)| {
             let mut ablated = extended.clone();
-            ablated.disabled.push(rule.name.to_string());
+            ablated.rules.remove(options.rules.len() + index);
             if text(&pipeline::optimize(source, &ablated)) != text(&with) {
                 rule.fate = Fate::Enabled;
             }

@@ -4,6 +4,8 @@ use super::{counted, read_module};
 use crate::cli::optimize::{Settings, read_rules};
 use aie_eqsat::authoring::{self, RuleTrial, Trial};
 use aie_eqsat::pipeline::Output;
+use aie_eqsat::report::FunctionReport;
+use aie_eqsat::rules::Stop;
 use std::fmt::Write as _;
 use std::io::{IsTerminal, Write as _};
 use std::path::{Path, PathBuf};
@@ -72,6 +74,7 @@ fn attempt(args: &Args) -> anyhow::Result<String> {
     let mut text: String =
         authoring::duplicates(&rules).iter().map(|warning| format!("warning: {warning}\n")).collect();
     text.extend(tried.iter().map(describe));
+    text.extend(with.iter().flat_map(|with| &with.report.functions).filter_map(runaway));
     match (without, with) {
         (Ok(without), Ok(with)) => text += &comparison(&without, &with, !args.no_diff)?,
         (Err(_), Ok(with)) => write!(text, "\nthe module has a legal form only with these rules\n{}", with.report)?,
@@ -87,6 +90,15 @@ pub fn describe(RuleTrial { name, stats, fate }: &RuleTrial) -> String {
         counted(stats.nodes, "new node", "new nodes"),
     ];
     format!("{name}: {}\n  {fate}\n", counts.join(", "))
+}
+
+fn runaway(function: &FunctionReport) -> Option<String> {
+    let rules = function.rules.iter().filter(|_| function.saturation != Stop::Saturated);
+    let (rule, stats) = rules.max_by_key(|(_, stats)| stats.nodes)?;
+    Some(format!(
+        "warning: a budget ended the search of @{}; {rule} added the most nodes, {}\n",
+        function.name, stats.nodes
+    ))
 }
 
 fn comparison(without: &Output, with: &Output, has_diff: bool) -> anyhow::Result<String> {
