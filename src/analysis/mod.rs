@@ -1,8 +1,12 @@
 //! Facts about the control flow of a function.
 
 mod counted;
+mod pinned;
 mod structure;
+mod uniform;
 
 pub use crate::ir::{Cfg, Loop, LoopId};
 pub use counted::{Counted, Induction};
+pub use pinned::{PinnedAccess, ViewUse, behind_bitcasts, view_uses};
 pub use structure::{Chain, Item, Structured, structured_loops};
+pub use uniform::Uniformity;

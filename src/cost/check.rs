@@ -2,8 +2,10 @@
 
 use super::operation::Operation;
 use super::{Model, Verdict};
+use crate::analysis;
 use crate::diagnostic::{Diagnostic, Source, Span};
-use crate::ir::{Function, Inst, Module, Opcode, Type};
+use crate::ir::{Function, Inst, InstId, Module, Name, Opcode, Type};
+use rustc_hash::FxHashMap;
 
 /// One diagnostic for each instruction that the back end rejects, in the order of the source.
 pub fn check(model: &Model, module: &Module) -> Vec<Diagnostic> {
@@ -65,9 +67,15 @@ pub fn check_syntax(model: &Model, source: &Source) -> Vec<Diagnostic> {
 fn faults<'a>(model: &'a Model, module: &'a Module, function: &'a Function) -> impl Iterator<Item = (Span, String)> {
     // An instruction that the optimizer made has no place of its own.
     let mut span = function.original.unwrap_or_default();
-    function.placed_insts().filter_map(move |(_, inst)| {
+    let clobbered = analysis::view_uses(module, function).into_iter().filter(|found| found.is_clobbered);
+    let clobbered: FxHashMap<InstId, Name> = clobbered.map(|found| (found.user, found.global)).collect();
+    function.placed_insts().filter_map(move |(id, inst)| {
         span = inst.span.unwrap_or(span);
-        let (what, why) = fault(model, module, function, inst)?;
+        let late_use = |global: &Name| {
+            let why = "the global lives in registers, and a store or call may change them before they are read";
+            (format!("this use of a load of @{global}"), why.to_owned())
+        };
+        let (what, why) = fault(model, module, function, inst).or_else(|| clobbered.get(&id).map(late_use))?;
         Some((span, format!("in @{}, {what} is illegal on {}: {why}", function.name, model.name)))
     })
 }

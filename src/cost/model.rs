@@ -23,6 +23,9 @@ pub struct Model {
     /// The rule sets to load besides the target-neutral one.
     #[serde(default)]
     pub rule_targets: Vec<String>,
+    /// Built-in rules and families that do not suit the target.
+    #[serde(default)]
+    pub disabled_rules: Vec<String>,
     #[serde(default)]
     pub syntax: Syntax,
     /// Words of newer LLVM versions that no release of the target's parser knows. Each may end in `*`.
@@ -34,6 +37,9 @@ pub struct Model {
     pub issue_width: u32,
     /// The width of a vector register.
     pub vector_bits: u32,
+    /// The lanes of a sub-group, where the IR describes one of them. Otherwise 0.
+    #[serde(default)]
+    pub sub_group: u32,
     /// Prefixes of names under which whatever is not listed is illegal.
     #[serde(default)]
     pub closed: Vec<String>,
@@ -123,6 +129,10 @@ pub struct Loops {
     pub counter_bits: u32,
     /// The least distance, in bundles, from a zero-overhead loop's set-up to its last bundle.
     pub setup_distance: u8,
+    /// The back end fully unrolls a loop with a constant trip count up to this.
+    pub unroll_limit: u32,
+    /// What an access to a private array adds, unless unrolling makes its index a constant.
+    pub indexed_access_cycles: u32,
     /// Software pipelining before register allocation, for any counted loop of one block.
     pub early_pipeliner: Pipeliner,
     /// Software pipelining after it, for zero-overhead loops.
@@ -231,6 +241,10 @@ impl Default for Memory {
 }
 
 impl Model {
+    pub fn vectorizes_loops(&self) -> bool {
+        self.disabled_rules.iter().all(|rule| rule != "plan-nest")
+    }
+
     /// The alignment, in bytes, without which a load or store of this type is wrong or goes lane by lane.
     pub fn required_alignment(&self, ty: Type) -> u32 {
         match ty.is_vector() && ty.bits() >= self.memory.aligned_from_bits {

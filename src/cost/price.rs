@@ -206,6 +206,18 @@ impl Model {
         Verdict::Legal(self.price_of(form, if ty.is_vector() { ty } else { widest().unwrap_or(ty) }))
     }
 
+    /// The price of a vector operation on data that is the same in all lanes of a sub-group, if it has its own.
+    pub fn price_uniform(&self, name: &str, ty: Type, operands: &[Type]) -> Option<Price> {
+        (self.sub_group > 0 && ty.is_vector())
+            .then(|| self.price(&format!("uniform.{name}"), ty, operands, &[]).legal())?
+    }
+
+    /// Whether like scalar operations may be packed into this vector one.
+    pub fn may_pack(&self, name: &str, ty: Type, operands: &[Type], is_uniform: bool) -> bool {
+        let lists = |prefix: &str| self.price(&format!("{prefix}.{name}"), ty, operands, &[]).legal().is_some();
+        lists("pack") || (is_uniform && lists("pack.uniform"))
+    }
+
     /// Judges a `load` or `store` of `ty` at an address that is only known to be aligned to `align` bytes.
     pub fn price_access(&self, name: &str, ty: Type, align: u32) -> Verdict {
         let aligned = self.price(name, ty, &[], &[]);

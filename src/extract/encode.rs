@@ -46,6 +46,8 @@ struct Encoder<'e> {
     cost_per_byte: u64,
     /// For each node, a bit for each recurrence that it is on.
     recurrences: Vec<u8>,
+    /// For each region, its accesses to private arrays, on a target that charges for those.
+    indexed: Vec<u32>,
     /// The bodies of the loops that are one block.
     pipelined: FxHashSet<RegionId>,
 }
@@ -60,8 +62,15 @@ impl Encoding {
         let problem = Problem { weights: weights.collect(), ..Problem::default() };
         let encoding =
             Encoding { problem, classes: Vec::new(), alternatives: Vec::new(), numbers: FxHashMap::default() };
-        let mut encoder =
-            Encoder { graph, encoding, cost_per_byte, recurrences: recurrences(graph), pipelined: pipelined(graph) };
+        let indexed = if graph.model.loops.indexed_access_cycles > 0 { graph.indexed_accesses() } else { Vec::new() };
+        let mut encoder = Encoder {
+            graph,
+            indexed,
+            encoding,
+            cost_per_byte,
+            recurrences: recurrences(graph),
+            pipelined: pipelined(graph),
+        };
         encoder.encoding.problem.roots = roots.iter().map(|&root| encoder.number(root)).collect();
         while let Some(&class) = encoder.encoding.classes.get(encoder.encoding.alternatives.len()) {
             encoder.class(class);
@@ -242,12 +251,18 @@ impl Encoder<'_> {
             self.encoding.problem.weights[region.0 as usize].saturating_mul(cycles * u64::from(UNITS_PER_CYCLE))
         };
         let loops = &graph.model.loops;
+        let is_unrolled = |trips: i64| (1..=loops.unroll_limit.into()).contains(&trips);
         let (control, bytes) = match graph.node(id).kind {
             Kind::If { .. } => (cycles(region, loops.branch_cycles.into()), 4 * loops.branch_cycles),
+            Kind::Loop(_) if graph.integer(graph.node(id).children[0]).is_some_and(is_unrolled) => {
+                (0, 4 * loops.entry_cycles)
+            }
             Kind::Loop(info) => {
+                let indexed = self.indexed.get(graph.loop_info(info).body_region.0 as usize).copied().unwrap_or(0);
                 let is_straight = self.pipelined.contains(&graph.loop_info(info).body_region);
                 let per_trip = loops.branch_cycles * u32::from(!is_straight || !loops.zero_overhead)
                     + loops.entry_cycles * u32::from(!is_straight);
+                let per_trip = per_trip.saturating_add(indexed.saturating_mul(loops.indexed_access_cycles));
                 (
                     cycles(region, loops.entry_cycles.into())
                         .saturating_add(cycles(graph.loop_info(info).body_region, per_trip.into())),

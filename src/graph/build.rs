@@ -2,7 +2,7 @@
 
 use super::{Access, Graph, Id, Kind, Node, Operation, Place, Var};
 use crate::ir::{Compound, Constant, Element, Flags, Shared, Type};
-use crate::ops::Op;
+use crate::ops::{Op, RegionOp};
 use smallvec::SmallVec;
 
 impl Graph<'_> {
@@ -44,7 +44,11 @@ impl Graph<'_> {
     }
 
     pub fn may_trap(&self, op: Op, operands: &[Id]) -> bool {
-        op.may_trap() && operands.get(1).is_none_or(|&divisor| self.range(divisor).min <= 0)
+        op.may_trap()
+            && match RegionOp::of(op) {
+                Some(kind) => self.constant(operands[kind.offset_operand()]).is_none(),
+                None => operands.get(1).is_none_or(|&divisor| self.range(divisor).min <= 0),
+            }
     }
 
     /// An operation of the vocabulary, whose operands decide its type.

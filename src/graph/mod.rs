@@ -17,6 +17,7 @@ mod import;
 mod lanes;
 mod node;
 mod price;
+mod simt;
 mod statements;
 
 pub use affine::{Address, Affine};
@@ -29,6 +30,7 @@ pub use lanes::{Bits, Slice};
 pub use node::*;
 pub use statements::{Carrier, LoopParts};
 
+use crate::analysis::Uniformity;
 use crate::cost::Model;
 use crate::ir::{Constant, Function, InstId, Module, Name, Type};
 use crate::ops::FpMode;
@@ -54,6 +56,11 @@ pub struct Graph<'a> {
     addresses: FxHashMap<Id, Address>,
     affines: FxHashMap<(Id, u32), Affine>,
     loops: Vec<LoopInfo>,
+    /// Of the input's values, on a target with sub-groups.
+    uniformity: Option<Uniformity>,
+    /// By node.
+    is_uniform: Vec<bool>,
+    stretches: FxHashMap<Id, Id>,
 }
 
 /// Where a node came from.
@@ -94,11 +101,16 @@ impl<'a> Graph<'a> {
             addresses: FxHashMap::default(),
             affines: FxHashMap::default(),
             loops: Vec::new(),
+            uniformity: (model.sub_group > 0).then(|| Uniformity::new(function)),
+            is_uniform: Vec::new(),
+            stretches: FxHashMap::default(),
         }
     }
 
     pub fn add(&mut self, node: Node) -> Id {
+        let is_uniform = self.would_be_uniform(&node);
         let class = self.egraph.add(node);
+        self.is_uniform.resize(self.egraph.nodes().len(), is_uniform);
         let rank = self.origin.rank.or(Some(self.origins.len() as u32));
         self.origins.resize(self.egraph.nodes().len(), Origin { rank, ..self.origin });
         class

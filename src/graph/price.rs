@@ -23,6 +23,13 @@ impl Graph<'_> {
                 let price = judged(self.model.price(node.name(), ty, &[], &[]))?;
                 (access.alignment.bytes() >= self.model.required_alignment(ty)).then_some(price).ok_or(Flaw::Misaligned)
             }
+            Kind::Apply(operation)
+                if self.is_uniform(id)
+                    && let Some(price) =
+                        self.model.price_uniform(operation.op.name(), node.ty, &self.types(&node.children)) =>
+            {
+                Ok(price)
+            }
             Kind::Apply(operation) => {
                 let price = judged(self.verdict(
                     *operation,

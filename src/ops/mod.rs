@@ -17,6 +17,7 @@ mod aie2;
 mod datum;
 pub mod domain;
 mod evaluate;
+mod intel;
 mod lane_map;
 mod lane_moves;
 mod llvm;
@@ -30,6 +31,7 @@ mod vocabulary;
 pub use datum::{Cell, Cells, Datum, numeric_fields};
 pub use domain::Word;
 pub use evaluate::format_of;
+pub use intel::{ElementCall, Reduction, Region, RegionOp};
 pub use lane_map::{LaneMap, Run};
 pub use machine::{Fault, Filler, Machine};
 
@@ -179,6 +181,16 @@ impl Op {
     /// Whether some operands make it undefined behaviour, so that it must not be speculated.
     pub fn may_trap(self) -> bool {
         self.definition().may_trap
+    }
+
+    /// Whether the set of active lanes is a hidden operand, so that it must stay in its block.
+    pub fn is_convergent(self) -> bool {
+        self.definition().is_convergent
+    }
+
+    /// The function attributes that a new declaration of it needs.
+    pub fn attributes(self) -> &'static str {
+        self.definition().attributes
     }
 
     /// Whether [`Op::evaluate`] knows it at all.

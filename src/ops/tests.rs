@@ -11,6 +11,15 @@ const TYPES: &str = "i1 i8 i16 i20 i32 i64 f16 bf16 f32 f64 v2i32 v3i16 v3i32 v3
 /// Some ways to type `op`: its operands, and its result.
 fn typings(op: Op) -> Vec<(Vec<Type>, Type)> {
     let pool: Vec<Type> = TYPES.split(' ').map(|short| Type::from_short(short).unwrap()).collect();
+    if let Some(kind) = RegionOp::of(op) {
+        let lane = if op.name().ends_with('f') { Type::F16 } else { Type::I8 };
+        let (vector, shape) = (lane.with_lanes(64), [Type::I32, Type::I32, Type::I32, Type::I16, Type::I32]);
+        let typing = |lanes: u32| match (kind, lane.with_lanes(lanes)) {
+            (RegionOp::Read, part) => ([&[vector], &shape[..]].concat(), part),
+            (RegionOp::Write, part) => ([&[vector, part], &shape[..], &[Type::I1.with_lanes(lanes)]].concat(), vector),
+        };
+        return [0, 2, 6].map(typing).into();
+    }
     let mut random = Rng::with_seed(1);
     let mut found = Vec::new();
     for _ in 0..2000 {

@@ -4,7 +4,7 @@ use super::datum::Cells;
 use super::evaluate::{Call, LaneCall};
 use super::lane_map::Site;
 use super::signature::Signature;
-use super::{Effects, Fault, LaneMap, ModesRead, Op, Word, aie2, lane_moves, llvm};
+use super::{Effects, Fault, LaneMap, ModesRead, Op, Word, aie2, intel, lane_moves, llvm};
 use crate::ir::Type;
 use rustc_hash::FxHashMap;
 use std::sync::LazyLock;
@@ -20,6 +20,7 @@ pub(super) static VOCABULARY: LazyLock<Vocabulary> = LazyLock::new(|| {
     llvm::define(&mut vocabulary);
     lane_moves::define(&mut vocabulary);
     aie2::define(&mut vocabulary);
+    intel::define(&mut vocabulary);
     vocabulary
 });
 
@@ -50,6 +51,8 @@ pub(super) struct Definition {
     pub is_lanewise: bool,
     pub is_commutative: bool,
     pub may_trap: bool,
+    pub is_convergent: bool,
+    pub attributes: &'static str,
 }
 
 /// How an operation is written in LLVM IR.
@@ -109,6 +112,8 @@ impl Vocabulary {
             is_lanewise: false,
             is_commutative: false,
             may_trap: false,
+            is_convergent: false,
+            attributes: "",
         });
         self.get(name)
     }
@@ -202,6 +207,16 @@ impl Definition {
 
     pub fn commutative(&mut self) -> &mut Self {
         self.is_commutative = true;
+        self
+    }
+
+    pub fn convergent(&mut self) -> &mut Self {
+        self.is_convergent = true;
+        self.with_effects(Effects::Ordered)
+    }
+
+    pub fn declared(&mut self, attributes: &'static str) -> &mut Self {
+        self.attributes = attributes;
         self
     }
 

@@ -26,7 +26,8 @@ pub(super) fn is_float_arithmetic(function: &Function, inst: &Inst) -> bool {
 /// By the function's position in the module, its estimate in each looser mode.
 pub(super) fn relaxed_estimates(job: Job) -> BTreeMap<usize, Vec<Relaxed>> {
     let has_floats = |function: &Function| function.placed_insts().any(|(_, inst)| is_float_arithmetic(function, inst));
-    let mut room = MAX_ADVISED;
+    // The modes buy speed where loops are vectorized.
+    let mut room = if job.model.vectorizes_loops() { MAX_ADVISED } else { 0 };
     let functions = job.module.functions.iter().enumerate().filter(|(_, function)| has_floats(function));
     let functions: Vec<(usize, &Function)> = functions
         .filter(|(_, function)| room.checked_sub(function.insts.len()).map(|left| room = left).is_some())

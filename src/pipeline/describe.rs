@@ -47,7 +47,9 @@ pub(super) fn search(report: &mut FunctionReport, search: &Search, candidate: &C
         report.after = Size::of(&candidate.estimate);
         report.rules_used = rules_used(search, candidate);
     }
-    report.loops = loops(search, candidate, is_taken);
+    if search.graph.model.vectorizes_loops() {
+        report.loops = loops(search, candidate, is_taken);
+    }
 }
 
 fn rules_used(search: &Search, candidate: &Candidate) -> BTreeSet<Name> {

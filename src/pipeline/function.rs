@@ -8,7 +8,9 @@ use crate::diagnostic::Diagnostic;
 use crate::graph;
 use crate::ir::{self, Function, Opcode, Piece};
 use crate::report::FunctionReport;
+use crate::rules::native::Restatement;
 use rustc_hash::FxHashSet;
+use std::borrow::Cow;
 
 #[derive(Clone, Debug)]
 pub(super) struct Outcome {
@@ -47,7 +49,11 @@ pub(super) fn optimize_function(
     }
 
     let merged = inline_calls(job.module, function);
-    let mut attempt = Attempt::new(job, function, callees, cost_per_byte);
+    let forms = statements_of(job, function);
+    let attempts = forms.iter().map(|(rule, form)| (*rule, Attempt::new(job, form, callees, cost_per_byte)));
+    let size = |candidate: &Candidate| (candidate.estimate.cycles, candidate.estimate.bytes);
+    let best = attempts.min_by_key(|(_, attempt)| attempt.candidate.as_ref().map_or((u64::MAX, u64::MAX), size));
+    let (restated_by, mut attempt) = best.expect("a function has at least one statement");
     if let (Some((merged, inlined)), Some(apart)) = (&merged, &attempt.candidate) {
         let whole = Attempt::new(job, merged, callees, cost_per_byte);
         let pays = |whole: &Candidate| pays_to_inline(job, whole, apart, cost_per_byte);
@@ -71,11 +77,13 @@ pub(super) fn optimize_function(
     let remaining = cost::flaws(job.model, job.module, &candidate.function);
     let repaired = describe::repairs(&flaws, &remaining, search.skeleton.has_false_alignment);
     let must_change = !rejected.is_empty() || !repaired.is_empty() || job.options.rewrite_all;
+    let must_change = must_change || restated_by.is_some_and(|rule| rule.redeclare.is_some());
     let is_taken = must_change || is_better(job, &candidate, &before, cost_per_byte);
     search.end_phase("emit");
     report.repaired = repaired;
     report.inlined.retain(|_| is_taken);
     describe::search(&mut report, &search, &candidate, is_taken);
+    report.rules_used.extend(restated_by.filter(|_| is_taken).map(|rule| ir::Name::from(rule.name)));
     if let Some(observe) = job.observer {
         observe(Inspection { job, search, chosen: Some(&candidate), report: &report });
     }
@@ -87,6 +95,18 @@ fn pays_to_inline(job: Job, whole: &Candidate, apart: &Candidate, cost_per_byte:
     let is_much_faster = whole.estimate.cycles.saturating_mul(8) <= apart.estimate.cycles.saturating_mul(7);
     is_better(job, whole, &apart.estimate, cost_per_byte)
         && (is_much_faster || whole.estimate.stack < apart.estimate.stack)
+}
+
+/// The function as it is and as each restatement has it, unless one of those leaves no choice.
+fn statements_of<'f>(job: Job, function: &'f Function) -> Vec<(Option<&'static Restatement>, Cow<'f, Function>)> {
+    let mut forms = vec![(None, Cow::Borrowed(function))];
+    for &rule in &job.rules.restatements {
+        if let Some(restated) = (rule.apply)(job.module, job.model, &forms[0].1) {
+            forms.truncate(if rule.redeclare.is_some() { 0 } else { forms.len() });
+            forms.push((Some(rule), Cow::Owned(restated)));
+        }
+    }
+    forms
 }
 
 /// A legal input never gets a dearer output, nor one that overflows a stack that the input fits.

@@ -30,7 +30,7 @@ pub use search::Search;
 use crate::cost::{Model, ModelError, Syntax};
 use crate::diagnostic::{Diagnostic, Source};
 use crate::ir::{self, Layout, Module};
-use crate::ops::FpMode;
+use crate::ops::{FpMode, Op};
 use crate::report::Report;
 use crate::rules::language::Rule;
 use crate::rules::{Budget, RuleSet, UnknownRule};
@@ -139,13 +139,22 @@ fn run(
     for (index, mut outcome) in outcomes {
         advice::advise(&mut outcome.report, relaxed.remove(&index).unwrap_or_default());
         if let Some(function) = outcome.function {
-            module.functions[index] = function;
+            let input = std::mem::replace(&mut module.functions[index], function);
+            rules
+                .restatements
+                .iter()
+                .filter_map(|rule| rule.redeclare)
+                .for_each(|redeclare| redeclare(&mut module, &input));
         }
         report.functions.push(outcome.report);
     }
     module.number_loop_metadata();
     if module.functions.iter().any(|function| function.original.is_none()) {
+        let declared = module.functions.len();
         module.declare_callees();
+        for callee in &mut module.functions[declared..] {
+            callee.suffix = Op::called(&callee.name).map_or("", Op::attributes).to_owned();
+        }
     }
     if model.syntax == Syntax::Portable {
         ir::make_portable(&mut module).map_err(Error::Internal)?;

@@ -2,7 +2,7 @@
 
 use super::language::{self, Instance, Phase, Rule, TermKind};
 use super::matcher::swapped;
-use super::native::{self, Native};
+use super::native::{self, Native, RESTATEMENTS, Restatement};
 use crate::cost::Model;
 use crate::ir::{Element, Name, Type};
 use crate::ops::{FpMode, Op};
@@ -10,6 +10,7 @@ use rustc_hash::FxHashMap;
 
 pub struct RuleSet<'r> {
     pub(super) natives: Vec<&'static Native>,
+    pub restatements: Vec<&'static Restatement>,
     /// By the operation and element type at the root of the left side.
     patterns: FxHashMap<(Op, Element), Vec<Pattern<'r>>>,
     /// The lane counts at which a selection rule takes an operation, by its result's and first operand's elements.
@@ -46,7 +47,9 @@ impl RuleInfo {
     /// Every built-in rule, and then those of `extra`.
     pub fn all(extra: &[Rule]) -> impl Iterator<Item = RuleInfo> {
         let natives = native::all().map(|native| RuleInfo { name: native.name.into(), family: native.family.into() });
-        natives.chain(
+        let restatements =
+            RESTATEMENTS.iter().map(|rule| RuleInfo { name: rule.name.into(), family: rule.family.into() });
+        natives.chain(restatements).chain(
             language::built_in().iter().chain(extra).map(|rule| RuleInfo { name: rule.name, family: rule.family }),
         )
     }
@@ -63,12 +66,16 @@ impl<'r> RuleSet<'r> {
             return Err(UnknownRule { name: name.clone(), families: Vec::from_iter(families).join(", ") });
         }
         let is_wanted = |name: &str, family: &str, target: Option<&str>| {
-            disabled.iter().all(|off| off != name && off != family)
+            disabled.iter().chain(&model.disabled_rules).all(|off| off != name && off != family)
                 && target.is_none_or(|target| model.rule_targets.iter().any(|known| known == target))
         };
         let natives = native::all().filter(|native| is_wanted(native.name, native.family, native.target)).collect();
         let mut set = RuleSet {
             natives,
+            restatements: RESTATEMENTS
+                .iter()
+                .filter(|rule| is_wanted(rule.name, rule.family, Some(rule.target)))
+                .collect(),
             patterns: FxHashMap::default(),
             widths: FxHashMap::default(),
             operands: FxHashMap::default(),

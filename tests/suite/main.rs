@@ -5,6 +5,7 @@ mod cost;
 mod experiment;
 mod files;
 mod generated;
+mod intel;
 mod ir;
 mod prove;
 mod shim;

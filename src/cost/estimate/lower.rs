@@ -7,13 +7,13 @@
 use super::address::{Addresses, Stride, Terms};
 use super::code::{Closing, Code, Control, Effect, Input, RunId, Step, StepId};
 use super::frequency::Frequencies;
-use super::layout;
-use crate::analysis::{Cfg, LoopId};
+use super::{arrays, layout};
+use crate::analysis::{Cfg, LoopId, Uniformity};
 use crate::cost::operation::Operation;
 use crate::cost::{Model, Price, Verdict};
 use crate::ir::{BlockId, Compound, Constant, Function, Inst, InstId, Module, Opcode, Type, Value};
 use crate::ops::Effects;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 pub struct Lowering<'a> {
@@ -33,18 +33,23 @@ pub struct Lowering<'a> {
     constants: FxHashMap<(RunId, Constant), StepId>,
     /// By loop: whether it holds something that rules out a hardware loop.
     is_spoilt: Vec<bool>,
+    uniformity: Uniformity,
+    indexed: FxHashSet<InstId>,
     /// For each preheader and register file, how many vector registers hoisted steps have taken.
     hoisted: FxHashMap<(RunId, usize), u32>,
 }
 
 pub fn lower(model: &Model, module: &Module, function: &Function, cfg: &Cfg, frequencies: &Frequencies) -> Code {
     let (code, run_of) = layout::lay_out(function, cfg, frequencies);
+    let addresses = Addresses::new(module, function, cfg);
     let mut lowering = Lowering {
+        uniformity: if model.sub_group > 0 { Uniformity::new(function) } else { Uniformity::default() },
+        indexed: arrays::indexed_accesses(model, module, function, cfg, &addresses),
         model,
         module,
         function,
         cfg,
-        addresses: Addresses::new(module, function, cfg),
+        addresses,
         code,
         run: 0,
         pointers: FxHashMap::default(),
@@ -154,7 +159,12 @@ impl Lowering<'_> {
         let operation = Operation::of(self.model, self.module, self.function, inst);
         let verdict = operation.verdict(self.model);
         let is_known = verdict != Verdict::Unknown;
-        let price = verdict.legal().unwrap_or_else(|| self.stand_in(&operation));
+        let uniform = || self.model.price_uniform(operation.name, operation.ty, &operation.operands);
+        let uniform = self.uniformity.holds_for(&Value::Inst(id)).then(uniform).flatten();
+        let mut price = uniform.or(verdict.legal()).unwrap_or_else(|| self.stand_in(&operation));
+        if self.indexed.contains(&id) {
+            price.serial = price.serial.saturating_add(self.model.loops.indexed_access_cycles);
+        }
         let mut step = Step { inst: Some(id), ..Step::new(operation.name, operation.ty, price, []) };
         if let Some(align) = operation.align {
             return Some(self.load_or_store(step, inst, align));
@@ -236,6 +246,11 @@ impl Lowering<'_> {
     fn terminator(&mut self, block: BlockId) {
         let inst = self.function.terminator(block);
         let closes = self.code.runs[self.run].around.filter(|&id| self.cfg[id].latches == [block]);
+        if closes
+            .is_some_and(|id| arrays::is_unrolled(self.model, self.frequencies.loops[id.0 as usize].counted.as_ref()))
+        {
+            return;
+        }
         let counted = closes.filter(|&id| self.is_counted(id, inst));
         let mut name = match inst.opcode {
             Opcode::Ret => "ret",

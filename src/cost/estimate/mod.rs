@@ -8,6 +8,7 @@
 //! Every stage is near-linear, apart from modulo scheduling, which only short loop bodies reach.
 
 mod address;
+mod arrays;
 mod board;
 mod code;
 mod dependence;

@@ -4,7 +4,9 @@ mod constants;
 mod lower;
 mod modes;
 mod order;
+mod pinned;
 mod place;
+mod slots;
 mod tidy;
 
 pub use constants::remake_constants;
@@ -40,10 +42,14 @@ struct Draft {
 pub fn emit(graph: &Graph, skeleton: &Skeleton, picks: &Picks) -> Function {
     let mut draft = lower::lower(graph, skeleton, picks);
     tidy::remove_dead_values(&mut draft);
+    if slots::remove_unread_slots(&mut draft) {
+        tidy::remove_dead_values(&mut draft);
+    }
     place::place_values(&mut draft);
     if let Some(control) = &graph.model.control {
         modes::set_modes(&mut draft, control);
     }
     tidy::merge_blocks(&mut draft.function);
+    pinned::protect_views(graph.module, &mut draft.function);
     draft.function
 }

@@ -2,7 +2,7 @@
 
 use super::Importer;
 use crate::graph::{Access, Address, Affine, Alignment, Id, Kind, VarSource};
-use crate::ir::{BlockId, Inst, Opcode, Type};
+use crate::ir::{BlockId, Inst, Name, Opcode, Type};
 use crate::ops::{Effects, Op};
 use rustc_hash::FxHashMap;
 use std::collections::VecDeque;
@@ -13,6 +13,8 @@ const MAX_REMEMBERED: usize = 48;
 pub(super) struct Memory {
     /// Values known to be in memory, oldest first.
     contents: VecDeque<(Address, u64, Id)>,
+    /// What pinned globals are known to hold.
+    pub registers: FxHashMap<Name, Id>,
     /// For each base, what `llvm.assume` promised and in which block.
     assumed: FxHashMap<Id, Vec<(BlockId, Alignment)>>,
     /// What vector accesses claim for each address, less its constant part.
@@ -23,11 +25,17 @@ pub(super) struct Memory {
 
 impl Memory {
     pub fn new(trusts_alignment: bool) -> Memory {
-        let (assumed, claimed) = Default::default();
-        Memory { contents: VecDeque::new(), assumed, claimed, trusts_alignment, has_false_alignment: false }
+        let (registers, assumed, claimed) = Default::default();
+        Memory { contents: VecDeque::new(), registers, assumed, claimed, trusts_alignment, has_false_alignment: false }
     }
 
     pub fn forget_contents(&mut self) {
+        self.forget_values();
+        self.registers.clear();
+    }
+
+    /// Leaves what is known of the registers.
+    pub fn forget_values(&mut self) {
         self.contents.clear();
     }
 
@@ -43,6 +51,7 @@ impl Importer<'_, '_> {
     pub(super) fn load(&mut self, inst: &Inst, align: Option<u32>) -> Id {
         let pointer = self.value(&inst.operands[0]);
         let (address, access) = self.access(pointer, inst.ty, align);
+        let address = self.in_own_space(address);
         let mut contents = self.memory.contents.iter();
         if let Some(&(.., value)) =
             contents.find(|(known, _, value)| *known == address && self.graph.ty(*value) == inst.ty)
@@ -60,6 +69,7 @@ impl Importer<'_, '_> {
         let ty = self.graph.ty(value);
         let ((address, access), size) = (self.access(pointer, ty, align), self.size_of(ty));
         self.statement(Kind::Store(access), &[value, pointer]);
+        let address = self.in_own_space(address);
         self.memory
             .contents
             .retain(|(known, known_size, _)| !self.graph.may_overlap((known, *known_size), (&address, size)));
@@ -110,6 +120,16 @@ impl Importer<'_, '_> {
             let of_base = Alignment::of(bytes).plus(&address.offset.scaled(-1));
             self.memory.assumed.entry(address.base).or_default().push((self.block, of_base));
         }
+    }
+
+    /// A stack slot is the same bytes in whichever address space it is reached through.
+    fn in_own_space(&mut self, address: Address) -> Address {
+        let cast = self.graph.definition(address.base);
+        if cast.name() != "addrspacecast" || !self.graph.is_on_stack(address.base) {
+            return address;
+        }
+        let inner = self.graph.address_of(cast.children[0]);
+        self.in_own_space(Address { base: inner.base, offset: inner.offset.plus(&address.offset) })
     }
 
     fn size_of(&self, ty: Type) -> u64 {

@@ -1,11 +1,12 @@
 //! From a function to a skeleton and an e-graph.
 
+mod anchors;
 mod indices;
 mod loops;
 mod memory;
 
 use super::{Carrier, Graph, Id, Kind, Node, Operation, RegionId, Var, VarInfo, VarSource};
-use crate::analysis::{self, Cfg, Chain, Counted, Item, Structured};
+use crate::analysis::{self, Cfg, Chain, Counted, Item, PinnedAccess, Structured};
 use crate::ir::{BlockId, Constant, ConstantKind, Flags, Function, Inst, InstId, Opcode, Type, Value};
 use crate::ops::{Effects, Op};
 use memory::Memory;
@@ -94,6 +95,8 @@ struct Importer<'g, 'a> {
     params: Vec<Id>,
     values: Vec<Option<Id>>,
     memory: Memory,
+    stretch: Option<anchors::Stretch>,
+    fixed_regions: FxHashSet<InstId>,
     block: BlockId,
     region: RegionId,
     statements: Vec<Id>,
@@ -122,6 +125,8 @@ impl<'g, 'a> Importer<'g, 'a> {
             escaping: loops::escaping_values(function, cfg),
             values: vec![None; function.insts.len()],
             memory: Memory::new(trusts_alignment),
+            stretch: None,
+            fixed_regions: anchors::fixed_regions(function),
             block: BlockId::ENTRY,
             region,
             statements: Vec::new(),
@@ -263,6 +268,7 @@ impl<'g, 'a> Importer<'g, 'a> {
                 self.values[id.index()] = Some(value);
             }
         }
+        self.end_stretch();
     }
 
     /// The instruction's class, unless it has no value or has been given one already.
@@ -275,7 +281,15 @@ impl<'g, 'a> Importer<'g, 'a> {
             let types: Vec<Type> = inst.arguments().iter().map(|operand| self.function.type_of(operand)).collect();
             !is_defined_here && inst.operands.len() <= types.len() + 1 && op.result_type(&types, Some(inst.ty)).is_ok()
         });
+        let op = op.filter(|_| !self.fixed_regions.contains(&id));
+        self.extend_stretch(id, inst, op);
+        if let Some(access) = PinnedAccess::of(self.graph.module, self.function, inst) {
+            return self.pinned(id, inst, access);
+        }
         match (&inst.opcode, op) {
+            (_, Some(op)) if op.is_convergent() && self.graph.model.sub_group > 0 => {
+                return Some(self.convergent(id, op, inst));
+            }
             (Opcode::Phi, _) => match self.cfg.predecessors(self.block) {
                 &[from] => return Some(self.incoming(id, from)),
                 _ => return None,

@@ -55,7 +55,7 @@ fn fit_cast(graph: &mut Graph, _: &mut Context, id: Id) {
 }
 
 /// For each lane of `width` bits, the source and the lane of it that fills it. `None` if a slice cuts a lane.
-fn whole_lanes(bits: &Bits, width: u32) -> Option<Vec<Option<(Id, u32)>>> {
+pub(super) fn whole_lanes(bits: &Bits, width: u32) -> Option<Vec<Option<(Id, u32)>>> {
     let mut lanes = vec![None; (bits.width() / width) as usize];
     for (source, at, slice) in bits.filled() {
         [at, slice.from, slice.len].iter().all(|bits| bits % width == 0).then_some(())?;

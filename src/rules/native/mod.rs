@@ -2,16 +2,23 @@
 //! Like the others they only add alternatives, have a name and a family, and can be disabled.
 
 mod aie2;
+mod bound_loop;
 mod collapse;
 mod fit_lanes;
 mod fit_scalars;
+mod intel;
 mod lane_access;
 mod masked;
 mod memory;
+mod pack;
+mod pack_phis;
+mod restate;
 mod widths;
 
 pub(crate) use lane_access::reduce_groups;
 pub(crate) use widths::is_best_as_scalars;
+
+pub use restate::{RESTATEMENTS, Restatement};
 
 use super::RuleSet;
 use crate::graph::{Bits, Graph, Id, Kind};
@@ -66,6 +73,7 @@ pub struct Context<'s> {
     /// Why a loop has no vector plan, by the branch that closes it.
     pub remarks: BTreeMap<InstId, String>,
     collapsed: FxHashMap<Id, Option<Rc<Bits>>>,
+    packs: pack::Packs,
 }
 
 impl<'s> Context<'s> {
@@ -81,6 +89,7 @@ impl<'s> Context<'s> {
             plans,
             remarks,
             collapsed,
+            packs: pack::Packs::default(),
         }
     }
 }
@@ -133,8 +142,11 @@ pub fn all() -> impl Iterator<Item = &'static Native> {
         fit_scalars::RULES,
         fit_lanes::RULES,
         aie2::RULES,
+        pack::RULES,
+        bound_loop::RULES,
     ]
     .into_iter()
+    .chain(intel::RULES)
     .flatten()
 }
 

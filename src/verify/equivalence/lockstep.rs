@@ -297,7 +297,8 @@ impl<'a> Lockstep<'a> {
             }
         }
         let [before, after] = &mut self.machines;
-        if calls[0].reach >= Reach::Memory {
+        // The peers of a sub-group run at times of their own, so their memory has to stay as it is.
+        if calls[0].reach >= Reach::Memory && !before.program.has_waves && !after.program.has_waves {
             self.world.refill([&mut before.memory, &mut after.memory]);
             for addresses in self.escaped.iter().flat_map(|[before, after]| before.clone().zip(after.clone())) {
                 let byte = self.world.make_up(Type::I8, Role::Data);

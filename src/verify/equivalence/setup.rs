@@ -223,7 +223,7 @@ impl<'a> Setup<'a> {
         let latitudes =
             [Some(subject.latitude()).filter(|_| is_loose), Some(added).filter(|added| !added.flags.is_empty())];
         let fillers = [Filler::Zero, Filler::Noise(random.u64(..))];
-        let machines = [0, 1].map(|side| {
+        let machine = |side: usize, arguments: &[Lane], world: &World| {
             let program = &subject.programs[side];
             let id = |name: &Name| self.objects.iter().position(|object| object.symbol == Some(*name)).unwrap_or(0);
             let symbols = program
@@ -231,15 +231,24 @@ impl<'a> Setup<'a> {
                 .iter()
                 .map(id)
                 .map(|at| Pointer { object: at as u16 + 1, address: world.objects[at].address });
-            let mut machine = Machine::new(program, symbols.collect(), &arguments, fillers[side], latitudes[side]);
-            machine.initialize(&world, |symbol| {
+            let mut machine = Machine::new(program, symbols.collect(), arguments, fillers[side], latitudes[side]);
+            machine.initialize(world, |symbol| {
                 trial.is_first_call || self.objects[usize::from(symbol.object) - 1].is_initial
             });
             machine.footprint.counts_overhang = side == 0;
             machine.set_control(ROUNDING, trial.rounding.into());
             machine.set_control(SATURATION, trial.saturation.into());
             machine
-        });
+        };
+        let mut machines = [0, 1].map(|side| machine(side, &arguments, &world));
+        for lane in (1..SUB_GROUP).filter(|_| subject.programs.iter().any(|program| program.has_waves)) {
+            let arguments = self.arguments_of_peer(&arguments, &mut world, &mut random)?;
+            for (side, observed) in machines.iter_mut().enumerate() {
+                let mut peer = machine(side, &arguments, &world);
+                peer.lane = lane;
+                observed.peers.push(peer);
+            }
+        }
         Ok(Lockstep::new(subject, world, machines, arguments, self.first_buffer, random))
     }
 
@@ -283,6 +292,29 @@ impl<'a> Setup<'a> {
             let address = if is_below { host.address - distance } else { host.address + distance };
             (objects[at].address, objects[at].bounds) = (address.next_multiple_of(align), host.bounds.clone());
         }
+    }
+
+    /// A kernel's lanes get the same arguments, apart from the local ids, which are `i16`.
+    fn arguments_of_peer(
+        &self,
+        first: &[Lane],
+        world: &mut World,
+        random: &mut fastrand::Rng,
+    ) -> Result<Vec<Lane>, String> {
+        let is_kernel = self.subject.functions[0].prefix.contains("spir_kernel");
+        let mut lanes = self.arguments(world, random)?;
+        let types = self.subject.functions[0].params.iter().flat_map(|param| {
+            let count =
+                members(&self.subject.modules[0].layout, param.ty).into_iter().flatten().map(|(_, ty)| ty.lane_count());
+            std::iter::repeat_n(param.ty, count.sum::<u32>() as usize)
+        });
+        lanes
+            .iter_mut()
+            .zip(first)
+            .zip(types)
+            .filter(|(_, ty)| is_kernel && *ty != Type::I16)
+            .for_each(|((lane, &first), _)| *lane = first);
+        Ok(lanes)
     }
 
     fn arguments(&self, world: &mut World, random: &mut fastrand::Rng) -> Result<Vec<Lane>, String> {

@@ -1,7 +1,8 @@
-//! Valid AIE2 modules to test the optimizer on: seeded programs, and a sweep of every operation.
+//! Valid modules to test the optimizer on: seeded programs, and a sweep of every operation.
 
 mod choices;
 mod expression;
+mod intel;
 mod nest;
 mod operations;
 mod program;
@@ -17,6 +18,16 @@ use program::Program;
 /// The module for a seed. It is defined for any data, and small enough to optimize and verify in milliseconds.
 pub fn generate(seed: u64) -> String {
     Program::write(&mut Choices::seeded(seed))
+}
+
+/// A module of regions round a pinned global, for the `genx` model.
+pub fn generate_regions(seed: u64) -> String {
+    intel::regions(&mut Choices::seeded(seed))
+}
+
+/// A kernel with sub-group reductions, like scalar chains and a private array, for the `xe` model.
+pub fn generate_lanes(seed: u64) -> String {
+    intel::lanes(&mut Choices::seeded(seed))
 }
 
 /// A small relative of the module for `seed` that still `fails`.

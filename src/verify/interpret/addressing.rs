@@ -50,6 +50,14 @@ impl Decoder<'_> {
         Ok(())
     }
 
+    /// A store, on behalf of `inst`, of a value that has no name.
+    pub fn store_leaf(&mut self, inst: &Inst, pointer: &Value, leaf: Leaf) -> Decoded {
+        for (access, slot) in self.accesses(inst, pointer, leaf.slot, leaf.ty, None, None)? {
+            self.push(Action::Store(Box::new(access), slot), Slot::default());
+        }
+        Ok(())
+    }
+
     fn accesses(
         &mut self,
         inst: &Inst,

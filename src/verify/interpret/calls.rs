@@ -3,7 +3,7 @@
 use super::decode::{Decoded, Decoder, position_or_push};
 use super::program::{Action, Leaf, Outside, Reach, Slot};
 use crate::ir::{Call, Constant, ConstantKind, Element, Inst, InstId, Name, Opcode, Type, Value};
-use crate::ops::{Effects, Op};
+use crate::ops::{Effects, ElementCall, Op};
 
 /// Intrinsics that only inform the compiler.
 const HINTS: [&str; 5] = ["lifetime.", "donothing", "sideeffect", "prefetch", "invariant."];
@@ -43,6 +43,14 @@ impl Decoder<'_> {
             ("masked", [_, _, _, ..]) if !intrinsic.is_empty() => return self.masked(id, inst, intrinsic, &slots, to),
             (_, &[register]) if intrinsic == "aie2.get.ctrl.reg" => Action::GetControl(register),
             (_, &[register, value]) if intrinsic == "aie2.set.ctrl.reg" => Action::SetControl(register, value),
+            (_, [_]) if intrinsic.starts_with("genx.vload") => return self.load(id, inst, Some(1), None, to),
+            (_, [_, _]) if intrinsic.starts_with("genx.vstore") => return self.store(inst, Some(1), None),
+            (_, [_, _, _, ..]) if Op::of(inst).is_some_and(Op::is_convergent) => {
+                return self.wave(id, inst, &slots, to);
+            }
+            _ if let Some(site) = ElementCall::of(&self.module.layout, inst) => {
+                return self.element_call(id, inst, name, site);
+            }
             _ => return self.foreign(id, inst, call, name, to),
         };
         self.push(action, to);

@@ -139,15 +139,31 @@ impl Decoder<'_> {
         Routine { name: function.name, params, param_roles: self.uses.params, registers: self.registers, steps, entry }
     }
 
+    /// The loops around an instruction and its block, as [`super::sub_group::Wave`] has them.
+    pub fn position_of(&self, id: InstId) -> Option<(Vec<(u64, Slot)>, u64)> {
+        let rank = self.cfg.order.iter().position(|&block| self.function[block].insts.contains(&id))?;
+        let around = std::iter::successors(self.cfg.loop_of(self.cfg.order[rank]), |&inner| self.cfg[inner].parent);
+        let counted = |id: crate::analysis::LoopId| {
+            let header = self.cfg.order.iter().position(|&block| block == self.cfg[id].header)?;
+            Some((header as u64, self.promises[id.0 as usize]?.0))
+        };
+        let loops: Vec<_> = around.map(counted).collect::<Option<_>>()?;
+        Some((loops.into_iter().rev().collect(), rank as u64))
+    }
+
+    /// A sub-group needs the trips of every loop counted, so there each promises at least none.
     fn find_promises(&mut self) {
+        let has_waves = self.function.placed_insts().any(|(_, inst)| Op::of(inst).is_some_and(Op::is_convergent));
         for index in 0..self.cfg.loops.len() {
             let latches = self.cfg.loops[index].latches.iter();
             let mut properties =
                 latches.flat_map(|&latch| self.module.loop_properties(self.function.terminator(latch)));
             let range = properties.find(|property| property.contains("llvm.loop.itercount.range")).unwrap_or_default();
             let mut numbers = range.split([' ', ',', '}']).filter_map(|word| word.parse::<u64>().ok());
-            let promise =
-                numbers.next().map(|least| (self.temporary(Type::I64), least, numbers.next().unwrap_or(u64::MAX)));
+            let promise = numbers
+                .next()
+                .or(has_waves.then_some(0))
+                .map(|least| (self.temporary(Type::I64), least, numbers.next().unwrap_or(u64::MAX)));
             self.promises.push(promise);
         }
     }
@@ -260,6 +276,7 @@ impl Decoder<'_> {
         if matches!(inst.opcode, Opcode::Debug(_)) {
             return Ok(());
         }
+        self.read_registers(block, inst)?;
         let to = self.slot(&Value::Inst(id))?;
         let mut edges = inst.blocks.iter().map(|&target| self.edge(block, target, first_block));
         let action = match &inst.opcode {

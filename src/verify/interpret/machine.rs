@@ -81,6 +81,12 @@ pub struct Machine<'a> {
     pub has_run: Vec<bool>,
     pub blocks_run: usize,
     pub footprint: Footprint,
+    /// Its number in the sub-group. Lane 0 has the others as its peers.
+    pub lane: u64,
+    pub peers: Vec<Machine<'a>>,
+    pub(super) waiting: Option<super::sub_group::Waiting<'a>>,
+    /// How many a peer has passed.
+    pub(super) events: u64,
     pub(super) claims: Claims,
     /// The addresses of the live stack slots.
     pub slots: Vec<Range<u64>>,
@@ -125,6 +131,10 @@ impl<'a> Machine<'a> {
             has_run: vec![false; program.blocks.len()],
             blocks_run: 1,
             footprint: Footprint::default(),
+            lane: 0,
+            peers: Vec::new(),
+            waiting: None,
+            events: 0,
             claims: Claims::default(),
             slots: Vec::new(),
             latitude,
@@ -266,6 +276,7 @@ impl<'a> Machine<'a> {
                 let inputs: Vec<_> = outside.operands.iter().map(|leaf| leaf.slot).collect();
                 self.opaque(outside.name, &inputs, &outside.results);
             }
+            Action::Wave(wave) => return self.reduce(wave, to, self.step, world),
             Action::Jump(edge) => self.follow(edge)?,
             Action::Switch(tested, cases, default) => {
                 let value = self.decisive(*tested, 0, "branches on")?;
@@ -383,8 +394,12 @@ impl<'a> Machine<'a> {
             .collect();
         let slack = if inputs.iter().all(|lane| lane.slack == Slack::Exact) { Slack::Exact } else { Slack::Any };
         let defined_bits = |&Lane { cell, .. }| if cell.is_poison() { 0 } else { cell.value() & !cell.undef };
-        let seed =
-            rustc_hash::FxBuildHasher.hash_one((name.as_str(), inputs.iter().map(defined_bits).collect::<Vec<_>>()));
+        self.make_up((name.as_str(), inputs.iter().map(defined_bits).collect::<Vec<_>>()), results, slack);
+    }
+
+    /// The same lane gets the same results for the same key.
+    pub(super) fn make_up(&mut self, key: impl std::hash::Hash, results: &[Leaf], slack: Slack) {
+        let seed = rustc_hash::FxBuildHasher.hash_one((key, self.lane));
         let mut data = Data::new(Family::Ordinary, 1, &[], seed);
         for &Leaf { slot, ty } in results {
             for at in slot.lanes() {

@@ -2,8 +2,8 @@
 //! flow, memory, control registers and the outside world.
 //!
 //! A function is decoded once into a [`Program`]. A [`Machine`] runs it in a [`World`] and pauses at every event, so that
-//! two machines can be compared in lockstep. Nothing in a machine is global, so several can stand for the lanes of a
-//! sub-group.
+//! two machines can be compared in lockstep. Where it meets a sub-group reduction, further machines stand for the
+//! other lanes.
 
 mod access;
 mod addressing;
@@ -11,11 +11,13 @@ mod calls;
 mod data;
 mod decode;
 mod initializers;
+mod intel;
 mod machine;
 mod memory;
 mod program;
 mod scopes;
 mod slack;
+mod sub_group;
 mod uses;
 
 pub(super) use access::Loaded;
@@ -25,6 +27,7 @@ pub(super) use machine::{Cause, Fault, Leniency, Machine, Pause, ROUNDING, SATUR
 pub(super) use memory::{Object, PAGE, Pointer, Sharing, Wish, World};
 pub(super) use program::{Outside, Program, Reach};
 pub(super) use slack::{Lane, Latitude, Slack};
+pub(super) use sub_group::SUB_GROUP;
 
 use crate::ir::{Constant, Function, Module, Type};
 use crate::ops::{Datum, Filler, Op};

@@ -26,6 +26,8 @@ pub struct Program {
     pub flags: Flags,
     pub scopes: Scopes,
     pub loads_pointers: bool,
+    /// Whether it needs a sub-group to run.
+    pub has_waves: bool,
     /// Whether an aligned vector load may stick out of its object, as it may where memory is not protected.
     pub may_overhang: bool,
     /// Whether a buffer holds only bits, as the device's do, so that poison stored there comes back as junk.
@@ -123,6 +125,8 @@ pub enum Action {
     Event(Box<Outside>),
     /// A call without effects whose meaning is not known. Equal operands give equal results.
     Opaque(Box<Outside>),
+    /// A reduction over the sub-group.
+    Wave(Box<super::sub_group::Wave>),
     Jump(Box<Edge>),
     /// The edge for each value of the operand, then the default.
     Switch(Slot, Vec<(u64, Edge)>, Box<Edge>),
