@@ -6,7 +6,7 @@ use super::memory::{Pointer, Wish, World};
 use super::program::{Access, Slot, Step};
 use super::slack::{Lane, Slack};
 use crate::diagnostic::Span;
-use crate::ir::{Type, low_bits};
+use crate::ir::Type;
 use crate::ops::{Cell, Datum};
 
 /// The alignment from which any vector load may stick out of its object.
@@ -59,7 +59,8 @@ impl Machine<'_> {
         if access.mask.is_some() {
             for lane in to.lanes() {
                 if let Some(pointer) = self.enabled_lane(access, lane, Kind::Load, step, world)? {
-                    self.set(to, lane, self.memory.read(world, pointer.address, access.lane_size, ty, wish(pointer)));
+                    let read = self.memory.read(world, pointer.address, access.lane_size, ty, wish(pointer));
+                    self.set(to, lane, self.as_loaded(read, pointer));
                 }
             }
             return Ok(());
@@ -77,11 +78,8 @@ impl Machine<'_> {
             to.lanes().zip(regroup(&bytes, ty.lane_bits())).for_each(|(at, lane)| self.set(to, at, lane));
         } else {
             for (at, address) in to.lanes().zip((pointer.address..).step_by(access.lane_size as usize)) {
-                let mut lane = self.memory.read(world, address, access.lane_size, ty, wish(pointer));
-                if self.program.holds_only_bits && pointer.object < Pointer::FIRST_SLOT && lane.cell.is_poison() {
-                    lane.cell = Cell { undef: low_bits(u64::MAX, Lane::width(ty)), ..Cell::defined(!lane.cell.bits) };
-                }
-                self.set(to, at, lane);
+                let lane = self.memory.read(world, address, access.lane_size, ty, wish(pointer));
+                self.set(to, at, self.as_loaded(lane, pointer));
             }
         }
         if self.footprint.watched.is_some() && pointer.object < Pointer::FIRST_SLOT {
@@ -92,6 +90,17 @@ impl Machine<'_> {
             });
         }
         Ok(())
+    }
+
+    /// LangRef spreads poison over the lane that is loaded. The device reads junk for just those bits.
+    fn as_loaded(&self, Lane { cell, slack }: Lane, from: Pointer) -> Lane {
+        let cell = match self.program.holds_only_bits && from.object < Pointer::FIRST_SLOT {
+            true => {
+                Cell { undef: cell.undef | cell.poison.known().unwrap_or(0), ..Cell::defined(cell.bits ^ cell.poison) }
+            }
+            false => cell.poison_if(cell.poison.any()),
+        };
+        Lane { cell, slack }
     }
 
     pub(super) fn store(&mut self, access: &Access, from: Slot, step: &Step, world: &mut World) -> Result<(), Cause> {

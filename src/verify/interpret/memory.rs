@@ -284,7 +284,7 @@ impl Memory {
         };
         let bits = if ty.is_pointer() { Pointer { object, address: bits }.pack() } else { bits };
         let width = Lane::width(ty);
-        let poison = Word::new(width, if poison == 0 { 0 } else { u64::MAX });
+        let poison = Word::new(width, poison);
         Lane { cell: Cell { bits: Word::new(width, bits), poison, undef: low_bits(undef, width) }, slack }
     }
 
