@@ -8,5 +8,6 @@ mod generated;
 mod intel;
 mod ir;
 mod prove;
+mod rules;
 mod shim;
 mod workbench;
