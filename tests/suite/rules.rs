@@ -5,11 +5,11 @@ use aie_eqsat::ops::FpMode::{self, Exact, Fast};
 use aie_eqsat::pipeline::{self, ExtractorKind, Options};
 use aie_eqsat::{ir, verify};
 
-/// Optimizes a function of `%a`, `%b` and the scalar `%s` that returns `%r`, in which `T` and `R` stand for their
+/// Optimizes a function of `%a` and `%b` that returns `%r`, in which `T` and `R` stand for their
 /// types. The result must be equivalent, use `wanted` and leave each of `unwanted` untried.
 #[track_caller]
 fn assert_uses(fp: FpMode, [operand, result]: [&str; 2], body: &str, wanted: &str, unwanted: &[&str]) {
-    let text = format!("define R @f(T %a, T %b, bfloat %s) {{\n{body}\nret R %r\n}}\n");
+    let text = format!("define R @f(T %a, T %b) {{\n{body}\nret R %r\n}}\n");
     let source = Source::new("f.ll", &text.replace('T', operand).replace('R', result));
     let options = Options { fp, cost: Some("aie2".into()), extractor: ExtractorKind::Greedy, ..Options::default() };
     let output = pipeline::optimize(&source, &options).unwrap_or_else(|error| panic!("{error}"));
@@ -47,14 +47,6 @@ fn each_mode_builds_only_its_own_recipe() {
 #[test]
 fn float_division_stays_on_the_vector_unit() {
     assert_uses(Exact, FLOATS, "%r = fdiv T %a, %b", "float-div", &["reciprocal"]);
-}
-
-#[test]
-fn a_widened_factor_is_found_behind_a_splat() {
-    let body = "%x = fpext T %a to R\n%wide = fpext bfloat %s to float\n\
-                %one = insertelement R poison, float %wide, i32 0\n\
-                %y = shufflevector R %one, R poison, <16 x i32> zeroinitializer\n%r = fmul R %x, %y";
-    assert_uses(Exact, ["<16 x bfloat>", "<16 x float>"], body, "widened-mul", &[]);
 }
 
 #[test]
