@@ -1,12 +1,12 @@
 //! The order in which the methods are tried on one condition, and how much work each gets.
 
-use super::claim::Claim;
+use super::claim::{Claim, Inputs};
 use super::counterexample::Assignment;
 use super::decide::{Decision, decide};
 use super::program::Program;
 use super::search::{self, Enumerated};
 use super::solver::Answer;
-use super::{Method, Prover, cases, circuit, ring, smt};
+use super::{Method, Prover, cases, circuit, cut, ring, smt};
 use crate::ir::Type;
 use crate::ops::Word;
 
@@ -39,6 +39,10 @@ impl Prover<'_> {
             let reason = "an approximation with too many inputs to try them all";
             return self.enumerate(claim, condition).unwrap_or_else(|| Attempt::Open(reason.to_owned()));
         }
+        if cut::cuts(claim, condition).iter().any(|cut| cut.conditions.iter().all(|&part| is_never(&cut.inputs, part)))
+        {
+            return Attempt::Never(Method::Diagram);
+        }
         let (cases, mut method) = (cases::split(condition, &claim.assumed), Method::Rewriting);
         for &case in &cases {
             match self.settle(claim, case) {
@@ -57,13 +61,14 @@ impl Prover<'_> {
             return Attempt::Never(Method::Rewriting);
         }
         let spelled = circuit::spell_out_floats(merged);
-        if let Some(attempt) = by_diagram(claim, spelled, SHORT_FUEL).or_else(|| self.enumerate(claim, merged)) {
+        if let Some(attempt) = by_diagram(&claim.inputs, spelled, SHORT_FUEL).or_else(|| self.enumerate(claim, merged))
+        {
             return attempt;
         }
         if let Some(failure) = &self.failure {
             return Attempt::Open(failure.clone());
         }
-        let long = suits_diagrams(claim, spelled).then(|| by_diagram(claim, spelled, LONG_FUEL));
+        let long = suits_diagrams(&claim.inputs, spelled).then(|| by_diagram(&claim.inputs, spelled, LONG_FUEL));
         let attempt = long.flatten().unwrap_or_else(|| self.by_solver(merged, spelled));
         if let Attempt::Open(reason) = &attempt {
             self.failure = Some(reason.clone());
@@ -75,7 +80,7 @@ impl Prover<'_> {
         match search::enumerate(condition, ENUMERATION_STEPS) {
             Enumerated::Hit(hit) => Some(Attempt::Hit(hit)),
             Enumerated::Residue(residue) => {
-                let rest = by_diagram(claim, circuit::spell_out_floats(residue), SHORT_FUEL);
+                let rest = by_diagram(&claim.inputs, circuit::spell_out_floats(residue), SHORT_FUEL);
                 matches!(rest, Some(Attempt::Never(_))).then_some(Attempt::Never(Method::Enumeration))
             }
             Enumerated::TooMany => None,
@@ -110,13 +115,20 @@ impl Prover<'_> {
     }
 }
 
-fn input_types(claim: &Claim, variables: &[Word]) -> Vec<Option<Type>> {
-    variables.iter().map(|variable| claim.inputs.get(variable).copied()).collect()
+fn input_types(inputs: &Inputs, variables: &[Word]) -> Vec<Option<Type>> {
+    variables.iter().map(|variable| inputs.get(variable).copied()).collect()
 }
 
-fn by_diagram(claim: &Claim, condition: Word, fuel: u64) -> Option<Attempt> {
+/// Whether a decision diagram shows that the condition is never true.
+pub fn is_never(inputs: &Inputs, condition: Word) -> bool {
+    let spelled = circuit::spell_out_floats(ring::merge_polynomials(condition));
+    let fuel = if suits_diagrams(inputs, spelled) { LONG_FUEL } else { SHORT_FUEL };
+    matches!(by_diagram(inputs, spelled, fuel), Some(Attempt::Never(_)))
+}
+
+fn by_diagram(inputs: &Inputs, condition: Word, fuel: u64) -> Option<Attempt> {
     let (program, variables) = Program::compile(&[condition]);
-    match decide(&program, &input_types(claim, &variables), fuel) {
+    match decide(&program, &input_types(inputs, &variables), fuel) {
         Decision::Never => Some(Attempt::Never(Method::Diagram)),
         Decision::Hit(values) => Some(Attempt::Hit(variables.into_iter().zip(values).collect())),
         Decision::Unknown => None,
@@ -125,8 +137,8 @@ fn by_diagram(claim: &Claim, condition: Word, fuel: u64) -> Option<Attempt> {
 
 /// Whether much fuel is likely to pay: on one input, or on two floats of which one is short. With two wide floats no
 /// order of the bits suits every distance between the exponents, and a diagram for each distance is still too large.
-fn suits_diagrams(claim: &Claim, condition: Word) -> bool {
-    let types: Vec<Type> = input_types(claim, &Program::compile(&[condition]).1).into_iter().flatten().collect();
+fn suits_diagrams(inputs: &Inputs, condition: Word) -> bool {
+    let types: Vec<Type> = input_types(inputs, &Program::compile(&[condition]).1).into_iter().flatten().collect();
     match types[..] {
         [_] => true,
         [a, b] => a.is_float() && b.is_float() && a.bits().min(b.bits()) == 16,

@@ -9,6 +9,9 @@ use crate::ops::{Cell, Datum, FpMode, Word, format_of, numeric_fields};
 use crate::rules::language::{Instance, Rule, TermId};
 use rustc_hash::FxHashMap;
 
+/// The lane type behind each variable that holds a lane of an input.
+pub type Inputs = FxHashMap<Word, Type>;
+
 /// That `to` may replace `from`.
 pub struct Claim<'a> {
     pub values: Values<'a>,
@@ -20,8 +23,7 @@ pub struct Claim<'a> {
     pub goals: Vec<Goal>,
     /// The rule's conditions, lane by lane. Every mismatch implies them.
     pub assumed: Vec<Word>,
-    /// The lane type behind each variable that holds a lane of an input.
-    pub inputs: FxHashMap<Word, Type>,
+    pub inputs: Inputs,
     /// The variables that say whether a lane of an input is poison.
     pub poisons: Vec<Word>,
 }

@@ -3,9 +3,8 @@
 //! Both sides of a rule are evaluated on symbolic inputs, with the same meanings that the interpreter runs. That gives,
 //! for each lane, a condition under which the rule is wrong. The rule is proven when each of these is shown to be
 //! false: because it simplifies away, because no input makes it true, by a decision diagram or by a solver.
-//! Lanes whose conditions differ
-//! only in their variables are settled once. A counterexample is always confirmed by evaluation, so a refutation does
-//! not depend on the solver. `docs/proofs.md` says what exactly is claimed.
+//! Lanes whose conditions differ only in their variables are settled once. A counterexample is always confirmed by
+//! evaluation, so a refutation does not depend on the solver. `docs/proofs.md` says what exactly is claimed.
 
 mod attempt;
 mod bdd;
@@ -14,7 +13,9 @@ mod cases;
 mod circuit;
 mod claim;
 mod counterexample;
+mod cut;
 mod decide;
+mod forks;
 mod program;
 mod ring;
 mod roundoff;
@@ -25,6 +26,7 @@ mod smt;
 mod solver;
 #[cfg(test)]
 mod tests;
+mod twice;
 
 pub use counterexample::Counterexample;
 pub use solver::Solver;
@@ -153,7 +155,8 @@ impl Prover<'_> {
         // Matching any one reading is enough, and is far easier to show than a choice among them all.
         let singles = goal.mismatches.iter().copied().filter(|&single| single != wrong);
         let mut reason = "the left side has unspecified bits".to_owned();
-        for condition in singles.chain([wrong]) {
+        let rounds_twice = twice::is_harmless(claim, rule.error);
+        for condition in singles.chain([wrong]).filter(|_| !rounds_twice) {
             let attempt = match self.attempt(claim, condition, goal.error.is_none()) {
                 Attempt::Never(method) => return Verdict::Proven(method),
                 Attempt::Hit(assignment) => confirm(claim, goal, assignment),
@@ -169,8 +172,8 @@ impl Prover<'_> {
 
         let is_bounded =
             |bound| claim.from == claim.values.instance.left && roundoff::is_within(claim.values.instance, bound);
-        let is_analysed =
-            rule.error.is_some_and(is_bounded) && matches!(self.attempt(claim, goal.spoils, true), Attempt::Never(_));
+        let is_analysed = (rounds_twice || rule.error.is_some_and(is_bounded))
+            && matches!(self.attempt(claim, goal.spoils, true), Attempt::Never(_));
         let steps = term::cone(&[wrong], |_| false).len() as u64;
         let samples =
             self.options.samples.min(self.options.samples.max(100_000) / 100_000 * SAMPLE_STEPS / steps.max(1));

@@ -22,6 +22,9 @@ pub struct Step {
     pub operands: SmallVec<[u32; 3]>,
 }
 
+/// A step in the form that runs fastest: its kind, its result, three operands, and how many of those count.
+pub type Code = (Kind, u32, [u32; 3], u8);
+
 impl Program {
     /// The program, and the variable behind each of its inputs.
     pub fn compile(outputs: &[Word]) -> (Program, Vec<Word>) {
@@ -46,15 +49,18 @@ impl Program {
         (Program { slots, inputs, steps, outputs }, variables)
     }
 
+    pub fn code(&self) -> Vec<Code> {
+        let code = |step: &Step| {
+            let operands = [0, 1, 2].map(|index| *step.operands.get(index).unwrap_or(&step.operands[0]));
+            (step.kind, step.result, operands, step.operands.len() as u8)
+        };
+        self.steps.iter().map(code).collect()
+    }
+
     /// A function from the inputs, which may be symbolic, to the outputs.
     pub fn runner(&self) -> impl FnMut(&[Word]) -> SmallVec<[Word; 3]> {
         let mut slots = self.slots.clone();
-        let code: Vec<_> = (self.steps.iter())
-            .map(|step| {
-                let operands = [0, 1, 2].map(|index| *step.operands.get(index).unwrap_or(&step.operands[0]));
-                (step.kind, step.result, operands, step.operands.len() as u8)
-            })
-            .collect();
+        let code = self.code();
         move |inputs| {
             for (&slot, &value) in self.inputs.iter().zip(inputs) {
                 slots[slot as usize] = value;
@@ -65,7 +71,7 @@ impl Program {
     }
 }
 
-fn execute(code: &[(Kind, u32, [u32; 3], u8)], slots: &mut [Word]) {
+fn execute(code: &[Code], slots: &mut [Word]) {
     for &(kind, result, [a, b, c], count) in code {
         let operands = [slots[a as usize], slots[b as usize], slots[c as usize]];
         if let Some(value) = kind.apply(&operands[..count as usize]) {

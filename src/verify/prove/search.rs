@@ -2,6 +2,7 @@
 
 use super::claim::Claim;
 use super::counterexample::Assignment;
+use super::forks::Runner;
 use super::program::Program;
 use super::sample::Sampler;
 use crate::ir::Type;
@@ -11,6 +12,10 @@ use crate::rules::language::TermKind;
 
 /// The most input bits that are enumerated.
 const MAX_BITS: u32 = 24;
+/// The most one-bit inputs, such as modes, that are followed besides.
+const MAX_FLAGS: usize = 20;
+/// About what it costs to follow a fork.
+const STEPS_PER_FORK: u64 = 8;
 /// The most distinct conditions on unspecified choices that an enumeration may leave for the solver.
 const MAX_RESIDUES: usize = 64;
 
@@ -55,7 +60,7 @@ pub fn sample<T>(
 
 pub enum Enumerated {
     Hit(Assignment),
-    /// No input is a hit, unless unspecified choices can make this condition true. Its inputs are only those.
+    /// No input is a hit, unless unspecified choices can make this condition true. Its other inputs are flags.
     Residue(Word),
     TooMany,
 }
@@ -64,20 +69,24 @@ pub enum Enumerated {
 pub fn enumerate(wrong: Word, budget: u64) -> Enumerated {
     let (program, variables) = Program::compile(&[wrong]);
     let is_input = |word: &Word| word.definition().is_some_and(|term| term.kind != Kind::Choice);
-    let bits: u32 = variables.iter().filter(|word| is_input(word)).map(|word| word.width()).sum();
-    if bits > MAX_BITS || (program.steps.len() as u64) << bits > budget {
+    let all: Vec<usize> = (0..variables.len()).filter(|&index| is_input(&variables[index])).collect();
+    let (flags, enumerated): (Vec<usize>, Vec<usize>) = all.iter().partition(|&&index| variables[index].width() == 1);
+    let bits: u32 = enumerated.iter().map(|&index| variables[index].width()).sum();
+    if bits > MAX_BITS || flags.len() > MAX_FLAGS || (program.steps.len() as u64) << bits > budget {
         return Enumerated::TooMany;
     }
-    let enumerated: Vec<usize> = (0..variables.len()).filter(|&index| is_input(&variables[index])).collect();
-    let (mut run, mut inputs, mut residues) = (program.runner(), variables.clone(), Vec::new());
+    let mut runner = Runner::new(&program, &variables, budget / STEPS_PER_FORK);
+    let (mut inputs, mut residues) = (variables.clone(), Vec::new());
+    flags.iter().for_each(|&flag| inputs[flag] = Word::FALSE);
     for mut case in 0..1u64 << bits {
         for &index in &enumerated {
             inputs[index] = Word::new(variables[index].width(), case);
             case >>= variables[index].width();
         }
-        match run(&inputs)[0] {
+        let Some(outcome) = runner.run(&mut inputs, &flags) else { return Enumerated::TooMany };
+        match outcome {
             Word::FALSE => {}
-            Word::TRUE => return Enumerated::Hit(enumerated.iter().map(|&i| (variables[i], inputs[i])).collect()),
+            Word::TRUE => return Enumerated::Hit(all.iter().map(|&i| (variables[i], inputs[i])).collect()),
             residue if residues.contains(&residue) => {}
             _ if residues.len() == MAX_RESIDUES => return Enumerated::TooMany,
             residue => residues.push(residue),

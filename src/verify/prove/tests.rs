@@ -199,6 +199,38 @@ fn rounding_error_analysis_is_no_tighter_than_the_truth() {
 }
 
 #[test]
+fn rounding_twice_is_accepted_only_where_it_is_harmless() {
+    let widened = |op: &str, ty: &str| format!("{op}(a: {ty}, b) => fptrunc<{ty}>({op}(fpext<f32>(a), fpext<f32>(b)))");
+    let power = widened("llvm.pow", "f16");
+    let harmless = [format!(": {}", widened("fdiv", "f16")), format!(": {}", widened("frem", "bf16"))];
+    proven(Method::Analysis, &[&harmless[0], &harmless[1], &format!("error 1 ulp: {power}")]);
+    assert!(!matches!(verdict(&format!(": {power}")), Verdict::Proven(_)));
+    refuted("the values differ", &[": fdiv(a: f16, b) => fptrunc<f16>(fdiv(fpext<f32>(b), fpext<f32>(a)))"]);
+    refuted("more poisonous", &[": fdiv(a: f16, b) => fptrunc<f16>(fdiv[ninf](fpext<f32>(a), fpext<f32>(b)))"]);
+}
+
+#[test]
+fn a_cut_proves_a_claim_on_three_floats_and_keeps_its_faults() {
+    let rule = |least: &str| {
+        format!(
+            ": fcmp.olt(llvm.fabs(fmul(a: bf16, b)), #c) =>
+                fcmp.olt(llvm.fabs(acc.narrow[rounding=12](acc.fmul(a, b))), #c)  if fcmp.oge(#c, {least})"
+        )
+    };
+    let rest_holds = |least: &str| {
+        let rule = &parse(&Source::new("test.rules", &format!("rule r {}", rule(least)))).unwrap()[0];
+        let instance = &rule.instances[0];
+        term::scope(|| {
+            let claim = Claim::new(rule, instance, instance.left, instance.right, false).ok().unwrap();
+            let cuts = cut::cuts(&claim, claim.goals[0].mismatches[0]);
+            attempt::is_never(&cuts[0].inputs, cuts[0].conditions[1])
+        })
+    };
+    assert!(rest_holds("0x1p-125"));
+    assert!(!rest_holds("0x1p-127"));
+}
+
+#[test]
 fn a_fault_on_one_input_in_billions_is_found() {
     refuted(
         "the values differ",
