@@ -7,7 +7,7 @@
 use super::{ExtractorKind, Job, Search};
 use crate::cost::{Callees, Estimate, Estimator};
 use crate::extract::{COST_PER_CYCLE, Exact, Extractor, Greedy, Selection, Solution};
-use crate::graph::{self, Picks};
+use crate::graph::{self, Order, Picks};
 use crate::ir::Function;
 
 /// Bounds the instructions scheduled to compare plans, summed over all comparisons in one function.
@@ -45,10 +45,17 @@ pub(super) fn choose(job: Job, search: &mut Search, callees: &Callees, cost_per_
     if job.options.extractor == ExtractorKind::Exact {
         let defined = job.module.functions.iter().filter(|function| !function.is_declaration()).count();
         let solution = Exact::for_one_of(defined).improve(&search.encoding.problem, best.solution.clone());
-        if solution.cost < best.solution.cost
-            && let Some(rival) = referee.candidate(search, solution.selection)
-        {
-            best = std::cmp::min_by_key(rival, best, |candidate| referee.score(candidate));
+        if solution.cost < best.solution.cost {
+            // The solver does not see registers, so its answer gets each way of emitting it until one holds up.
+            let styles =
+                [Order::AsWritten, Order::DepthFirst].into_iter().flat_map(|order| [(order, false), (order, true)]);
+            for (order, remakes) in styles {
+                let rival = referee.emitted(search, solution.selection.clone(), order, remakes);
+                if let Some(rival) = rival.filter(|rival| referee.score(rival) <= referee.score(&best)) {
+                    best = rival;
+                    break;
+                }
+            }
         }
         best.solution.lower_bound = solution.lower_bound;
         search.end_phase("exact");
@@ -58,11 +65,16 @@ pub(super) fn choose(job: Job, search: &mut Search, callees: &Callees, cost_per_
 
 impl Referee<'_> {
     fn candidate(&mut self, search: &Search, selection: Selection) -> Option<Candidate> {
+        self.emitted(search, selection, Order::AsWritten, false)
+    }
+
+    /// Vector constants are made where they are used if `remakes` says so, or if the stack would overflow.
+    fn emitted(&mut self, search: &Search, selection: Selection, order: Order, remakes: bool) -> Option<Candidate> {
         let (picks, cost) =
             (search.encoding.picks(&search.graph, &selection)?, search.encoding.problem.cost(&selection)?);
-        let (mut function, model) = (graph::emit(&search.graph, &search.skeleton, &picks), search.graph.model);
+        let (mut function, model) = (graph::emit(&search.graph, &search.skeleton, &picks, order), search.graph.model);
         let mut estimate = self.estimator.estimate(&function);
-        if let Some(intrinsics) = model.remake.as_ref().filter(|_| estimate.stack > self.stack_bytes) {
+        if let Some(intrinsics) = model.remake.as_ref().filter(|_| remakes || estimate.stack > self.stack_bytes) {
             graph::remake_constants(&mut function, intrinsics, model.vector_bits);
             estimate = self.estimator.estimate(&function);
         }
@@ -86,29 +98,6 @@ impl Referee<'_> {
         // Working out an objective takes about a tenth as long as a schedule.
         self.scheduled += search.encoding.problem.classes[class].len() * current.function.insts.len() / 10;
         let mut excesses = vec![(chosen, self.score(&current) - i128::from(current_cost))];
-        if std::env::var("DBG").is_ok() {
-            for plan in 0..search.encoding.problem.classes[class].len() {
-                selection[class] = Some(plan as u32);
-                let d = match search.encoding.alternatives[class][plan] {
-                    crate::extract::Alternative::Refinement(r) => search.plans.get(&r).map(|p| p.1),
-                    _ => None,
-                };
-                let c = self.candidate(search, selection.clone());
-                if let Some(c) = &c {
-                    std::fs::write(format!("/tmp/out/plan{class}_{plan}.ll"), c.function.print()).unwrap();
-                }
-                eprintln!(
-                    "DBG {class} {plan} {d:?} {:?} {:?}",
-                    c.as_ref().map(|c| (c.solution.cost / 960, c.estimate.cycles, c.estimate.bytes, c.estimate.stack)),
-                    c.map(|c| c
-                        .estimate
-                        .loops
-                        .iter()
-                        .map(|l| format!("{}x{}:{}", l.trips, l.cycles_per_iteration, l.bottleneck))
-                        .collect::<Vec<_>>())
-                );
-            }
-        }
         let mut best = current;
         for plan in (0..search.encoding.problem.classes[class].len() as u32).map(Some).filter(|&plan| plan != chosen) {
             selection[class] = plan;

@@ -8,6 +8,7 @@ use crate::graph::{Bits, Graph, Id, Operation, Slice};
 use crate::ir::{Element, Flags, Type};
 use crate::ops::domain::float::from_f64;
 use crate::rules::native::reduce_groups;
+use std::rc::Rc;
 
 /// A fold of at most this many vector steps is written out, so that the loop around it can be pipelined.
 const MAX_UNROLLED: u32 = 16;
@@ -27,7 +28,7 @@ pub enum Strategy {
     Ordered {
         lanes: u32,
     },
-    Contract(Contraction),
+    Contract(Rc<Contraction>),
 }
 
 /// A fold whose step is `accumulator <operation> term`.
@@ -40,7 +41,7 @@ pub struct Reduction {
 impl Strategy {
     /// A matrix tile would not find registers for all that its loops leave unchanged.
     pub fn hoists_loads(&self) -> bool {
-        !matches!(self, Strategy::Contract(Contraction::Matrix { .. }))
+        !matches!(self, Strategy::Contract(contraction) if matches!(**contraction, Contraction::Matrix { .. }))
     }
 }
 
@@ -144,7 +145,7 @@ impl<'b, 'a> Builder<'b, 'a> {
             "fadd" => ty.lane_type() == Type::F32 && is_associative(self.graph, *operation),
             "add" => {
                 ty.lane_bits() == 32
-                    && ty.lanes % 32 == 0
+                    && ty.lanes.is_multiple_of(32)
                     && operands.iter().any(|&operand| self.kernel.operands_of(operand, "mul").is_some())
             }
             _ => false,

@@ -3,7 +3,7 @@
 use super::contract::Contraction;
 use super::fold::{Reduction, Strategy, fill, is_associative};
 use super::idioms::restate_reductions;
-use super::kernel::{Axis, Dim, Expr, ExprId, FIRST_CHAIN_AXIS, Fold, Kernel, Location, Sweep, axes_of};
+use super::kernel::{Axis, Dim, Expr, ExprId, Fold, Kernel, Location, Sweep, axes_of};
 use super::lift::{Run, lift};
 use super::tile::{Known, Tile};
 use super::walk::{Builder, Rest, Tiling};
@@ -37,12 +37,12 @@ pub fn offer_plans(graph: &mut Graph, context: &mut Context, run: &Run, class: I
     }
     let mut kernel = lift(graph, run)?;
     kernel.number = context.nests.len() as u32;
+    if repeats_a_fold(&kernel) {
+        return Err("one of its loops uses another's reduction, so they are planned one by one");
+    }
     restate_reductions(graph, &mut kernel, false);
     let is_rolled = reroll::reroll(graph, &mut kernel);
     restate_reductions(graph, &mut kernel, true);
-    if kernel.sweeps.iter().any(|sweep| repeats_a_fold(&kernel, sweep)) {
-        return Err("each row has a reduction of its own, so its loops are planned one by one");
-    }
     let roots = kernel.sweeps.iter().flat_map(Sweep::values).chain(kernel.results.iter().map(|&(_, value)| value));
     if kernel.sweeps.len() > MAX_SWEEPS || kernel.listing(roots).len() > MAX_BODY {
         return Err("its stores are too unlike one another to re-roll");
@@ -80,13 +80,19 @@ pub fn offer_plans(graph: &mut Graph, context: &mut Context, run: &Run, class: I
     Ok(())
 }
 
-/// Whether a sweep would compute some reduction afresh at points that share its value.
-fn repeats_a_fold(kernel: &Kernel, sweep: &Sweep) -> bool {
-    let is_repeated = |&id: &ExprId| match &kernel[id].expr {
-        Expr::Fold(fold) => axes_of(&sweep.dims) & !kernel[id].axes != 0 && fold.level < FIRST_CHAIN_AXIS,
-        _ => false,
+/// Whether some fold stands inside a sweep or another fold along which it does not vary. It would be computed afresh
+/// at each point, and if it is the result of a sibling loop, it shares that loop's axis.
+fn repeats_a_fold(kernel: &Kernel) -> bool {
+    let fold_at = |id: ExprId| if let Expr::Fold(fold) = &kernel[id].expr { Some((id, fold)) } else { None };
+    let repeats = |dims: &[Dim], root: ExprId| {
+        let mut folds = kernel.listing([root]).into_iter().filter_map(fold_at);
+        folds.any(|(id, fold)| axes_of(dims) & (!kernel[id].axes | axes_of(&fold.dims)) != 0)
     };
-    kernel.listing(sweep.values()).iter().any(is_repeated)
+    let roots = kernel.sweeps.iter().flat_map(Sweep::values).chain(kernel.results.iter().map(|&(_, value)| value));
+    let folds: Vec<_> = kernel.listing(roots).into_iter().filter_map(fold_at).collect();
+    !folds.is_empty()
+        && (kernel.sweeps.iter().any(|sweep| sweep.values().any(|value| repeats(&sweep.dims, value)))
+            || folds.iter().any(|(_, fold)| repeats(&fold.dims, fold.step)))
 }
 
 /// The input's own statements, for when its buffers overlap. They must give the same bits as the plans, so a float
@@ -337,7 +343,7 @@ impl<'k> Part<'k> {
                 Some(tile) => sweep.dims.iter().map(|dim| (dim.axis, tile.size_on(dim.axis))).collect(),
                 None => fill(&dims[dims.len() - 1..], widest),
             };
-            plans.push(plan(sizes, Strategy::Contract(contraction)));
+            plans.push(plan(sizes, Strategy::Contract(contraction.into())));
         }
         plans
     }
@@ -361,7 +367,8 @@ impl Plan {
     /// Whether its tile is a stretch of a row, which can be cut short.
     fn is_by_rows(&self) -> bool {
         !self.sizes.is_empty()
-            && matches!(self.strategy, Strategy::Across | Strategy::Contract(Contraction::Window { .. }))
+            && (matches!(self.strategy, Strategy::Across)
+                || matches!(&self.strategy, Strategy::Contract(contraction) if contraction.tile().is_none()))
     }
 
     fn describe(&self) -> String {

@@ -243,8 +243,7 @@ impl<'b, 'a> Builder<'b, 'a> {
                 && self.is_unaligned
                 && let Rest::Partial(size) | Rest::Either(size) = tiling.rest
             {
-                let expected = dim.constant().unwrap_or(self.graph.model.assumed_trips);
-                return self.partial_tiles(dim.axis, &Affine::default(), extent, expected, size, state, &step);
+                return self.partial_tiles(dim, &Affine::default(), extent, size, state, &step);
             } else if is_row {
                 return self.row(dim, extent, size, tiling.rest, state, &step);
             } else if size > 1 {
@@ -283,6 +282,10 @@ impl<'b, 'a> Builder<'b, 'a> {
         if tail > 0 { step(self, Affine::constant((extent - tail).into()), tail, state) } else { Some(state) }
     }
 
+    fn expected_extent(&self, dim: &Dim) -> u32 {
+        dim.constant().unwrap_or(self.graph.model.assumed_trips)
+    }
+
     /// A row with its own guard: whole aligned tiles in a loop that can be pipelined, and then whatever is left.
     fn row(
         &mut self,
@@ -293,7 +296,7 @@ impl<'b, 'a> Builder<'b, 'a> {
         state: Vec<Id>,
         step: &RowStep<'_, 'b, 'a>,
     ) -> Option<Vec<Id>> {
-        let expected = dim.constant().unwrap_or(self.graph.model.assumed_trips);
+        let expected = self.expected_extent(dim);
         let (trips, zero) = (self.graph.op_with("udiv", extent, size.into()), self.graph.int(Type::I32, 0));
         let tiles = |this: &mut Self, min_trips: u32, expected: u32, state: Vec<Id>| {
             this.repeat(trips, expected.into(), min_trips, state, |this, index, state| {
@@ -329,8 +332,7 @@ impl<'b, 'a> Builder<'b, 'a> {
         };
         let done = state.pop()?;
         let finished = self.arm(1.0, |_| Some(state.clone()))?;
-        let unfinished =
-            self.arm(GUARD_FAILURES, |this| this.rest_of_row(dim.axis, done, extent, expected, rest, state, step))?;
+        let unfinished = self.arm(GUARD_FAILURES, |this| this.rest_of_row(dim, done, extent, rest, state, step))?;
         let is_unfinished = self.graph.op("icmp.ne", &[done, extent]);
         Some(self.either(is_unfinished, 1, [unfinished, finished]))
     }
@@ -338,10 +340,9 @@ impl<'b, 'a> Builder<'b, 'a> {
     /// The points of a row from `done` on, of which there is at least one, with nothing assumed.
     fn rest_of_row(
         &mut self,
-        axis: Axis,
+        dim: &Dim,
         done: Id,
         extent: Id,
-        expected: u32,
         rest: Rest,
         state: Vec<Id>,
         step: &RowStep<'_, 'b, 'a>,
@@ -349,16 +350,15 @@ impl<'b, 'a> Builder<'b, 'a> {
         let (outer, left) = (self.assumptions.take(), self.graph.op("sub", &[extent, done]));
         let start = self.graph.affine_of(done, 32);
         let result = match rest {
-            Rest::Scalar => self.repeat(left, expected.into(), 1, state, |this, index, state| {
+            Rest::Scalar => self.repeat(left, self.expected_extent(dim).into(), 1, state, |this, index, state| {
                 step(this, start.plus(&Affine::atom(index)), 1, state)
             }),
-            Rest::Partial(size) => self.partial_tiles(axis, &start, left, expected, size, state, step),
+            Rest::Partial(size) => self.partial_tiles(dim, &start, left, size, state, step),
             Rest::Either(size) => {
                 let region = self.frame().region;
                 let [scalar, partial] = [Rest::Scalar, Rest::Partial(size)].map(|rest| {
-                    let (statements, _) = self.within(region, None, |this| {
-                        this.rest_of_row(axis, done, extent, expected, rest, Vec::new(), step)
-                    })?;
+                    let (statements, _) =
+                        self.within(region, None, |this| this.rest_of_row(dim, done, extent, rest, Vec::new(), step))?;
                     Some(self.graph.seq(region, &statements))
                 });
                 partial.into_iter().zip(scalar).for_each(|(partial, scalar)| self.graph.refine(scalar, partial));
@@ -373,14 +373,14 @@ impl<'b, 'a> Builder<'b, 'a> {
     /// Tiles of at most `size` points. The first is cut short so that the stores of the others are aligned.
     fn partial_tiles(
         &mut self,
-        axis: Axis,
+        dim: &Dim,
         start: &Affine,
         left: Id,
-        expected: u32,
         size: u32,
         state: Vec<Id>,
         step: &RowStep<'_, 'b, 'a>,
     ) -> Option<Vec<Id>> {
+        let (axis, expected) = (dim.axis, self.expected_extent(dim));
         let skew = self.at(axis, start.clone(), |this| this.skew_of_stores(axis, size));
         let span = self.graph.op("add", &[left, skew]);
         let rounded_up = self.graph.plus(span, i64::from(size) - 1);

@@ -144,7 +144,7 @@ fn narrow_load(graph: &mut Graph, _: &mut Context, id: Id) {
         || offset % 8 != 0
         || ty.lane_bits() % 8 != 0
         || offset as u32 + ty.bits() > graph.ty(source).bits()
-        || graph.ty(source).lane_bits() % 8 != 0
+        || !graph.ty(source).lane_bits().is_multiple_of(8)
     {
         return;
     }

@@ -170,12 +170,16 @@ impl Machine<'_> {
         to: Slot,
         from: Slot,
         length: Slot,
+        may_overlap: bool,
         step: &Step,
         world: &mut World,
     ) -> Result<(), Cause> {
         let Some((to, length)) = self.bytes(to, length, Kind::Store, step, world)? else { return Ok(()) };
         let from = Pointer::unpack(self.decisive(from, 0, "copies from")?);
         let from = self.check(from, length, Kind::Load, step, world)?;
+        if !may_overlap && (1..length).contains(&from.address.abs_diff(to)) {
+            return super::machine::undefined("copies between ranges that partly overlap");
+        }
         let wish = Wish { ty: Type::I8, role: Role::Data, object: from.object };
         let bytes: Vec<_> =
             (from.address..from.address + length).map(|at| self.memory.byte(world, at, at..at + 1, wish)).collect();

@@ -35,7 +35,7 @@ impl Decoder<'_> {
                 }
                 match stem {
                     "memset" => Action::FillBytes { to: target, byte: source, length },
-                    _ => Action::CopyBytes { to: target, from: source, length },
+                    _ => Action::CopyBytes { to: target, from: source, length, may_overlap: stem == "memmove" },
                 }
             }
             ("assume", &[condition]) if !intrinsic.is_empty() => return self.assume(inst, call, condition),
@@ -87,7 +87,7 @@ impl Decoder<'_> {
             let (copy, length) =
                 (self.temporary(Type::PTR), self.slot(&Value::Constant(Constant::splat(Type::I64, size)))?);
             self.push(Action::Alloca { size, count: None, align: 64 }, copy);
-            self.push(Action::CopyBytes { to: copy, from: *slot, length }, Slot::default());
+            self.push(Action::CopyBytes { to: copy, from: *slot, length, may_overlap: true }, Slot::default());
             *slot = copy;
         }
         Ok(slots)

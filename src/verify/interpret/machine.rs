@@ -250,7 +250,9 @@ impl<'a> Machine<'a> {
             Action::Load(access) => self.load(access, step, world)?,
             Action::Store(access, from) => self.store(access, *from, step, world)?,
             &Action::Alloca { size, count, align } => self.alloca(size, count, align, to, world)?,
-            &Action::CopyBytes { to, from, length } => self.copy_bytes(to, from, length, step, world)?,
+            &Action::CopyBytes { to, from, length, may_overlap } => {
+                self.copy_bytes(to, from, length, may_overlap, step, world)?
+            }
             &Action::FillBytes { to, byte, length } => self.fill_bytes(to, byte, length, step, world)?,
             &Action::Assume { condition, about } => self.assume(condition, about)?,
             &Action::AssumeAligned { pointer, align, offset } => {

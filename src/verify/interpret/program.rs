@@ -101,6 +101,7 @@ pub enum Action {
         to: Slot,
         from: Slot,
         length: Slot,
+        may_overlap: bool,
     },
     FillBytes {
         to: Slot,
