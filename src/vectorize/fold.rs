@@ -168,7 +168,11 @@ impl<'b, 'a> Builder<'b, 'a> {
             kernel.listing([fold.step]).into_iter().find(|&id| kernel[id].expr == Expr::Accumulator(fold.level));
         let steps = fold.dims.iter().try_fold(1_u32, |steps, dim| steps.checked_mul(dim.constant()?));
         let unroll =
-            if tile.lanes() > 0 && steps.is_some_and(|steps| steps <= MAX_UNROLLED) { MAX_UNROLLED } else { 1 };
+            if tile.lanes() > 0 && !kernel.has_fold(fold.step) && steps.is_some_and(|steps| steps <= MAX_UNROLLED) {
+                MAX_UNROLLED
+            } else {
+                1
+            };
         let resting = self.resting_type(fold.step, ty);
         let state = vec![self.graph.window(resting, init, 0)];
         let state = self.walk(&fold.dims, Tiling { unroll, ..Tiling::SCALAR }, state, &|this, _, state| {

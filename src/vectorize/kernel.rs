@@ -264,6 +264,10 @@ impl Kernel {
         })
     }
 
+    pub fn has_fold(&self, root: ExprId) -> bool {
+        self.listing([root]).into_iter().any(|id| matches!(self[id].expr, Expr::Fold(_)))
+    }
+
     pub fn bytes(&self, id: ExprId) -> i64 {
         i64::from(self[id].ty.bits() / 8)
     }

@@ -281,6 +281,7 @@ impl<'k> Part<'k> {
             })
         };
         let along = free
+            .filter(|(_, reduction)| !kernel.has_fold(reduction.term))
             .filter(|(fold, reduction)| is_long(graph, &fold.dims) && runs_along(&fold.dims, &[reduction.term]))
             .map(|(fold, reduction)| {
                 let term = kernel[reduction.narrowed(kernel).0].ty;

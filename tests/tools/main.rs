@@ -1,4 +1,4 @@
-//! The tests that need outside tools. Run them with `cargo test --features tool-tests --test tools`.
+//! The tests that need outside tools. Run them with `cargo test --test tools`.
 
 mod ir;
 mod prove;
