@@ -103,7 +103,19 @@ pub fn read_rules(path: &Path) -> anyhow::Result<Vec<Rule>> {
     Ok(paths.iter().map(|path| read_rules(path)).collect::<anyhow::Result<Vec<_>>>()?.concat())
 }
 
+/// The output may replace the input, but a report or an export may replace neither.
+fn check_destinations(args: &Args) -> anyhow::Result<()> {
+    let place = |path: &PathBuf| path.canonicalize().or_else(|_| std::path::absolute(path)).ok();
+    let mut taken: Vec<_> = args.input.iter().chain([&args.output]).filter(|path| *path != "-").map(place).collect();
+    for path in args.report.iter().chain(&args.egraph).filter(|path| *path != "-") {
+        anyhow::ensure!(!taken.contains(&place(path)), "{} is named twice, and would be overwritten", path.display());
+        taken.push(place(path));
+    }
+    Ok(())
+}
+
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+    check_destinations(&args)?;
     let (name, bytes) = files::read_bytes(&args.input.unwrap_or_default())?;
     let source = ir::read_source(&name, &bytes)?;
     let options = Options { advise: !args.quiet || args.report.is_some(), ..args.settings.into_options()? };

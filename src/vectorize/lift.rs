@@ -16,7 +16,7 @@ const MAX_DEPTH: u32 = 600;
 const MEMORY_LEVEL: u8 = 32;
 
 const TOO_LARGE: Refusal = "its body is too large to re-roll";
-const CARRIED: Refusal = "a value that one trip hands to the next is not a reduction";
+pub const CARRIED: Refusal = "a value that one trip hands to the next is not a reduction";
 pub const DEPENDENT: Refusal = "one trip uses memory that another writes";
 
 /// Consecutive statements, as import made them.

@@ -4,12 +4,13 @@ use super::contract::Contraction;
 use super::fold::{Reduction, Strategy, fill, is_associative};
 use super::idioms::restate_reductions;
 use super::kernel::{Axis, Dim, Expr, ExprId, Fold, Kernel, Location, Sweep, axes_of};
-use super::lift::{Run, lift};
+use super::lift::{CARRIED, Run, lift};
 use super::tile::{Known, Tile};
 use super::walk::{Builder, Rest, Tiling};
 use super::{GUARD_FAILURES, Refusal, dependence, reroll};
 use crate::graph::{Carrier, Graph, Id, Kind, RegionId, Var};
 use crate::ir::Type;
+use crate::ops::FpMode;
 use crate::rules::native::Context;
 
 /// A kernel that is still this large after re-rolling is straight-line code, which plans would only multiply.
@@ -55,10 +56,12 @@ pub fn offer_plans(graph: &mut Graph, context: &mut Context, run: &Run, class: I
         .chain(kernel.results.iter().map(|&(var, value)| Part::Result(var, value)));
     let parts: Vec<(Part, Vec<Plan>)> = parts.map(|part| (part, part.plans(graph, context, &kernel))).collect();
     if parts.iter().all(|(_, plans)| plans.is_empty()) && !is_rolled {
-        return Err(if kernel.results.is_empty() {
-            "it is too short for a vector"
-        } else {
-            "its reduction must keep its order; `reassoc` or --fp fast would lift that"
+        let is_ordered = |&(_, value): &(Var, ExprId)| kernel[value].ty.is_float() && graph.fp != FpMode::Fast;
+        let is_short = |&(_, value): &(Var, ExprId)| matches!(&kernel[value].expr, Expr::Fold(fold) if !is_long(graph, &fold.dims));
+        return Err(match &kernel.results {
+            results if results.iter().all(is_short) => "it is too short for a vector",
+            results if results.iter().any(is_ordered) => "its reduction must keep its order; --fp fast would lift that",
+            _ => CARRIED,
         });
     }
 

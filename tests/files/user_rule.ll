@@ -10,3 +10,7 @@ define i32 @f(i32 %x, i32 %y) {
   %sum = add i32 %either, %both
   ret i32 %sum
 }
+
+; A report must not take the place of another file that the command names.
+; RUN: --cost aie2 -o /dev/null --egraph /dev/null
+; FAILS: would be overwritten

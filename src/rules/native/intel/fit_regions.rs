@@ -37,8 +37,11 @@ pub(super) const fn region_rule(
     Native { family: "region-collapse", target: Some("genx"), ..Native::lowering(name, summary, fits, apply) }
 }
 
+/// For each lane, the source and the lane of it that fills it.
+type Picked = Vec<Option<(Id, u32)>>;
+
 /// The vector type in whose lanes a map moves whole lanes: the result's own if it can be, or else a narrower one.
-fn grain(graph: &Graph, ty: Type, bits: &Bits) -> Option<(Type, Vec<Option<(Id, u32)>>)> {
+fn grain(graph: &Graph, ty: Type, bits: &Bits) -> Option<(Type, Picked)> {
     let is_data = |ty: Type| matches!(ty.lane_bits(), 8 | 16 | 32 | 64);
     let sources: Vec<Type> = bits.filled().map(|(source, ..)| graph.ty(source)).collect();
     if !is_data(ty) || !sources.iter().copied().all(is_data) {
