@@ -1,7 +1,7 @@
 //! The part of a saturated e-graph that the page can browse.
 //!
-//! It is found breadth first from the values that a user would ask about, so a graph too large to send keeps what is
-//! nearest to those.
+//! It is found breadth first from the values that a user would ask about and from the extracted program, so a graph
+//! too large to send keeps what is nearest to those.
 
 use super::label;
 use crate::authoring;
@@ -156,7 +156,9 @@ impl Painter<'_> {
     }
 
     fn classes_near(&mut self, values: &[Value], room: usize) -> BTreeMap<usize, Class> {
-        let mut pending: VecDeque<usize> = values.iter().map(|value| value.class).collect();
+        let mut extracted: Vec<usize> = self.picks.nodes.keys().map(|&class| class.into()).collect();
+        extracted.sort_unstable();
+        let mut pending: VecDeque<usize> = values.iter().map(|value| value.class).chain(extracted).collect();
         let mut classes = BTreeMap::new();
         while let Some(number) = pending.pop_front() {
             if classes.contains_key(&number) {

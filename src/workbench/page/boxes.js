@@ -7,7 +7,7 @@
 /** @typedef {{id: number, rows: Row[], hidden: number, column: number, x: number, y: number, height: number}} Box */
 
 /** In pixels, but for the last three, which bound what is drawn. */
-const BOX = { width: 246, head: 26, row: 38, foot: 18, gapX: 44, gapY: 14, rows: 3, perColumn: 4, columns: 6 };
+const BOX = { width: 246, head: 26, row: 38, foot: 18, gapX: 44, gapY: 14, rows: 3, perColumn: 4, columns: 8 };
 
 /** @type {(picture: Picture, id: number) => Row[]} */
 function waysToCompute({ classes }, id) {
@@ -48,32 +48,40 @@ function boxOf(picture, id, column, yours, limit) {
   return { id, rows, hidden, column, x: column * (BOX.width + BOX.gapX), y: 0, height };
 }
 
+/**
+ * The column of each value that the extracted program computes on the way to `focus`.
+ * @type {(picture: Picture, focus: number) => Map<number, number>}
+ */
+function extractedColumns(picture, focus) {
+  const columns = new Map([[focus, 0]]);
+  for (const [id, column] of columns) {
+    const rows = column < BOX.columns ? waysToCompute(picture, id) : [];
+    // A wide value is often extracted only as its pieces.
+    const pieces = () => rows.flatMap((row) => row.node.children).filter((child) => picture.classes[child]?.pick);
+    const children = rows.find((row) => row.isExtracted)?.node.children ?? pieces();
+    for (const child of children) if (!columns.has(child)) columns.set(child, column + 1);
+  }
+  return columns;
+}
+
 /** @type {(picture: Picture, focus: number, yours: Set<string>) => Map<number, Box>} */
 function placeBoxes(picture, focus, yours) {
   const MAX_FOCUS_ROWS = 100;
+  const extracted = extractedColumns(picture, focus);
   let column = [boxOf(picture, focus, 0, yours, MAX_FOCUS_ROWS)];
   const boxes = new Map([[focus, column[0]]]);
   for (let number = 1; number < BOX.columns; number++) {
-    const uses = column.flatMap((box) =>
-      box.rows.flatMap((row) =>
-        row.node.children.map((id) => ({ id, y: box.y + row.y, isExtracted: row.isExtracted })),
-      ),
-    );
-    const wanted = new Map();
-    for (const use of uses.toSorted((a, b) => Number(b.isExtracted) - Number(a.isExtracted))) {
-      const isNew = picture.classes[use.id]?.is_leaf === false && !boxes.has(use.id) && !wanted.has(use.id);
-      if (isNew && wanted.size < BOX.perColumn) wanted.set(use.id, use);
-    }
-    // The extracted program stays in sight at the top. Below it, the order of their users keeps edges from crossing.
+    const operands = new Set(column.flatMap((box) => box.rows.flatMap((row) => row.node.children)));
+    const fresh = [...operands].filter((id) => picture.classes[id]?.is_leaf === false && !boxes.has(id));
+    // The extracted program runs along the top. Below it, the order of their users keeps edges from crossing.
+    const ids = [...fresh.filter((id) => extracted.get(id) === number), ...fresh.filter((id) => !extracted.has(id))];
     let y = 0;
-    column = [...wanted.values()]
-      .sort((a, b) => Number(b.isExtracted) - Number(a.isExtracted) || a.y - b.y)
-      .map(({ id }) => {
-        const box = { ...boxOf(picture, id, number, yours, BOX.rows), y };
-        y += box.height + BOX.gapY;
-        boxes.set(id, box);
-        return box;
-      });
+    column = ids.slice(0, BOX.perColumn).map((id) => {
+      const box = { ...boxOf(picture, id, number, yours, BOX.rows), y };
+      y += box.height + BOX.gapY;
+      boxes.set(id, box);
+      return box;
+    });
   }
   return boxes;
 }

@@ -18,10 +18,6 @@ function counterexampleTable({ inputs, left, right }) {
 /** @type {(sentence?: string) => string[]} What comes before the first colon, and after it. */
 const headAndRest = (sentence) => sentence?.match(/^([^:]*):?\s*(.*)$/s)?.slice(1) ?? [];
 
-/** @type {(text: string) => HTMLElement} */
-const paragraph = (text) =>
-  html("p", {}, ...text.split("`").map((piece, index) => (index % 2 ? html("code", {}, piece) : piece)));
-
 /**
  * @param {HTMLElement} heading
  * @param {Fate | undefined} fate
@@ -36,7 +32,7 @@ function ruleCard(heading, fate, proof) {
     heading,
     proof !== undefined && badge(verdict ?? "proving…", `verdict ${toneOfProof(proof)}`),
     fate && badge(outcome, `fate ${fate.is_used ? "yours" : "doubt"}`),
-    reason && paragraph(refuted ? `Counterexample: ${refuted.failure}` : reason),
-    refuted ? counterexampleTable(refuted) : cause && paragraph(cause),
+    reason && html("p", {}, ...withCode(refuted ? `Counterexample: ${refuted.failure}` : reason)),
+    refuted ? counterexampleTable(refuted) : cause && html("p", {}, ...withCode(cause)),
   );
 }

@@ -36,6 +36,9 @@ const counted = (count, noun) => `${grouped(count)} ${noun}${count === 1 ? "" : 
 /** @type {(text: string, length: number) => string} */
 const clipped = (text, length) => (text.length > length ? `${text.slice(0, length - 1)}…` : text);
 
+/** @type {(message: string) => Child[]} Sets what is between backticks as code. */
+const withCode = (message) => message.split("`").map((piece, index) => (index % 2 ? html("code", {}, piece) : piece));
+
 /** @type {(text: string, tone?: string) => HTMLElement} */
 const badge = (text, tone = "") => html("span", { class: `badge ${tone}` }, text);
 

@@ -59,7 +59,7 @@ class Editor {
     this.#list.replaceChildren();
     for (const { line, column, message } of problems) {
       const click = () => this.goTo(line, column);
-      this.#list.append(html("button", { class: "notice bad", click }, `${line}:${column}  ${message}`));
+      this.#list.append(html("button", { class: "notice bad", click }, `${line}:${column}  `, ...withCode(message)));
     }
     this.#paint();
   }

@@ -20,7 +20,7 @@ function searchTile(report) {
   if (!last) return tile("search", "E-graph", null, "none", "the function was left alone");
   const isSaturated = report.saturation === "saturated";
   const gap = (1 - report.lower_bound / report.cost_after) * 100;
-  const bound = report.lower_bound > 0 ? `at most ${Math.ceil(gap)}% to gain` : "not proven optimal";
+  const bound = report.lower_bound > 0 ? `optimality gap ${Math.ceil(gap)}%` : "not proven optimal";
   const note = isSaturated
     ? `saturated, ${report.optimal ? "optimal" : bound}`
     : `stopped by the ${report.saturation.replace("-", " ")}`;
@@ -39,7 +39,7 @@ function summaryView({ current, baseline }) {
     ...report.loops.map(
       ({ line, plan, remark }) => `Line ${line}: ${plan ?? "not vectorized"}${remark ? `; ${remark}` : ""}`,
     ),
-  ].flatMap((text) => (text ? [html("div", {}, text)] : []));
+  ].flatMap((text) => (text ? [html("div", {}, ...withCode(text))] : []));
   const tiles = html(
     "div",
     { class: "tiles" },
