@@ -7,7 +7,7 @@
 use super::{ExtractorKind, Job, Search};
 use crate::cost::{Callees, Estimate, Estimator};
 use crate::extract::{COST_PER_CYCLE, Exact, Extractor, Greedy, Selection, Solution};
-use crate::graph::{self, Order, Picks};
+use crate::graph::{self, Picks};
 use crate::ir::Function;
 
 /// Bounds the instructions scheduled to compare plans, summed over all comparisons in one function.
@@ -45,17 +45,10 @@ pub(super) fn choose(job: Job, search: &mut Search, callees: &Callees, cost_per_
     if job.options.extractor == ExtractorKind::Exact {
         let defined = job.module.functions.iter().filter(|function| !function.is_declaration()).count();
         let solution = Exact::for_one_of(defined).improve(&search.encoding.problem, best.solution.clone());
-        if solution.cost < best.solution.cost {
-            // The solver does not see registers, so its answer gets each way of emitting it until one holds up.
-            let styles =
-                [Order::AsWritten, Order::DepthFirst].into_iter().flat_map(|order| [(order, false), (order, true)]);
-            for (order, remakes) in styles {
-                let rival = referee.emitted(search, solution.selection.clone(), order, remakes);
-                if let Some(rival) = rival.filter(|rival| referee.score(rival) <= referee.score(&best)) {
-                    best = rival;
-                    break;
-                }
-            }
+        if solution.cost < best.solution.cost
+            && let Some(rival) = referee.candidate(search, solution.selection)
+        {
+            best = std::cmp::min_by_key(rival, best, |candidate| referee.score(candidate));
         }
         best.solution.lower_bound = solution.lower_bound;
         search.end_phase("exact");
@@ -65,16 +58,11 @@ pub(super) fn choose(job: Job, search: &mut Search, callees: &Callees, cost_per_
 
 impl Referee<'_> {
     fn candidate(&mut self, search: &Search, selection: Selection) -> Option<Candidate> {
-        self.emitted(search, selection, Order::AsWritten, false)
-    }
-
-    /// Vector constants are made where they are used if `remakes` says so, or if the stack would overflow.
-    fn emitted(&mut self, search: &Search, selection: Selection, order: Order, remakes: bool) -> Option<Candidate> {
         let (picks, cost) =
             (search.encoding.picks(&search.graph, &selection)?, search.encoding.problem.cost(&selection)?);
-        let (mut function, model) = (graph::emit(&search.graph, &search.skeleton, &picks, order), search.graph.model);
+        let (mut function, model) = (graph::emit(&search.graph, &search.skeleton, &picks), search.graph.model);
         let mut estimate = self.estimator.estimate(&function);
-        if let Some(intrinsics) = model.remake.as_ref().filter(|_| remakes || estimate.stack > self.stack_bytes) {
+        if let Some(intrinsics) = model.remake.as_ref().filter(|_| estimate.stack > self.stack_bytes) {
             graph::remake_constants(&mut function, intrinsics, model.vector_bits);
             estimate = self.estimator.estimate(&function);
         }

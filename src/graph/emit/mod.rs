@@ -39,18 +39,8 @@ struct Draft {
     loose: FxHashSet<InstId>,
 }
 
-/// How the values within a block are ordered.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Order {
-    /// As the input or the plan computes them.
-    AsWritten,
-    /// Each just before its first use.
-    DepthFirst,
-}
-
-pub fn emit(graph: &Graph, skeleton: &Skeleton, picks: &Picks, order: Order) -> Function {
+pub fn emit(graph: &Graph, skeleton: &Skeleton, picks: &Picks) -> Function {
     let mut draft = lower::lower(graph, skeleton, picks);
-    draft.ranks.retain(|_, _| order == Order::AsWritten);
     tidy::remove_dead_values(&mut draft);
     if slots::remove_unread_slots(&mut draft) {
         tidy::remove_dead_values(&mut draft);
