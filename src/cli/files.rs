@@ -2,6 +2,7 @@
 
 use aie_eqsat::diagnostic::Source;
 use aie_eqsat::files::{read_all, replace};
+use aie_eqsat::ir;
 use anyhow::Context;
 use std::fs::File;
 use std::io::{self, Write};
@@ -13,6 +14,12 @@ pub fn read_bytes(path: &Path) -> anyhow::Result<(String, Vec<u8>)> {
     let bytes = if path == "-" { read_all(io::stdin()) } else { File::open(path).and_then(read_all) };
     let bytes = bytes.with_context(|| format!("cannot read {name}"))?;
     Ok((name, bytes))
+}
+
+/// The text of a module, or advice if the file is something else, such as bitcode.
+pub fn read_ir(path: &Path) -> anyhow::Result<Source> {
+    let (name, bytes) = read_bytes(path)?;
+    Ok(ir::read_source(&name, &bytes)?)
 }
 
 pub fn read_text(path: &Path) -> anyhow::Result<Source> {

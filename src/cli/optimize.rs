@@ -116,8 +116,7 @@ fn check_destinations(args: &Args) -> anyhow::Result<()> {
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     check_destinations(&args)?;
-    let (name, bytes) = files::read_bytes(&args.input.unwrap_or_default())?;
-    let source = ir::read_source(&name, &bytes)?;
+    let source = files::read_ir(&args.input.unwrap_or_default())?;
     let options = Options { advise: !args.quiet || args.report.is_some(), ..args.settings.into_options()? };
     args.egraph.iter().try_for_each(|path| export_egraphs(path, &source, &options))?;
     let (output, analysis) = with_progress_bar(|progress| {

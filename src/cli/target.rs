@@ -2,7 +2,7 @@
 
 use super::files;
 use aie_eqsat::cost::Model;
-use aie_eqsat::ir::{self, Module};
+use aie_eqsat::ir::Module;
 use std::path::Path;
 
 #[derive(clap::Args)]
@@ -18,7 +18,6 @@ pub struct Target {
 impl Target {
     /// Reads a module, and the model for it.
     pub fn read(&self, path: &Path) -> anyhow::Result<(Model, Module)> {
-        let (name, bytes) = files::read_bytes(path)?;
-        Ok(Model::with_module(&ir::read_source(&name, &bytes)?, self.cost.as_deref(), &self.overrides)?)
+        Ok(Model::with_module(&files::read_ir(path)?, self.cost.as_deref(), &self.overrides)?)
     }
 }

@@ -37,8 +37,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
 }
 
 fn read_module(path: &Path) -> anyhow::Result<Module> {
-    let (name, bytes) = files::read_bytes(path)?;
-    Ok(ir::parse(&ir::read_source(&name, &bytes)?)?)
+    Ok(ir::parse(&files::read_ir(path)?)?)
 }
 
 pub fn status(outcome: &Outcome) -> ExitCode {

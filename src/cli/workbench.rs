@@ -2,8 +2,8 @@
 
 use super::files;
 use super::optimize::Settings;
+use aie_eqsat::cost::Model;
 use aie_eqsat::workbench::{self, Document, RuleFile, Server, Session};
-use aie_eqsat::{cost::Model, ir};
 use anyhow::Context;
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -43,10 +43,7 @@ pub fn run(mut args: Args) -> anyhow::Result<ExitCode> {
     options.cost.as_ref().map(|cost| Model::load(cost, &options.overrides)).transpose()?;
     let rule_file = edited.map(RuleFile::open).transpose()?;
     let (ir, rules) = match &args.input {
-        Some(path) => {
-            let (name, bytes) = files::read_bytes(path)?;
-            (Document::of(&ir::read_source(&name, &bytes)?), workbench::BLANK_RULES)
-        }
+        Some(path) => (Document::of(&files::read_ir(path)?), workbench::BLANK_RULES),
         None => (Document { name: "sample.ll".into(), text: workbench::SAMPLE_IR.into() }, workbench::SAMPLE_RULES),
     };
     let program = std::env::current_exe().context("cannot find this program's own file")?;

@@ -1,6 +1,7 @@
 //! `aie-eqsat rules check`.
 
-use super::{counted, read_module};
+use super::counted;
+use crate::cli::files;
 use crate::cli::optimize::{Settings, read_rules};
 use aie_eqsat::authoring;
 use aie_eqsat::diagnostic::Diagnostic;
@@ -32,7 +33,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let rules = if args.paths.is_empty() { language::built_in() } else { &own };
     let mut warnings = authoring::duplicates(rules);
 
-    let sources = args.inputs.iter().map(|path| read_module(path)).collect::<anyhow::Result<Vec<_>>>()?;
+    let sources = args.inputs.iter().map(|path| files::read_ir(path)).collect::<anyhow::Result<Vec<_>>>()?;
     let mut options = args.settings.into_options()?;
     options.rules.extend(own.iter().cloned());
     if !sources.is_empty() && !rules.is_empty() {

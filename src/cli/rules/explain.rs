@@ -1,6 +1,7 @@
 //! `aie-eqsat rules explain`.
 
-use super::{read_module, trial};
+use super::trial;
+use crate::cli::files;
 use crate::cli::optimize::Settings;
 use aie_eqsat::authoring::{self, Explainer};
 use aie_eqsat::diagnostic::Source;
@@ -29,7 +30,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let (source, options) = (read_module(&args.input)?, args.settings.clone().into_options()?);
+    let (source, options) = (files::read_ir(&args.input)?, args.settings.clone().into_options()?);
     let text = if args.asked.is_empty() { values(&args, &source, &options)? } else { rules(&args, &source, &options)? };
     super::print(&text)?;
     Ok(ExitCode::SUCCESS)

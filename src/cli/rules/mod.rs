@@ -6,9 +6,6 @@ mod list;
 mod trial;
 
 use super::{files, prove};
-use aie_eqsat::diagnostic::Source;
-use aie_eqsat::ir;
-use std::path::Path;
 use std::process::ExitCode;
 
 #[derive(clap::Subcommand)]
@@ -33,11 +30,6 @@ pub fn run(command: Command) -> anyhow::Result<ExitCode> {
         Command::Try(args) => trial::run(args),
         Command::Explain(args) => explain::run(args),
     }
-}
-
-fn read_module(path: &Path) -> anyhow::Result<Source> {
-    let (name, bytes) = files::read_bytes(path)?;
-    Ok(ir::read_source(&name, &bytes)?)
 }
 
 /// Names from a module may hold anything, and must not steer the terminal.

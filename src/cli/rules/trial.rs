@@ -1,6 +1,7 @@
 //! `aie-eqsat rules try`.
 
-use super::{counted, read_module};
+use super::counted;
+use crate::cli::files;
 use crate::cli::optimize::{Settings, read_rules};
 use aie_eqsat::authoring::{self, RuleTrial, Trial};
 use aie_eqsat::pipeline::Output;
@@ -46,7 +47,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         // A fault in a file is the usual state between two saves.
         let text = attempt(&args).unwrap_or_else(|error| format!("error: {error:#}\n"));
         if std::io::stdout().is_terminal() {
-            crate::cli::files::print(CLEAR_SCREEN)?;
+            files::print(CLEAR_SCREEN)?;
         }
         super::print(&text)?;
         writeln!(std::io::stderr(), "waiting for a change; Ctrl-C stops")?;
@@ -67,7 +68,7 @@ fn stamps(paths: &[&Path]) -> Vec<Option<(SystemTime, u64)>> {
 }
 
 fn attempt(args: &Args) -> anyhow::Result<String> {
-    let (rules, source) = (read_rules(&args.tried)?, read_module(&args.input)?);
+    let (rules, source) = (read_rules(&args.tried)?, files::read_ir(&args.input)?);
     anyhow::ensure!(!rules.is_empty(), "{} holds no rule", args.tried.display());
     let Trial { without, with, rules: tried } =
         authoring::try_rules(&source, &args.settings.clone().into_options()?, &rules)?;
