@@ -1,4 +1,4 @@
-//! Facts about the control flow of a function.
+//! Facts about a function before import: its counted loops, its nesting, its uniform values and its pinned globals.
 
 mod counted;
 mod pinned;

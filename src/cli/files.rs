@@ -1,4 +1,4 @@
-//! Reading the user's files, and writing results without ever leaving half of one.
+//! The paths of a command line, where `-` is a standard stream and an error names the file.
 
 use aie_eqsat::diagnostic::Source;
 use aie_eqsat::files::{read_all, replace};

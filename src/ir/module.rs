@@ -109,7 +109,7 @@ impl Module {
     }
 
     /// Adds a metadata node and gives its name, `!N`. `text` gets that name too, for a node that refers to itself.
-    pub fn add_metadata(&mut self, text: impl FnOnce(&str) -> String) -> Name {
+    fn add_metadata(&mut self, text: impl FnOnce(&str) -> String) -> Name {
         let name = format!("!{}", self.next_node);
         self.added_nodes.insert(self.next_node, text(&name));
         self.next_node += 1;

@@ -20,7 +20,7 @@ const MAX_REVISIT_DEPTH: u32 = 4;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Budget {
-    /// Past this many new nodes, only the rewrites that legality needs go on.
+    /// Past this many new nodes, only the rewrites that legality needs go on. The stages before lowering get a third.
     pub nodes: usize,
     /// The same, for the rounds of one stage.
     pub rounds: u32,
@@ -241,7 +241,7 @@ impl<'s> Saturator<'s> {
     }
 
     /// Puts whatever `apply` adds down to the rule.
-    pub fn as_rule(&mut self, graph: &mut Graph, name: Name, id: Id, apply: impl FnOnce(&mut Self, &mut Graph)) {
+    fn as_rule(&mut self, graph: &mut Graph, name: Name, id: Id, apply: impl FnOnce(&mut Self, &mut Graph)) {
         let (nodes, steps) = (graph.node_count(), graph.steps().len());
         let Origin { inst, rank, .. } = graph.origin_of(id);
         graph.origin =

@@ -211,6 +211,6 @@ impl Writer {
 }
 
 /// What AIE2's data layout promises of an array of `ty`'s elements.
-pub fn element_align(ty: Type) -> u32 {
+fn element_align(ty: Type) -> u32 {
     ty.lane_bits().div_ceil(8).min(4)
 }
