@@ -42,7 +42,7 @@ use rustc_hash::FxHashSet;
 use std::fmt;
 
 /// The most steps spent on 100,000 samples of one condition. A longer condition gets fewer samples.
-const SAMPLE_STEPS: u64 = 1 << 27;
+const SAMPLE_STEPS: u64 = 1 << 29;
 /// How many hits that cannot be confirmed are looked into, for one condition.
 const MAX_DOUBTS: u32 = 50;
 
