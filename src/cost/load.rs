@@ -116,14 +116,15 @@ impl Model {
     ) -> Result<(Model, Module), ModelError> {
         let module = ir::parse(source)?;
         let model = Model::select(requested, module.triple.as_deref(), overrides)?;
+        let module = model.laid_out(source, module)?;
+        Ok((model, module))
+    }
+
+    /// The module parsed from `source`, with this model's data layout if it states none.
+    pub(crate) fn laid_out(&self, source: &Source, module: Module) -> Result<Module, Diagnostic> {
         let states_layout =
             source.text.lines().any(|line| line.split_whitespace().take(2).eq(["target", "datalayout"]));
-        let module = if states_layout || model.layout.is_empty() {
-            module
-        } else {
-            ir::parse_with_layout(source, &model.layout)?
-        };
-        Ok((model, module))
+        if states_layout || self.layout.is_empty() { Ok(module) } else { ir::parse_with_layout(source, &self.layout) }
     }
 
     pub fn fits(&self, triple: &str) -> bool {

@@ -80,8 +80,6 @@ pub enum Syntax {
 pub struct Memory {
     pub program_bytes: u64,
     pub stack_bytes: u64,
-    /// What the optimizer may allocate for itself.
-    pub scratch_bytes: u64,
     /// The width of one load or store.
     pub access_bits: u32,
     /// A vector this wide or wider needs an address aligned to its size, or to `access_bits` if that is less.
@@ -226,7 +224,6 @@ impl Default for Memory {
         Memory {
             program_bytes: u64::MAX,
             stack_bytes: u64::MAX,
-            scratch_bytes: 0,
             access_bits: 128,
             aligned_from_bits: u32::MAX,
             splits_scalars: false,

@@ -29,7 +29,7 @@ pub use search::Search;
 
 use crate::cost::{Model, ModelError, Syntax};
 use crate::diagnostic::{Diagnostic, Source};
-use crate::ir::{self, Layout, Module};
+use crate::ir::{self, Module};
 use crate::ops::{FpMode, Op};
 use crate::report::Report;
 use crate::rules::language::Rule;
@@ -102,9 +102,7 @@ pub struct Job<'a> {
 pub fn load(source: &Source, cost: Option<&str>, overrides: &[String]) -> Result<(Module, Model), Error> {
     let module = ir::parse(source)?;
     let model = Model::select(cost, module.triple.as_deref(), overrides)?;
-    let takes_layout =
-        !model.layout.is_empty() && Layout::parse(&model.layout).is_ok() && !source.text.contains("target datalayout");
-    Ok((if takes_layout { ir::parse_with_layout(source, &model.layout)? } else { module }, model))
+    Ok((model.laid_out(source, module)?, model))
 }
 
 pub fn optimize(source: &Source, options: &Options) -> Result<Output, Error> {

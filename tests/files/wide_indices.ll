@@ -1,4 +1,5 @@
 ; Addresses have 20 bits, so 64-bit index arithmetic is not needed.
+; No target datalayout is stated, so the model's applies.
 ; RUN: --cost aie2
 ; USES: plain-address
 ; LACKS: mul nsw i64
