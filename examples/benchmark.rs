@@ -42,11 +42,12 @@ fn print_kernels(paths: &[PathBuf]) -> anyhow::Result<()> {
     Ok(())
 }
 
-/// Cores that each loop over a block of `copies` unrolled bf16 products, at 7 instructions a copy.
+/// Cores that each loop over a block of `copies` unrolled bf16 products, at 7 instructions a copy. Their lengths
+/// differ, so that none shares another's search.
 fn unrolled_cores(cores: usize, copies: usize, trips: usize) -> Result<String, std::fmt::Error> {
     let mut text = String::new();
     for core in 0..cores {
-        let length = copies * trips;
+        let length = copies * (trips + core);
         writeln!(
             text,
             "@in{core} = external global [{length} x bfloat]\n@out{core} = external global [{length} x bfloat]"
@@ -79,7 +80,7 @@ fn chains(functions: usize, length: usize) -> Result<String, std::fmt::Error> {
             let operation = ["add", "xor", "mul", "sub", "or"][(step + function) % 5];
             writeln!(text, "  %v{step} = {operation} i32 %v{}, %v{}", step - 1, step - 2)?;
         }
-        writeln!(text, "  ret i32 %v{}\n}}", length - 1)?;
+        writeln!(text, "  %last = xor i32 %v{}, {function}\n  ret i32 %last\n}}", length - 1)?;
     }
     Ok(text)
 }
@@ -90,12 +91,12 @@ fn print_scaling() -> anyhow::Result<()> {
         ("3 cores of 3,136 unrolled instructions", unrolled_cores(3, 448, 4)?),
         ("32 cores of 3,136", unrolled_cores(32, 448, 4)?),
         ("3 cores of 31,360", unrolled_cores(3, 4480, 4)?),
-        ("3 cores of 3,136, with ten times the trips", unrolled_cores(3, 448, 40)?),
+        ("3 cores of 3,136, with about ten times the trips", unrolled_cores(3, 448, 50)?),
         ("3 scalar chains of 3,200 instructions", chains(3, 3200)?),
         ("32 chains of 3,200", chains(32, 3200)?),
         ("3 chains of 32,000", chains(3, 32_000)?),
     ] {
-        println!("| {name} | {:.2} |", measure(name, &text, FpMode::Exact, 1)?.1);
+        println!("| {name} | {:.2} |", measure(name, &text, FpMode::Exact, REPEATS)?.1);
     }
     Ok(())
 }

@@ -12,14 +12,22 @@ use crate::report::{FunctionReport, LoopReport, Repair, Size};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::{BTreeMap, BTreeSet};
 
-/// The flaws of the input that the output lacks, counted by operation.
-pub(super) fn repairs(flaws: &[Flawed], remaining: &[Flawed], has_false_alignment: bool) -> Vec<Repair> {
+/// The flaws of the input that the output lacks, counted by operation. `rejected` counts what `check` refused.
+pub(super) fn repairs(
+    flaws: &[Flawed],
+    remaining: &[Flawed],
+    rejected: usize,
+    has_false_alignment: bool,
+) -> Vec<Repair> {
     let remaining: FxHashSet<&str> = remaining.iter().map(|flawed| flawed.operation.as_str()).collect();
     let mut counts: BTreeMap<(Flaw, &str), usize> = BTreeMap::new();
     for flawed in
         flaws.iter().filter(|flawed| flawed.flaw != Flaw::Discouraged || !remaining.contains(flawed.operation.as_str()))
     {
         *counts.entry((flawed.flaw, &flawed.operation)).or_default() += 1;
+    }
+    if rejected > 0 && counts.keys().all(|(flaw, _)| !matches!(flaw, Flaw::Illegal | Flaw::Misaligned)) {
+        counts.insert((Flaw::Illegal, "operand that the back end rejects"), rejected);
     }
     counts.extend(
         has_false_alignment.then_some(((Flaw::Misaligned, "an `align` that the address arithmetic contradicts"), 1)),

@@ -75,7 +75,7 @@ pub(super) fn optimize_function(
         return Err(Error::Illegal(still_rejected));
     }
     let remaining = cost::flaws(job.model, job.module, &candidate.function);
-    let repaired = describe::repairs(&flaws, &remaining, search.skeleton.has_false_alignment);
+    let repaired = describe::repairs(&flaws, &remaining, rejected.len(), search.skeleton.has_false_alignment);
     let must_change = !rejected.is_empty() || !repaired.is_empty() || job.options.rewrite_all;
     let must_change = must_change || restated_by.is_some_and(|rule| rule.redeclare.is_some());
     let is_taken = must_change || is_better(job, &candidate, &before, cost_per_byte);
