@@ -228,6 +228,16 @@ impl Series<'_> {
             Cause::OutOfSteps if lockstep.world.data.has_drawn_count && trial.tameness < Data::TAMEST - 1 => {
                 self.least_tameness = trial.tameness + 1;
             }
+            // More steps will not end a loop that has no exit and meets no lock.
+            Cause::OutOfSteps
+                if lockstep.events == 0
+                    && crate::ir::Cfg::new(self.subject.functions[0])
+                        .loops
+                        .iter()
+                        .any(|each| each.exits.is_empty()) =>
+            {
+                return false;
+            }
             Cause::OutOfSteps if self.step_limit + 1 < STEP_LIMITS.len() => {
                 self.step_limit += 1;
                 return true;
