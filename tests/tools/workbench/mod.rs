@@ -26,7 +26,7 @@ fn a_wrong_rule_is_refuted_then_mended_proven_and_saved() {
 
     browser.type_into(RULES, "rule squares: (a: i16 + b) * (a + b) - (a - b) * (a - b) => (a * b) << c");
     browser.see("#rules .fault", "c");
-    browser.see("#rules .problems", "`c`");
+    browser.see("#rules .problems", "c is not defined");
 
     browser.type_into(RULES, &format!("{BACKSPACE}1"));
     browser.see(".verdict", "refuted");
