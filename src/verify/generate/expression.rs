@@ -61,7 +61,12 @@ impl Nest<'_, '_> {
 
     fn leaf(&mut self, ty: Type) -> Operand {
         let earlier: Vec<_> = self.values.iter().filter(|value| value.ty == ty).cloned().collect();
+        let results: Vec<_> = self.results.iter().filter(|result| result.ty.lanes == ty.lanes).cloned().collect();
         match (self.program.choices.below(12), self.index()) {
+            (3..=6, _) if !results.is_empty() && !self.must_be_defined => {
+                let result = self.program.choices.pick(&results);
+                self.program.writer.convert(&result, ty, true)
+            }
             (7 | 8, _) => self.constant(ty),
             (9, _) => {
                 let scalar = self.program.scalar(ty.lane_type());

@@ -1,5 +1,6 @@
 //! Valid modules to test the optimizer on: seeded programs, and a sweep of every operation.
 
+mod carried;
 mod choices;
 mod expression;
 mod intel;

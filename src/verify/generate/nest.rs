@@ -1,6 +1,5 @@
 //! Generated loop nests, in the forms that front ends and optimizers leave them in.
 
-use super::operations::reductions;
 use super::program::{Program, Reach};
 use super::writer::Operand;
 use crate::ir::Type;
@@ -16,10 +15,12 @@ pub struct Nest<'a, 'b> {
     pub must_be_defined: bool,
     /// The values that this copy of the body may use again.
     pub values: Vec<Operand>,
+    /// What earlier loops gave and enclosing loops carry, which every copy may use.
+    pub results: Vec<Operand>,
     /// The loops around the code being written, outermost first.
     levels: Vec<Level>,
     /// How often the innermost body is repeated, and which copy is being written.
-    copies: u32,
+    pub copies: u32,
     copy: u32,
 }
 
@@ -55,28 +56,46 @@ impl Nest<'_, '_> {
             _ if lanes <= 16 && choices.one_in(4) => choices.pick(&[2, 4, 3]),
             _ => 1,
         };
-        let mut nest =
-            Nest { program, lanes, must_be_defined: false, values: Vec::new(), levels: Vec::new(), copies, copy: 0 };
-        nest.level(depth);
+        let (values, results, levels) = Default::default();
+        Nest { program, lanes, must_be_defined: false, values, results, levels, copies, copy: 0 }.level(depth);
     }
 
-    fn level(&mut self, depth: u32) {
+    pub fn level(&mut self, depth: u32) {
         match depth {
             0 => self.copies(|nest| nest.stores()),
-            1 if self.program.choices.one_in(4) => self.reduction(),
+            1 if self.program.choices.one_in(4) => self.reduction(1),
+            1 if self.program.choices.one_in(12) => self.recurrence(),
+            2 if self.program.choices.one_in(8) => self.reduction(2),
             _ => {
-                _ = self.counted_loop(depth, None, |nest, _| {
-                    nest.level(depth - 1);
-                    if depth > 1 && nest.program.choices.one_in(12) {
-                        nest.program.event();
+                self.counted_loop(depth, Vec::new(), |nest, _| {
+                    // A store before an inner loop may start a sum that the loop keeps in memory.
+                    let neighbour = if depth > 1 { nest.program.choices.below(16) } else { 0 };
+                    if neighbour == 15 {
+                        nest.once(Self::store);
                     }
-                    None
+                    nest.level(depth - 1);
+                    match neighbour {
+                        14 => nest.once(Self::store),
+                        13 => nest.program.event(),
+                        _ => {}
+                    }
+                    Vec::new()
                 });
             }
         }
     }
 
-    fn copies(&mut self, mut body: impl FnMut(&mut Self)) {
+    /// Writes code outside the innermost body, which has no copies.
+    pub fn once<T>(&mut self, write: impl FnOnce(&mut Self) -> T) -> T {
+        let copies = std::mem::replace(&mut self.copies, 1);
+        self.values.clear();
+        let written = write(self);
+        self.values.clear();
+        self.copies = copies;
+        written
+    }
+
+    pub fn copies(&mut self, mut body: impl FnMut(&mut Self)) {
         let start = self.program.choices.position();
         for copy in 0..self.copies {
             self.program.choices.rewind(start);
@@ -88,7 +107,7 @@ impl Nest<'_, '_> {
         self.values.clear();
     }
 
-    fn stores(&mut self) {
+    pub fn stores(&mut self) {
         self.store();
         if self.program.choices.one_in(6) {
             self.store();
@@ -117,57 +136,6 @@ impl Nest<'_, '_> {
         writer.fall_into(&join);
     }
 
-    /// An innermost loop that accumulates in a phi, and the store of its result.
-    fn reduction(&mut self) {
-        let element = self.program.element;
-        let wider = if element.is_float() { Type::F32 } else { Type::I32 };
-        let ty = self.program.choices.pick(&[element, wider]).with_lanes(self.lanes);
-        let (combine, flags) = match ty.is_float() {
-            true => (
-                self.program.choices.pick(&["fadd", "fadd", "llvm.maxnum", "llvm.minimum", "fsub"]),
-                self.program.flags,
-            ),
-            false => (self.program.choices.pick(&["add", "add", "llvm.smax", "llvm.umin", "xor", "sub", "mul"]), ""),
-        };
-        let initial = self.constant(ty);
-        let total = self.counted_loop(1, Some(initial), |nest, total| {
-            let mut total = total?;
-            nest.copies(|nest| {
-                let term = nest.term(ty);
-                total = nest.program.writer.apply(combine, flags, &[total.clone(), term]);
-                if nest.program.choices.one_in(10) {
-                    let pointer = nest.address(ty, 3);
-                    nest.program.writer.store(&total, &pointer);
-                }
-            });
-            Some(total)
-        });
-        let Some(mut total) = total else { return };
-        if ty.is_vector() && self.program.choices.one_in(2) {
-            let (name, start) = (self.program.choices.pick(reductions(ty)), self.constant(ty.lane_type()));
-            total = self.program.writer.reduce(name, flags, &start, &total);
-        }
-        let copies = std::mem::replace(&mut self.copies, 1);
-        let pointer = self.address(total.ty, 2);
-        self.program.writer.store(&total, &pointer);
-        self.copies = copies;
-    }
-
-    /// What a reduction adds: often a product of two inputs, widened as in a dot product.
-    fn term(&mut self, ty: Type) -> Operand {
-        if !self.program.choices.one_in(2) {
-            return self.expression(ty, 1);
-        }
-        let (narrow, is_signed) = (self.program.element.with_lanes(ty.lanes), !self.program.choices.one_in(4));
-        let factors = [0, 1].map(|which| {
-            let pointer = self.address(narrow, which);
-            let factor = self.program.writer.load(narrow, &pointer);
-            self.program.writer.convert(&factor, ty, is_signed)
-        });
-        let (name, flags) = if ty.is_float() { ("fmul", self.program.flags) } else { ("mul", "") };
-        self.program.writer.apply(name, flags, &factors)
-    }
-
     fn trips(&mut self, depth: u32) -> Option<u32> {
         let is_first_unknown = self.levels.iter().all(|level| level.trips.is_some());
         let choices = &mut *self.program.choices;
@@ -184,13 +152,13 @@ impl Nest<'_, '_> {
         Some((elements / per_trip).max(choices.pick(&[1, 2, 3])))
     }
 
-    /// Writes a loop around `body`, which maps the carried value to its next. Returns the last one.
-    fn counted_loop(
+    /// Writes a loop around `body`, which maps the carried values to their next. Returns the last ones.
+    pub fn counted_loop(
         &mut self,
         depth: u32,
-        initial: Option<Operand>,
-        body: impl FnOnce(&mut Self, Option<Operand>) -> Option<Operand>,
-    ) -> Option<Operand> {
+        initials: Vec<Operand>,
+        body: impl FnOnce(&mut Self, Vec<Operand>) -> Vec<Operand>,
+    ) -> Vec<Operand> {
         let trips = self.trips(depth);
         let choices = &mut *self.program.choices;
         let (ty, tests_in_header) = (choices.pick(&[Type::I32, Type::I64]), choices.one_in(2));
@@ -218,7 +186,7 @@ impl Nest<'_, '_> {
         }
         let phis_at = writer.body.len();
         let (counter, cursor) = (writer.reserve(ty), base.as_ref().map(|_| writer.reserve(Type::PTR)));
-        let current = initial.as_ref().map(|initial| writer.reserve(initial.ty));
+        let currents: Vec<Operand> = initials.iter().map(|initial| writer.reserve(initial.ty)).collect();
         let (first, end, predicate) = if counts_down { (&bound, &zero, "sgt") } else { (&zero, &bound, predicate) };
         if tests_in_header {
             let goes_on = writer.compare(predicate, &counter, end);
@@ -227,7 +195,9 @@ impl Nest<'_, '_> {
         }
         let index = if counts_down { writer.with_constant("add", &counter, -1) } else { counter.clone() };
         self.levels.push(Level { trips, index: index.clone(), cursor: cursor.clone().map(|cursor| (cursor, element)) });
-        let next = body(self, current.clone());
+        let visible = self.results.len();
+        let nexts = body(self, currents.clone());
+        self.results.truncate(visible);
         self.levels.pop();
 
         let writer = &mut self.program.writer;
@@ -237,7 +207,8 @@ impl Nest<'_, '_> {
             let next = writer.value(Type::PTR, format_args!("getelementptr inbounds {element}, {current}, i32 {step}"));
             carried.push(Carried { initial, current, next });
         }
-        let total = initial.zip(current).zip(next).map(|((initial, current), next)| Carried { initial, current, next });
+        let totals = initials.into_iter().zip(currents).zip(nexts);
+        let totals: Vec<_> = totals.map(|((initial, current), next)| Carried { initial, current, next }).collect();
         let latch = writer.block.clone();
         if tests_in_header {
             writer.line(format_args!("br label %{header}"));
@@ -245,7 +216,7 @@ impl Nest<'_, '_> {
             let goes_on = writer.compare(predicate, &stepped, end);
             writer.line(format_args!("br {goes_on}, label %{header}, label %{exit}"));
         }
-        let phis = carried.iter().chain(&total).map(|Carried { initial, current, next }| {
+        let phis = carried.iter().chain(&totals).map(|Carried { initial, current, next }| {
             format!(
                 "  {} = phi {} [ {}, %{before} ], [ {}, %{latch} ]\n",
                 current.text, current.ty, initial.text, next.text
@@ -253,9 +224,11 @@ impl Nest<'_, '_> {
         });
         writer.body.insert_str(phis_at, &phis.collect::<String>());
         writer.start(&exit);
-        let total = total?;
-        let (last, from) = if tests_in_header { (total.current, header) } else { (total.next, latch) };
-        Some(if is_guarded { writer.phi([(&total.initial, &before), (&last, &from)]) } else { last })
+        let last = |total: Carried| {
+            let (last, from) = if tests_in_header { (total.current, &header) } else { (total.next, &latch) };
+            if is_guarded { writer.phi([(&total.initial, &before), (&last, from)]) } else { last }
+        };
+        totals.into_iter().map(last).collect()
     }
 
     /// The innermost loop's index, if there is a loop.
