@@ -20,6 +20,9 @@ use std::process::ExitCode;
 use std::sync::{Mutex, mpsc};
 use std::time::{Duration, Instant};
 
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// A module that takes this long has made something hang.
 const HANG: Duration = Duration::from_secs(300);
 

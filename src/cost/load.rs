@@ -12,6 +12,7 @@ use serde::Deserialize;
 use std::collections::BTreeMap;
 use std::io::Read;
 use std::ops::Range;
+use std::sync::OnceLock;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
@@ -44,12 +45,19 @@ pub enum ModelError {
 /// A fault at a range of the file's text, or beyond it in an override.
 type Fault = (Range<usize>, String);
 
-fn built_in_models() -> impl Iterator<Item = Model> {
-    Model::built_in().filter_map(|name| Model::load(name, &[]).ok())
+fn built_in_models() -> impl Iterator<Item = &'static Model> {
+    Model::built_in().filter_map(unchanged_built_in)
+}
+
+/// Each is read once, since a run of many small jobs would otherwise spend much of its time on that.
+fn unchanged_built_in(name: &str) -> Option<&'static Model> {
+    static MODELS: [OnceLock<Option<Model>>; BUILT_IN.len()] = [const { OnceLock::new() }; BUILT_IN.len()];
+    let index = Model::built_in().position(|built_in| built_in == name)?;
+    MODELS[index].get_or_init(|| Model::parse(&Source::new(name, BUILT_IN[index].1), &[]).ok()).as_ref()
 }
 
 fn names(is_wanted: impl Fn(&Model) -> bool) -> String {
-    built_in_models().filter(is_wanted).map(|model| model.name).collect::<Vec<_>>().join(", ")
+    built_in_models().filter(|model| is_wanted(model)).map(|model| model.name.as_str()).collect::<Vec<_>>().join(", ")
 }
 
 fn is_specific(model: &Model) -> bool {
@@ -81,6 +89,9 @@ impl Model {
 
     /// A built-in model or a file, with `KEY=VALUE` overrides.
     pub fn load(name_or_path: &str, overrides: &[String]) -> Result<Model, ModelError> {
+        if let Some(model) = overrides.is_empty().then(|| unchanged_built_in(name_or_path)).flatten() {
+            return Ok(model.clone());
+        }
         let text = match Model::built_in_text(name_or_path) {
             Some(text) => text.to_owned(),
             None => read(name_or_path).map_err(|cause| ModelError::Unreadable { path: name_or_path.into(), cause })?,

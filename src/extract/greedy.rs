@@ -6,19 +6,17 @@
 //! Plain tree cost was rejected: an exact recipe reads its operands several times, so along a chain of operations
 //! their cost grows exponentially and drowns the choice at hand.
 
+use super::local::Search;
 use super::order::children_first;
-use super::{Choice, ClassId, Extractor, MAX_RESOURCES, Problem, Selection, Solution};
+use super::{Choice, ClassId, Extractor, Loads, MAX_RESOURCES, Problem, Selection, Solution};
+use smallvec::SmallVec;
 use std::rc::Rc;
 
 const ROUNDS: usize = 3;
 /// A set of needed classes that grows past this is summed up as one member, which keeps long chains linear.
 const MAX_SET: usize = 256;
-/// Bounds the classes that local search visits, per class of the problem and pass.
-const STEPS_PER_CLASS: u64 = 200;
 
 pub struct Greedy;
-
-type Loads = [u64; MAX_RESOURCES];
 
 impl Extractor for Greedy {
     fn extract(&self, problem: &Problem) -> Option<Solution> {
@@ -69,14 +67,14 @@ fn favour_idle_resources(prices: &mut [f64; MAX_RESOURCES], loads: &Loads) {
 }
 
 /// The problem without the choices that could close a cycle.
-struct Dag<'p> {
-    problem: &'p Problem,
-    order: Vec<ClassId>,
-    usable: Vec<Vec<u32>>,
+pub(super) struct Dag<'p> {
+    pub problem: &'p Problem,
+    pub order: Vec<ClassId>,
+    pub usable: Vec<SmallVec<[u32; 4]>>,
 }
 
-impl Dag<'_> {
-    fn choices(&self, class: ClassId) -> impl Iterator<Item = (u32, &Choice)> {
+impl<'p> Dag<'p> {
+    pub fn choices(&self, class: ClassId) -> impl Iterator<Item = (u32, &'p Choice)> {
         self.usable[class as usize]
             .iter()
             .map(move |&index| (index, &self.problem.classes[class as usize][index as usize]))
@@ -150,121 +148,4 @@ fn merge_into(members: &mut Vec<u32>, more: &[u32], scratch: &mut Vec<u32>) {
     }
     scratch.extend(left.iter().chain(right));
     std::mem::swap(members, scratch);
-}
-
-/// A selection with the number of users of each class, so that the effect of one change is found locally.
-struct Search<'d> {
-    dag: &'d Dag<'d>,
-    selection: Selection,
-    users: Vec<i32>,
-    loads: Vec<Loads>,
-    cost: i128,
-    steps: u64,
-    pending: Vec<ClassId>,
-}
-
-impl<'d> Search<'d> {
-    fn new(dag: &'d Dag<'d>, selection: Selection) -> Search<'d> {
-        let (users, loads) = (vec![0; selection.len()], vec![[0; MAX_RESOURCES]; dag.problem.weights.len()]);
-        Search { dag, selection, users, loads, cost: 0, steps: 0, pending: Vec::new() }
-    }
-
-    /// Adds or removes one user of a class.
-    fn count(&mut self, class: ClassId, change: i32) {
-        self.pending.push(class);
-        self.settle(change);
-    }
-
-    fn count_choice(&mut self, choice: &Choice, change: i32) {
-        self.charge(choice, change);
-        self.settle(change);
-    }
-
-    fn settle(&mut self, change: i32) {
-        while let Some(class) = self.pending.pop() {
-            self.steps += 1;
-            self.users[class as usize] += change;
-            if self.users[class as usize] == change.max(0) {
-                let choice =
-                    self.dag.problem.chosen(&self.selection, class).expect("every class in the order has a choice");
-                self.charge(choice, change);
-            }
-        }
-    }
-
-    fn charge(&mut self, choice: &Choice, change: i32) {
-        self.pending.extend(&choice.children);
-        self.cost += i128::from(change) * i128::from(choice.additive);
-        if !choice.uses.is_empty() {
-            let loads = &mut self.loads[choice.region as usize];
-            let before = loads.iter().copied().max();
-            for &(resource, units) in &choice.uses {
-                loads[resource as usize] =
-                    loads[resource as usize].wrapping_add_signed(i64::from(change) * i64::from(units));
-            }
-            let growth = i128::from(loads.iter().copied().max().unwrap_or(0)) - i128::from(before.unwrap_or(0));
-            self.cost += growth * i128::from(self.dag.problem.weights[choice.region as usize]);
-        }
-    }
-
-    fn improve(&mut self) {
-        const MAX_PASSES: usize = 3;
-        for _ in 0..MAX_PASSES {
-            let (before, dag) = (self.cost, self.dag);
-            self.steps = 0;
-            let is_near = self.within_reach();
-            let is_open = |&&class: &&ClassId| is_near[class as usize] && dag.usable[class as usize].len() > 1;
-            for &class in dag.order.iter().filter(is_open) {
-                // Past the budget, only the choices that decide whole regions are still worth their steps.
-                let is_decisive =
-                    || dag.choices(class).any(|(_, choice)| choice.uses.is_empty()) && self.users[class as usize] > 0;
-                let budget = STEPS_PER_CLASS * dag.order.len() as u64;
-                if self.steps < budget || (self.steps < 2 * budget && is_decisive()) {
-                    self.reconsider(class);
-                }
-            }
-            if self.cost == before {
-                break;
-            }
-        }
-    }
-
-    /// The classes that are a few instructions at most below some class in use. A change further down rarely
-    /// decides anything, and costs as much to weigh.
-    fn within_reach(&self) -> Vec<bool> {
-        const REACH: u8 = 3;
-        let mut reach: Vec<u8> = self.users.iter().map(|&users| if users > 0 { REACH } else { 0 }).collect();
-        for &class in self.dag.order.iter().rev() {
-            for (_, choice) in self.dag.choices(class) {
-                let left = reach[class as usize].saturating_sub(u8::from(!choice.uses.is_empty()));
-                choice.children.iter().for_each(|&child| reach[child as usize] = reach[child as usize].max(left));
-            }
-        }
-        reach.into_iter().map(|left| left > 0).collect()
-    }
-
-    /// Gives a class the choice that adds least to what is needed now.
-    fn reconsider(&mut self, class: ClassId) {
-        let dag = self.dag;
-        let mut current = dag.problem.chosen(&self.selection, class).filter(|_| self.users[class as usize] > 0);
-        let mut best = if current.is_some() { self.cost } else { i128::MAX };
-        for (index, choice) in dag.choices(class) {
-            if current.is_some_and(|current| std::ptr::eq(current, choice)) {
-                continue;
-            }
-            // Adding before removing keeps what both need, so neither walks further than their difference.
-            self.count_choice(choice, 1);
-            current.into_iter().for_each(|current| self.count_choice(current, -1));
-            let is_better = self.cost < best;
-            if is_better {
-                (best, self.selection[class as usize]) = (self.cost, Some(index));
-            }
-            if is_better && current.is_some() {
-                current = Some(choice);
-            } else {
-                current.into_iter().for_each(|current| self.count_choice(current, 1));
-                self.count_choice(choice, -1);
-            }
-        }
-    }
 }

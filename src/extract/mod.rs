@@ -3,6 +3,7 @@
 mod encode;
 mod exact;
 mod greedy;
+mod local;
 mod order;
 mod problem;
 

@@ -4,24 +4,33 @@ use super::{ClassId, Problem};
 
 /// For each class, when it is first found to have an acyclic selection, if ever.
 pub fn discovery_ranks(problem: &Problem) -> Vec<Option<u32>> {
-    let mut users = vec![Vec::new(); problem.classes.len()];
-    let (mut missing, mut found) = (Vec::new(), Vec::new());
-    for (class, choices) in (0..).zip(&problem.classes) {
-        for choice in choices {
-            choice.children.iter().for_each(|&child| users[child as usize].push((class, missing.len())));
-            missing.push(choice.children.len());
-            found.extend(choice.children.is_empty().then_some(class));
+    const END: u32 = u32::MAX;
+    // For each class, a linked list of the choices that need it, in order.
+    let (mut first_use, mut uses) = (vec![END; problem.classes.len()], Vec::<(u32, u32)>::new());
+    let (mut missing, mut found) = (Vec::<(ClassId, u32)>::new(), Vec::new());
+    for (class, choices) in problem.classes.iter().enumerate().rev() {
+        for choice in choices.iter().rev() {
+            for &child in &choice.children {
+                let rest = std::mem::replace(&mut first_use[child as usize], uses.len() as u32);
+                uses.push((missing.len() as u32, rest));
+            }
+            missing.push((class as ClassId, choice.children.len() as u32));
+            found.extend(choice.children.is_empty().then_some(class as ClassId));
         }
     }
+    found.reverse();
     let mut ranks = vec![None; problem.classes.len()];
     let mut next = 0;
     while let Some(&class) = found.get(next) {
         next += 1;
         if ranks[class as usize].is_none() {
             ranks[class as usize] = Some(next as u32);
-            for &(user, choice) in &users[class as usize] {
-                missing[choice] -= 1;
-                found.extend((missing[choice] == 0).then_some(user));
+            let mut at = first_use[class as usize];
+            while let Some(&(choice, rest)) = uses.get(at as usize) {
+                let (user, count) = &mut missing[choice as usize];
+                *count -= 1;
+                found.extend((*count == 0).then_some(*user));
+                at = rest;
             }
         }
     }

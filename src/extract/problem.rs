@@ -16,6 +16,9 @@ pub type ClassId = u32;
 /// The most resources that a region can have.
 pub const MAX_RESOURCES: usize = 16;
 
+/// The units that each resource of a region has to do.
+pub type Loads = [u64; MAX_RESOURCES];
+
 #[derive(Clone, Debug, Default)]
 pub struct Problem {
     /// Each class's alternatives. All of them are legal, but they may form cycles, and a class may have none.

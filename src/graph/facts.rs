@@ -10,6 +10,8 @@ pub(super) struct Facts {
     pub regions: Vec<Region>,
     pub places: Vec<RegionId>,
     pub vars: Vec<VarInfo>,
+    /// By the id of a class's root. `egg` would keep these in a hash map, and they are read far more than made.
+    classes: Vec<ClassData>,
 }
 
 #[derive(Debug)]
@@ -33,30 +35,37 @@ pub struct Range {
 impl Default for Facts {
     fn default() -> Facts {
         let function = Region { parent: RegionId::FUNCTION, depth: 0, frequency: 1.0 };
-        Facts { regions: vec![function], places: Vec::new(), vars: Vec::new() }
+        Facts { regions: vec![function], places: Vec::new(), vars: Vec::new(), classes: Vec::new() }
     }
 }
 
 impl Analysis<Node> for Facts {
-    type Data = ClassData;
+    /// The class's place in `classes`.
+    type Data = Id;
 
-    fn make(egraph: &mut EGraph<Node, Facts>, node: &Node, id: Id) -> ClassData {
-        ClassData {
+    fn make(egraph: &mut EGraph<Node, Facts>, node: &Node, id: Id) -> Id {
+        let data = ClassData {
             members: smallvec![id],
             refinements: SmallVec::new(),
             refines: SmallVec::new(),
             constant: matches!(node.kind, Kind::Constant(_)).then_some(id),
             range: range_of(egraph, node).unwrap_or(Range::full(node.ty)),
             region: region_of(egraph, node),
-        }
+        };
+        assert_eq!(usize::from(id), egraph.analysis.classes.len(), "facts are made once for each node");
+        egraph.analysis.classes.push(data);
+        id
     }
 
     /// Users keep the facts that they were made with, which stay true.
-    fn merge(&mut self, kept: &mut ClassData, other: ClassData) -> DidMerge {
-        kept.members.extend(other.members);
+    fn merge(&mut self, kept: &mut Id, other: Id) -> DidMerge {
+        let Ok([kept, other]) = self.classes.get_disjoint_mut([usize::from(*kept), usize::from(other)]) else {
+            return DidMerge(false, false);
+        };
+        kept.members.append(&mut other.members);
         kept.members.sort_unstable();
-        kept.refinements.extend(other.refinements);
-        kept.refines.extend(other.refines);
+        kept.refinements.append(&mut other.refinements);
+        kept.refines.append(&mut other.refines);
         kept.constant = kept.constant.or(other.constant);
         let both = Range { min: kept.range.min.max(other.range.min), max: kept.range.max.min(other.range.max) };
         if both.min <= both.max {
@@ -67,13 +76,23 @@ impl Analysis<Node> for Facts {
     }
 }
 
+#[inline]
+pub(super) fn class(egraph: &EGraph<Node, Facts>, id: Id) -> &ClassData {
+    &egraph.analysis.classes[usize::from(egraph.find(id))]
+}
+
+pub(super) fn class_mut(egraph: &mut EGraph<Node, Facts>, id: Id) -> &mut ClassData {
+    let root = usize::from(egraph.find(id));
+    &mut egraph.analysis.classes[root]
+}
+
 pub(super) fn region_of(egraph: &EGraph<Node, Facts>, node: &Node) -> RegionId {
     let facts = &egraph.analysis;
     match (node.place, &node.kind) {
         (Some(place), _) => facts.places[place.0 as usize],
         (_, Kind::Var(var)) => facts.vars[var.0 as usize].region,
         _ => {
-            let regions = node.children.iter().map(|&child| egraph[child].data.region);
+            let regions = node.children.iter().map(|&child| class(egraph, child).region);
             regions.max_by_key(|region| facts.regions[region.0 as usize].depth).unwrap_or(RegionId::FUNCTION)
         }
     }
@@ -86,7 +105,7 @@ fn range_of(egraph: &EGraph<Node, Facts>, node: &Node) -> Option<Range> {
     }
     let operand = |&child: &Id| {
         let ty = egraph.id_to_node(child).ty;
-        (ty.is_int() && ty.is_numeric()).then(|| (egraph[child].data.range, ty.lane_bits()))
+        (ty.is_int() && ty.is_numeric()).then(|| (class(egraph, child).range, ty.lane_bits()))
     };
     match &node.kind {
         Kind::Var(var) => Some(egraph.analysis.vars[var.0 as usize].range),
@@ -102,9 +121,9 @@ fn range_of(egraph: &EGraph<Node, Facts>, node: &Node) -> Option<Range> {
         }
         // LLVM's spelling of a splat.
         Kind::Apply(_) if node.name() == "shufflevector" => {
-            let is_zero = |id: Id| egraph[id].data.range == Range::exactly(0);
+            let is_zero = |id: Id| class(egraph, id).range == Range::exactly(0);
             let insert = Some(egraph.id_to_node(node.children[0])).filter(|first| first.name() == "insertelement")?;
-            (is_zero(node.children[2]) && is_zero(insert.children[2])).then(|| egraph[insert.children[1]].data.range)
+            (is_zero(node.children[2]) && is_zero(insert.children[2])).then(|| class(egraph, insert.children[1]).range)
         }
         Kind::Apply(operation) => {
             let operands: SmallVec<[_; 3]> = node.children.iter().map(operand).collect::<Option<_>>()?;

@@ -123,11 +123,11 @@ impl<'a> Graph<'a> {
         if class == alternative || self.refinements(class).any(|known| known == alternative) {
             return;
         }
-        let constant = self.egraph[alternative].data.constant;
-        let data = &mut self.egraph[class].data;
+        let constant = facts::class(&self.egraph, alternative).constant;
+        let data = facts::class_mut(&mut self.egraph, class);
         data.refinements.push(alternative);
         data.constant = data.constant.or(constant);
-        self.egraph[alternative].data.refines.push(class);
+        facts::class_mut(&mut self.egraph, alternative).refines.push(class);
         self.record(class, alternative, false);
     }
 
@@ -179,7 +179,7 @@ impl<'a> Graph<'a> {
 
     /// The nodes of a class, oldest first.
     pub fn members(&self, class: Id) -> &[Id] {
-        &self.egraph[class].data.members
+        &facts::class(&self.egraph, class).members
     }
 
     /// The oldest node of a class. Following these from class to class never leads round a cycle.
@@ -188,12 +188,12 @@ impl<'a> Graph<'a> {
     }
 
     pub fn refinements(&self, class: Id) -> impl Iterator<Item = Id> {
-        self.egraph[class].data.refinements.iter().map(|&refinement| self.find(refinement))
+        facts::class(&self.egraph, class).refinements.iter().map(|&refinement| self.find(refinement))
     }
 
     /// The classes that this one may stand in for.
     pub fn refined_classes(&self, class: Id) -> impl Iterator<Item = Id> {
-        self.egraph[class].data.refines.iter().map(|&refined| self.find(refined))
+        facts::class(&self.egraph, class).refines.iter().map(|&refined| self.find(refined))
     }
 
     /// The nodes that have this class as an operand.
@@ -235,7 +235,7 @@ impl<'a> Graph<'a> {
 
     /// The class of the constant that this class is, or may be replaced by.
     pub fn constant_class(&self, class: Id) -> Option<Id> {
-        self.egraph[class].data.constant
+        facts::class(&self.egraph, class).constant
     }
 
     pub fn constant(&self, class: Id) -> Option<&Constant> {
@@ -255,12 +255,12 @@ impl<'a> Graph<'a> {
     }
 
     pub fn range(&self, class: Id) -> Range {
-        self.egraph[class].data.range
+        facts::class(&self.egraph, class).range
     }
 
     /// The outermost region in which a class can be computed.
     pub fn region_of(&self, class: Id) -> RegionId {
-        self.egraph[class].data.region
+        facts::class(&self.egraph, class).region
     }
 
     /// The region in which one node runs.

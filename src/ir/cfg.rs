@@ -98,6 +98,12 @@ impl Cfg {
         if self.dominates(a, b) { a } else { b }
     }
 
+    /// Whether every cycle is a natural loop.
+    pub fn is_reducible(&self) -> bool {
+        let is_natural = |from: BlockId, to: BlockId| self.rank[from.index()] < self.rank[to.index()] || self.dominates(to, from);
+        self.order.iter().all(|&to| self.predecessors(to).iter().all(|&from| is_natural(from, to)))
+    }
+
     /// The innermost loop around a block.
     pub fn loop_of(&self, block: BlockId) -> Option<LoopId> {
         self.innermost[block.index()]

@@ -101,9 +101,15 @@ impl<'s> Saturator<'s> {
         let allowance = if stage < Stage::Lower { self.budget.nodes / 3 } else { self.budget.nodes };
         let hard_limit = HARD_FACTOR * (self.budget.nodes.max(Budget::default().nodes) + self.imported);
         graph.rebuild();
-        self.is_live.clear();
         self.is_frugal = false;
-        let mut work = self.enliven(graph, self.roots.clone());
+        let mut work = if stage == Stage::Rescue {
+            // Every other node has met all the rules that apply to it.
+            let members = self.context.stranded.iter().flat_map(|&class| graph.members(class));
+            members.filter(|&&id| !graph.origin_of(id).is_final).map(|&id| (id, 0)).collect()
+        } else {
+            self.is_live.clear();
+            self.enliven(graph, self.roots.clone())
+        };
         for round in 0..HARD_FACTOR as u32 * self.budget.rounds.max(Budget::default().rounds) {
             if work.is_empty() {
                 return;

@@ -7,12 +7,10 @@ use super::Progress;
 use super::ascent::{Ascent, Restated};
 use super::graph::{ChoiceId, Graph};
 use super::scope::Scope;
-use crate::extract::{ClassId, MAX_RESOURCES};
+use crate::extract::{ClassId, Loads, MAX_RESOURCES};
 
 /// How many mixtures of resources a thorough bound tries.
 const MIXTURES: usize = 5;
-
-type Loads = [u64; MAX_RESOURCES];
 
 /// A mean of a region's resource loads, which its busiest resource cannot be below.
 pub struct Mean<T = ChoiceId> {

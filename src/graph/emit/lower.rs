@@ -1,5 +1,6 @@
 //! Statements become blocks, and values become instructions.
 
+use super::scopes::Scopes;
 use super::{Draft, Picks};
 use crate::graph::import::is_child;
 use crate::graph::{Access, Exit, Graph, Id, Kind, LoopId, Place, Role, Skeleton, Var, VarSource};
@@ -65,6 +66,7 @@ pub(super) fn lower(graph: &Graph, skeleton: &Skeleton, picks: &Picks) -> Draft 
             needs: FxHashMap::default(),
             ranks: FxHashMap::default(),
             loose: FxHashSet::default(),
+            scopes: Scopes::default(),
         },
         entries: Vec::new(),
         pinned: FxHashMap::default(),
@@ -181,7 +183,8 @@ impl Lowering<'_> {
             _ => {
                 let operands = operands.iter().map(|&operand| self.value(operand)).collect();
                 let store = self.instruction(id, operands);
-                self.push(store);
+                let store = self.push(store);
+                self.draft.scopes.note_access(store, &node.kind);
             }
         }
     }
@@ -237,6 +240,7 @@ impl Lowering<'_> {
         let (entering, header) = (self.current, self.new_block(info.name.or(Some("loop".into()))));
         self.jump(header);
         self.current = header;
+        self.draft.scopes.planned_loops.extend(info.source.is_none().then_some(header));
         let counter = self.phi_for(index);
         self.add_incoming(counter, Value::Constant(Constant::zero(ty)), entering);
         let phis: Vec<InstId> = info.carried.iter().map(|&var| self.phi_for(var)).collect();
@@ -356,6 +360,7 @@ impl Lowering<'_> {
             self.draft
                 .loose
                 .extend(matches!(node.kind, Kind::Load(Access { role: Role::Input(_), .. })).then_some(inst));
+            self.draft.scopes.note_access(inst, &node.kind);
             node.place.map_or(&mut self.draft.floating, |place| self.pinned.entry(place).or_default()).push(inst);
             inst
         }))
@@ -399,12 +404,6 @@ impl Lowering<'_> {
             }
             _ => unreachable!("extraction picked a {}", node.name()),
         };
-        if let Kind::Load(Access { role: Role::Input(Some(nest)), .. })
-        | Kind::Store(Access { role: Role::Output(nest), .. }) = node.kind
-        {
-            let scope = format!(r#"!{{!{{!"aie-eqsat.{nest}", !{{!"aie-eqsat"}}}}}}"#);
-            inst.metadata.push((if node.is_statement() { "noalias" } else { "alias.scope" }.into(), scope.into()));
-        }
         let Some(source) = origin.inst.map(|source| &self.graph.function[source]) else { return inst };
         let is_same_kind = std::mem::discriminant(&source.opcode) == std::mem::discriminant(&inst.opcode)
             && source.operands.len() == inst.operands.len();

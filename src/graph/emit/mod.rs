@@ -6,6 +6,7 @@ mod modes;
 mod order;
 mod pinned;
 mod place;
+mod scopes;
 mod slots;
 mod tidy;
 
@@ -37,6 +38,7 @@ struct Draft {
     ranks: FxHashMap<InstId, u32>,
     /// The loads that the stores of their block leave alone.
     loose: FxHashSet<InstId>,
+    scopes: scopes::Scopes,
 }
 
 pub fn emit(graph: &Graph, skeleton: &Skeleton, picks: &Picks) -> Function {
@@ -49,6 +51,7 @@ pub fn emit(graph: &Graph, skeleton: &Skeleton, picks: &Picks) -> Function {
     if let Some(control) = &graph.model.control {
         modes::set_modes(&mut draft, control);
     }
+    draft.scopes.attach(graph.module, &mut draft.function);
     tidy::merge_blocks(&mut draft.function);
     pinned::protect_views(graph.module, &mut draft.function);
     draft.function

@@ -53,6 +53,15 @@ pub(super) static MOVES: LazyLock<Vec<Move>> = LazyLock::new(|| {
     (0..48).filter_map(shuffle).chain((1..64).map(shift)).collect()
 });
 
+/// By a byte of the result and a place in a half register, a bit for each move that takes the byte from such a place.
+static TAKERS: LazyLock<[[u128; 32]; 64]> = LazyLock::new(|| {
+    let mut takers = [[0; 32]; 64];
+    for (number, step) in MOVES.iter().enumerate() {
+        takers.iter_mut().zip(step.takes).for_each(|(places, from)| places[usize::from(from % 32)] |= 1 << number);
+    }
+    takers
+});
+
 impl Move {
     pub fn emit(&self, graph: &mut Graph, a: Id, b: Id) -> Id {
         let [zero, control] = [0, self.control].map(|value| graph.int(Type::I32, value.into()));
@@ -101,7 +110,14 @@ fn one_step(wanted: &Register) -> Option<&'static Move> {
         [other, Half::Of(_, high)] => 1 - high % 2 + u32::from(other == Half::Constant),
         _ => 0,
     };
-    let fitting = MOVES.iter().filter_map(|step| {
+    let mut takers = u128::MAX;
+    for (places, byte) in TAKERS.iter().zip(wanted) {
+        if let Byte::Of(_, index) = byte {
+            takers = Some(takers & places[*index as usize % 32]).filter(|&left| left != 0)?;
+        }
+    }
+    let candidates = MOVES.iter().enumerate().filter(|(number, _)| takers >> number & 1 == 1);
+    let fitting = candidates.filter_map(|(_, step)| {
         let halves = halves_for(step.takes.iter().map(|&from| usize::from(from)).zip(wanted.iter().copied()))?;
         Some((halves.chunks(2).map(regrouping).sum::<u32>(), step))
     });
