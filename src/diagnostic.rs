@@ -33,8 +33,8 @@ pub struct Diagnostic {
 impl Source {
     /// Drops a byte-order mark and turns CRLF or CR line ends into LF, so that later stages see one form.
     pub fn new(name: &str, text: &str) -> Source {
-        let line_end = if text.contains('\n') { "\r\n" } else { "\r" };
-        let text = text.trim_start_matches('\u{feff}').replace(line_end, "\n").into();
+        let lines = text.trim_start_matches('\u{feff}').split(if text.contains('\n') { '\n' } else { '\r' });
+        let text = lines.map(|line| line.trim_end_matches('\r')).collect::<Vec<_>>().join("\n").into();
         Source { name: name.into(), text, newlines: Arc::default() }
     }
 

@@ -4,8 +4,8 @@
 
 use super::derivation::{Derivation, takes};
 use super::{Fate, Location, spelling};
-use crate::extract::{Alternative, COST_PER_CYCLE, ClassId, Exact, Extractor, Greedy};
-use crate::graph::{self, Graph, Id, Step};
+use crate::extract::{Alternative, ClassId, Exact, Extractor, Greedy};
+use crate::graph::{Graph, Id, Step};
 use crate::ir::Name;
 use crate::pipeline::{ExtractorKind, Inspection};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -99,10 +99,9 @@ impl Rewrites {
         }
         let mut solution = Greedy.extract(&pinned)?;
         if seen.job.options.extractor == ExtractorKind::Exact {
-            solution = Exact { budget: SOLVER_STEPS }.improve(&pinned, solution);
+            solution = Exact { budget: SOLVER_STEPS, ..Exact::default() }.improve(&pinned, solution);
         }
-        let unit = COST_PER_CYCLE * graph::rounds_per_call(candidate.estimate.is_endless);
-        Some(solution.cost.saturating_sub(candidate.solution.cost) as f64 / unit as f64)
+        Some(solution.cost.saturating_sub(candidate.solution.cost) as f64 / candidate.cost_per_cycle() as f64)
     }
 }
 
@@ -119,11 +118,13 @@ fn routes(seen: &Inspection, feasible: &FxHashSet<Id>, chosen: &FxHashMap<Id, Al
         }
         routes[number] = Some(route);
         for (index, choice) in encoding.problem.classes[number].iter().enumerate() {
-            if choice.children.iter().all(|&child| feasible.contains(&encoding.classes[child as usize])) {
+            let children =
+                || choice.children.iter().copied().filter(|&child| (child as usize) < encoding.classes.len());
+            if children().all(|child| feasible.contains(&encoding.classes[child as usize])) {
                 let is_chosen = chosen.get(&encoding.classes[number]) == Some(&encoding.alternatives[number][index]);
                 let next =
                     Route { departures: route.departures + u32::from(!is_chosen), through: Some((class, index)) };
-                for &child in &choice.children {
+                for child in children() {
                     if is_chosen { pending.push_front((child, next)) } else { pending.push_back((child, next)) }
                 }
             }

@@ -10,7 +10,7 @@ mod operation;
 mod price;
 
 pub use check::{check, check_function, check_syntax, is_legal, warnings};
-pub use estimate::{Callees, Estimate, Estimator, Issued, LoopEstimate, SlotUse, estimate};
+pub use estimate::{Callees, Estimate, Estimator, Issued, LoopEstimate, SlotUse, block_frequencies, estimate};
 pub use flaws::{Flaw, Flawed, flaws, is_float_sum};
 pub use load::ModelError;
 pub use model::*;

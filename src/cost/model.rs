@@ -156,6 +156,8 @@ pub struct Remake {
     pub broadcast: String,
     /// Takes a half of one.
     pub half: String,
+    /// Makes one of two halves.
+    pub join: Option<String>,
 }
 
 /// The intrinsics that read and write control registers, and the registers' numbers.
@@ -252,8 +254,19 @@ impl Model {
 
     /// The size of the register file that holds the widest sums.
     pub fn accumulator_bits(&self) -> u32 {
-        let file =
-            self.registers.values().find(|file| file.types.contains(Type::I64.with_lanes(self.vector_bits / 32)));
+        self.file_bits(Type::I64.with_lanes(self.vector_bits / 32))
+    }
+
+    /// What a result takes of the file of vector registers. Of a vector with its mask, that is the vector.
+    pub fn vector_register_bits(&self, ty: Type) -> u32 {
+        let file = |ty: Type| self.registers_for(ty).map(|(file, _)| file);
+        let ty = super::estimate::register_type(ty);
+        if ty.is_vector() && file(ty) == file(Type::I32.with_lanes(self.vector_bits / 32)) { ty.bits() } else { 0 }
+    }
+
+    /// The size of the register file that holds a type, or 0.
+    pub fn file_bits(&self, ty: Type) -> u32 {
+        let file = self.registers.values().find(|file| file.types.contains(ty));
         file.map_or(0, |file| u32::from(file.count) * u32::from(file.bits))
     }
 

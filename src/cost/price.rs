@@ -50,7 +50,8 @@ pub struct Price {
     pub prevents_hardware_loop: bool,
     /// Its row in the table. The first row is blank, so that the default price is that of no code.
     pub(super) entry: u32,
-    pub(super) repeat: u32,
+    /// How often it issues its row's instructions: once for each word or lane, if the row says so.
+    pub repeat: u32,
 }
 
 /// A set of slots, by their positions in [`Model::slots`].

@@ -15,8 +15,9 @@ pub const COST_PER_CYCLE: u64 = UNITS_PER_CYCLE as u64 * WEIGHT_OF_ONE_RUN as u6
 const MAX_FREQUENCY: f64 = 1e9;
 /// What a discouraged node costs on top of its price, in cycles, so that any other legal form wins.
 const DISCOURAGEMENT: u64 = 100_000;
-/// Outside pipelined loops, an operation adds its latency divided by this.
-const HIDDEN_LATENCY: u64 = 4;
+/// Outside pipelined loops, an operation adds its latency divided by this, for each time that it issues.
+const HIDDEN_LATENCY: u64 = 6;
+const MAX_REPEATS: u32 = 4;
 /// The first carried variables of a loop each have a resource that sums the latencies round their recurrence.
 const RECURRENCES: usize = 2;
 
@@ -34,16 +35,16 @@ pub enum Alternative {
 
 pub struct Encoding {
     pub problem: Problem,
-    /// The e-graph's class for each of the problem's.
+    /// The e-graph's class for each of the problem's. Any that the problem has beyond these are shared charges.
     pub classes: Vec<Id>,
     pub alternatives: Vec<Vec<Alternative>>,
+    pub(super) cost_per_byte: u64,
     numbers: FxHashMap<Id, ClassId>,
 }
 
 struct Encoder<'e> {
     graph: &'e Graph<'e>,
     encoding: Encoding,
-    cost_per_byte: u64,
     /// For each node, a bit for each recurrence that it is on.
     recurrences: Vec<u8>,
     /// For each region, its accesses to private arrays, on a target that charges for those.
@@ -60,17 +61,16 @@ impl Encoding {
             .iter()
             .map(|region| (region.frequency.min(MAX_FREQUENCY) * WEIGHT_OF_ONE_RUN).ceil() as u64);
         let problem = Problem { weights: weights.collect(), ..Problem::default() };
-        let encoding =
-            Encoding { problem, classes: Vec::new(), alternatives: Vec::new(), numbers: FxHashMap::default() };
-        let indexed = if graph.model.loops.indexed_access_cycles > 0 { graph.indexed_accesses() } else { Vec::new() };
-        let mut encoder = Encoder {
-            graph,
-            indexed,
-            encoding,
+        let encoding = Encoding {
+            problem,
+            classes: Vec::new(),
+            alternatives: Vec::new(),
             cost_per_byte,
-            recurrences: recurrences(graph),
-            pipelined: pipelined(graph),
+            numbers: FxHashMap::default(),
         };
+        let indexed = if graph.model.loops.indexed_access_cycles > 0 { graph.indexed_accesses() } else { Vec::new() };
+        let mut encoder =
+            Encoder { graph, indexed, encoding, recurrences: recurrences(graph), pipelined: pipelined(graph) };
         encoder.encoding.problem.roots = roots.iter().map(|&root| encoder.number(root)).collect();
         while let Some(&class) = encoder.encoding.classes.get(encoder.encoding.alternatives.len()) {
             encoder.class(class);
@@ -95,13 +95,15 @@ impl Encoding {
     pub fn input_cost(&self) -> Option<u64> {
         let oldest =
             |alternatives: &Vec<Alternative>| matches!(alternatives.first(), Some(Alternative::Node(_))).then_some(0);
-        self.problem.cost(&self.alternatives.iter().map(oldest).collect())
+        let oldest = self.alternatives.iter().map(oldest).chain(std::iter::repeat(Some(0)));
+        self.problem.cost(&oldest.take(self.problem.classes.len()).collect())
     }
 
     /// The classes that a selection needs, children first, each with what was chosen for it.
     pub fn chosen(&self, selection: &Selection) -> Option<Vec<(Id, Alternative)>> {
         let chosen = |class: usize| Some((self.classes[class], self.alternatives[class][selection[class]? as usize]));
-        self.problem.needed(selection)?.into_iter().map(|class| chosen(class as usize)).collect()
+        let needed = self.problem.needed(selection)?.into_iter().map(|class| class as usize);
+        needed.filter(|&class| class < self.classes.len()).map(chosen).collect()
     }
 
     /// `None` if the selection has a gap or a cycle.
@@ -271,13 +273,16 @@ impl Encoder<'_> {
             }
             _ if self.pipelined.contains(&region) => (0, price.bytes),
             // Outside a pipelined loop, other work hides only part of each wait.
-            _ => (cycles(region, price.latency.into()) / HIDDEN_LATENCY, price.bytes),
+            _ => (
+                cycles(region, u64::from(price.latency) * u64::from(price.repeat.min(MAX_REPEATS))) / HIDDEN_LATENCY,
+                price.bytes,
+            ),
         };
         let serial = cycles(region, u64::from(price.serial) + DISCOURAGEMENT * u64::from(price.is_discouraged));
         // Even an instruction that takes no slot counts for something, so that the output is no longer than it need be.
         let is_instruction =
             matches!(graph.node(id).kind, Kind::Apply(_) | Kind::Gep { .. } | Kind::Load(_) | Kind::Store(_));
-        let size = u64::from(bytes) * self.cost_per_byte + u64::from(is_instruction);
+        let size = u64::from(bytes) * self.encoding.cost_per_byte + u64::from(is_instruction);
         let mut uses = price.uses.clone();
         let on_recurrence = (0..RECURRENCES)
             .filter(|index| self.recurrences[usize::from(id)] >> index & 1 == 1 && price.recurrence > 0);

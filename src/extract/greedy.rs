@@ -20,30 +20,15 @@ pub struct Greedy;
 
 impl Extractor for Greedy {
     fn extract(&self, problem: &Problem) -> Option<Solution> {
-        let order = children_first(problem);
-        let mut position = vec![u32::MAX; problem.classes.len()];
-        (0..).zip(&order).for_each(|(index, &class)| position[class as usize] = index);
-        if problem.roots.iter().any(|&root| position[root as usize] == u32::MAX) {
-            return None;
-        }
-        let is_usable = |class: usize, choice: &Choice| {
-            choice.children.iter().all(|&child| position[child as usize] < position[class])
-        };
-        let usable = problem.classes.iter().enumerate().map(|(class, choices)| {
-            (0..choices.len() as u32).filter(|&index| is_usable(class, &choices[index as usize])).collect()
-        });
-        let dag = Dag { problem, order, usable: usable.collect() };
-        let rivals: Vec<ClassId> =
-            problem.rivals.iter().copied().filter(|&rival| position[rival as usize] != u32::MAX).collect();
-
+        let dag = Dag::new(problem)?;
         let mut prices = vec![[1.0; MAX_RESOURCES]; problem.weights.len()];
         let mut best: Option<Solution> = None;
         for _ in 0..ROUNDS {
             let mut search = Search::new(&dag, dag.cheapest_sets(&prices));
-            problem.roots.iter().chain(&rivals).for_each(|&root| search.count(root, 1));
+            problem.roots.iter().chain(&dag.rivals).for_each(|&root| search.count(root, 1));
             search.improve();
             prices.iter_mut().zip(&search.loads).for_each(|(prices, loads)| favour_idle_resources(prices, loads));
-            rivals.iter().for_each(|&rival| search.count(rival, -1));
+            dag.rivals.iter().for_each(|&rival| search.count(rival, -1));
             search.improve();
             let cost = problem.cost(&search.selection)?;
             match &best {
@@ -54,6 +39,20 @@ impl Extractor for Greedy {
         }
         best
     }
+}
+
+/// The choices of a first guess, for the classes that the roots and all the rivals need.
+pub(super) fn rough_selection(problem: &Problem) -> Option<Vec<(ClassId, u32)>> {
+    let dag = Dag::new(problem)?;
+    let mut selection = dag.cheapest_sets(&vec![[1.0; MAX_RESOURCES]; problem.weights.len()]);
+    let (mut pending, mut choices) = ([&problem.roots[..], &dag.rivals].concat(), Vec::new());
+    while let Some(class) = pending.pop() {
+        if let Some(index) = selection[class as usize].take() {
+            pending.extend(&problem.classes[class as usize][index as usize].children);
+            choices.push((class, index));
+        }
+    }
+    Some(choices)
 }
 
 fn favour_idle_resources(prices: &mut [f64; MAX_RESOURCES], loads: &Loads) {
@@ -71,9 +70,27 @@ pub(super) struct Dag<'p> {
     pub problem: &'p Problem,
     pub order: Vec<ClassId>,
     pub usable: Vec<SmallVec<[u32; 4]>>,
+    /// Those of the problem that the roots can reach.
+    rivals: Vec<ClassId>,
 }
 
 impl<'p> Dag<'p> {
+    /// `None` if some root has no acyclic selection.
+    fn new(problem: &'p Problem) -> Option<Dag<'p>> {
+        let order = children_first(problem);
+        let mut position = vec![u32::MAX; problem.classes.len()];
+        (0..).zip(&order).for_each(|(index, &class)| position[class as usize] = index);
+        let is_placed = |class: &ClassId| position[*class as usize] != u32::MAX;
+        let is_usable = |class: usize, choice: &Choice| {
+            choice.children.iter().all(|&child| position[child as usize] < position[class])
+        };
+        let usable = problem.classes.iter().enumerate().map(|(class, choices)| {
+            (0..choices.len() as u32).filter(|&index| is_usable(class, &choices[index as usize])).collect()
+        });
+        let rivals = problem.rivals.iter().copied().filter(is_placed).collect();
+        problem.roots.iter().all(is_placed).then(|| Dag { problem, order, usable: usable.collect(), rivals })
+    }
+
     pub fn choices(&self, class: ClassId) -> impl Iterator<Item = (u32, &'p Choice)> {
         self.usable[class as usize]
             .iter()

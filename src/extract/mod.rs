@@ -1,5 +1,6 @@
 //! Extraction: choosing one alternative for each class that the program needs.
 
+mod charges;
 mod encode;
 mod exact;
 mod greedy;

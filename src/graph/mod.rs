@@ -23,7 +23,7 @@ mod statements;
 pub use affine::{Address, Affine};
 pub use alias::Alignment;
 pub use egg::Id;
-pub use emit::{Picks, emit, remake_constants};
+pub use emit::{Order, Picks, cheapest_to_remake, emit, remake_constants};
 pub use facts::Range;
 pub use import::{Exit, Skeleton, import, rounds_per_call};
 pub use lanes::{Bits, Slice};

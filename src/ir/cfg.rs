@@ -100,7 +100,8 @@ impl Cfg {
 
     /// Whether every cycle is a natural loop.
     pub fn is_reducible(&self) -> bool {
-        let is_natural = |from: BlockId, to: BlockId| self.rank[from.index()] < self.rank[to.index()] || self.dominates(to, from);
+        let is_natural =
+            |from: BlockId, to: BlockId| self.rank[from.index()] < self.rank[to.index()] || self.dominates(to, from);
         self.order.iter().all(|&to| self.predecessors(to).iter().all(|&from| is_natural(from, to)))
     }
 

@@ -5,13 +5,15 @@
 //! that plan's cost. The solver then works on the corrected problem.
 
 use super::{ExtractorKind, Job, Search};
-use crate::cost::{Callees, Estimate, Estimator};
+use crate::cost::{Callees, Estimate, Estimator, block_frequencies};
 use crate::extract::{COST_PER_CYCLE, Exact, Extractor, Greedy, Selection, Solution};
-use crate::graph::{self, Picks};
+use crate::graph::{self, Order, Picks};
 use crate::ir::Function;
 
 /// Bounds the instructions scheduled to compare plans, summed over all comparisons in one function.
-const MAX_SCHEDULED: usize = 60_000;
+const MAX_SCHEDULED: usize = 100_000;
+/// Bounds the search for how few constants have to be remade.
+const REMAKE_BISECTIONS: usize = 4;
 
 /// One program from the e-graph.
 pub struct Candidate {
@@ -19,6 +21,17 @@ pub struct Candidate {
     pub picks: Picks,
     pub function: Function,
     pub estimate: Estimate,
+}
+
+impl Candidate {
+    /// The objective's units to one cycle of a call, or of a round.
+    pub fn cost_per_cycle(&self) -> u64 {
+        cost_per_cycle(&self.estimate)
+    }
+}
+
+fn cost_per_cycle(estimate: &Estimate) -> u64 {
+    COST_PER_CYCLE * graph::rounds_per_call(estimate.is_endless)
 }
 
 struct Referee<'r> {
@@ -44,11 +57,12 @@ pub(super) fn choose(job: Job, search: &mut Search, callees: &Callees, cost_per_
     search.end_phase("greedy");
     if job.options.extractor == ExtractorKind::Exact {
         let defined = job.module.functions.iter().filter(|function| !function.is_declaration()).count();
-        let solution = Exact::for_one_of(defined).improve(&search.encoding.problem, best.solution.clone());
+        let exact = Exact { grain: best.cost_per_cycle(), ..Exact::for_one_of(defined) };
+        let solution = exact.improve(&search.encoding.problem, best.solution.clone());
         if solution.cost < best.solution.cost
             && let Some(rival) = referee.candidate(search, solution.selection)
         {
-            best = std::cmp::min_by_key(rival, best, |candidate| referee.score(candidate));
+            best = std::cmp::min_by_key(rival, best, |candidate| referee.score(&candidate.estimate));
         }
         best.solution.lower_bound = solution.lower_bound;
         search.end_phase("exact");
@@ -60,24 +74,56 @@ impl Referee<'_> {
     fn candidate(&mut self, search: &Search, selection: Selection) -> Option<Candidate> {
         let (picks, cost) =
             (search.encoding.picks(&search.graph, &selection)?, search.encoding.problem.cost(&selection)?);
-        let (mut function, model) = (graph::emit(&search.graph, &search.skeleton, &picks), search.graph.model);
-        let mut estimate = self.estimator.estimate(&function);
-        if let Some(intrinsics) = model.remake.as_ref().filter(|_| estimate.stack > self.stack_bytes) {
-            graph::remake_constants(&mut function, intrinsics, model.vector_bits);
-            estimate = self.estimator.estimate(&function);
-        }
-        self.scheduled += function.insts.len();
+        let (function, estimate) = self.emit(search, &picks);
         Some(Candidate { estimate, solution: Solution { selection, cost, lower_bound: 0 }, picks, function })
+    }
+
+    fn estimated(&mut self, function: Function) -> (Function, Estimate) {
+        self.scheduled += function.insts.len();
+        let estimate = self.estimator.estimate(&function);
+        (function, estimate)
+    }
+
+    /// Where vectors spill, also tries the other order, and then remakes as few constants as it takes to fit the stack.
+    fn emit(&mut self, search: &Search, picks: &Picks) -> (Function, Estimate) {
+        let (model, stack_bytes) = (search.graph.model, self.stack_bytes);
+        let in_order = |order: Order| graph::emit(&search.graph, &search.skeleton, picks, order);
+        let mut best = self.estimated(in_order(Order::Natural));
+        if !best.1.spills_vectors {
+            return best;
+        }
+        let frugal = self.estimated(in_order(Order::Frugal));
+        best = std::cmp::min_by_key(best, frugal, |(_, each)| (each.stack.max(stack_bytes), self.score(each)));
+        let Some(intrinsics) = model.remake.as_ref().filter(|_| best.1.stack > stack_bytes) else { return best };
+        let plain = best.0;
+        let constants = graph::cheapest_to_remake(&plain, &block_frequencies(model, search.graph.module, &plain));
+        let mut remade = |count: usize| {
+            let mut function = plain.clone();
+            graph::remake_constants(&mut function, &constants[..count], intrinsics, model.vector_bits);
+            self.estimated(function)
+        };
+        let (mut too_few, mut enough) = (0, constants.len());
+        best = remade(enough);
+        for _ in 0..REMAKE_BISECTIONS {
+            if best.1.stack > stack_bytes || enough - too_few < 2 {
+                break;
+            }
+            let middle = usize::midpoint(too_few, enough);
+            match remade(middle) {
+                fitting if fitting.1.stack <= stack_bytes => (best, enough) = (fitting, middle),
+                _ => too_few = middle,
+            }
+        }
+        best
     }
 
     /// In the objective's units. A frame that overflows the stack is worse than any delay, and vectors that live
     /// across calls have to earn their place, since real frames of that kind outgrow their estimates.
-    fn score(&self, candidate: &Candidate) -> i128 {
-        let Estimate { mean_cycles, bytes, stack, spills_around_calls, .. } = candidate.estimate;
+    fn score(&self, estimate: &Estimate) -> i128 {
+        let Estimate { mean_cycles, bytes, stack, spills_around_calls, .. } = *estimate;
         let cycles = i128::from(mean_cycles) + if spills_around_calls { i128::from(mean_cycles) / 4 } else { 0 };
         let cycles = cycles * if stack > self.stack_bytes { 1000 } else { 1 };
-        cycles * i128::from(COST_PER_CYCLE) * i128::from(graph::rounds_per_call(candidate.estimate.is_endless))
-            + i128::from(bytes * self.cost_per_byte)
+        cycles * i128::from(cost_per_cycle(estimate)) + i128::from(bytes * self.cost_per_byte)
     }
 
     fn compare_plans(&mut self, search: &mut Search, current: Candidate, class: usize) -> Candidate {
@@ -85,7 +131,7 @@ impl Referee<'_> {
         let Some(current_cost) = search.encoding.problem.cost(&selection) else { return current };
         // Working out an objective takes about a tenth as long as a schedule.
         self.scheduled += search.encoding.problem.classes[class].len() * current.function.insts.len() / 10;
-        let mut excesses = vec![(chosen, self.score(&current) - i128::from(current_cost))];
+        let mut excesses = vec![(chosen, self.score(&current.estimate) - i128::from(current_cost))];
         let mut best = current;
         for plan in (0..search.encoding.problem.classes[class].len() as u32).map(Some).filter(|&plan| plan != chosen) {
             selection[class] = plan;
@@ -99,8 +145,8 @@ impl Referee<'_> {
                 && self.scheduled < MAX_SCHEDULED
                 && let Some(rival) = self.candidate(search, selection.clone())
             {
-                excesses.push((plan, self.score(&rival) - i128::from(rival.solution.cost)));
-                best = std::cmp::min_by_key(best, rival, |candidate| self.score(candidate));
+                excesses.push((plan, self.score(&rival.estimate) - i128::from(rival.solution.cost)));
+                best = std::cmp::min_by_key(best, rival, |candidate| self.score(&candidate.estimate));
             }
         }
         let least = excesses.iter().map(|&(_, excess)| excess).min().unwrap_or(0);

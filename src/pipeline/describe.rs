@@ -5,7 +5,7 @@ use super::advice::is_float_arithmetic;
 use super::choose::Candidate;
 use crate::analysis::Cfg;
 use crate::cost::{Flaw, Flawed};
-use crate::extract::{Alternative, COST_PER_CYCLE};
+use crate::extract::Alternative;
 use crate::graph::{Id, Kind};
 use crate::ir::{BlockId, InstId, Name};
 use crate::report::{FunctionReport, LoopReport, Repair, Size};
@@ -39,15 +39,14 @@ pub(super) fn repairs(
 }
 
 pub(super) fn search(report: &mut FunctionReport, search: &Search, candidate: &Candidate, is_taken: bool) {
-    let rounds = crate::graph::rounds_per_call(candidate.estimate.is_endless);
-    let in_cycles = |cost: u64| cost as f64 / (COST_PER_CYCLE * rounds) as f64;
+    let in_cycles = |cost: u64| cost.div_ceil(candidate.cost_per_cycle()) as f64;
     let cost_after =
         if is_taken { candidate.solution.cost } else { search.input_cost.unwrap_or(candidate.solution.cost) };
     report.is_changed = is_taken;
     report.cost_before = search.input_cost.map_or(report.cost_before, in_cycles);
     report.cost_after = in_cycles(cost_after);
     report.lower_bound = in_cycles(candidate.solution.lower_bound.min(cost_after));
-    report.optimal = candidate.solution.lower_bound >= cost_after;
+    report.optimal = report.lower_bound == report.cost_after;
     report.saturation = search.saturation.stop;
     report.phases = search.phases.clone();
     report.rules = search.saturation.stats.iter().map(|(&name, &stats)| (name, stats)).collect();

@@ -38,7 +38,8 @@ impl<'a> Search<'a> {
         let mut graph = Graph::new(job.module, function, job.model, job.options.fp);
         let skeleton = graph::import(&mut graph);
         let roots = skeleton.roots();
-        let encoding = Encoding::new(&graph, &roots, cost_per_byte);
+        let mut encoding = Encoding::new(&graph, &roots, cost_per_byte);
+        encoding.charge(&graph);
         let mut saturator = Saturator::new(&graph, roots.clone(), job.rules, job.options.budget);
         let (input_cost, saturation) = (encoding.input_cost(), saturator.outcome.clone());
         let (nests, plans, remarks, phases) = Default::default();
@@ -63,6 +64,7 @@ impl<'a> Search<'a> {
             }
             search.encoding = Encoding::new(&search.graph, &roots, cost_per_byte);
         }
+        search.encoding.charge(&search.graph);
         search.end_phase("rescue");
         let Context { nests, plans, remarks, .. } = saturator.context;
         Search { saturation: saturator.outcome, nests, plans, remarks, ..search }

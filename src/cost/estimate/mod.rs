@@ -22,6 +22,8 @@ mod spill;
 #[cfg(test)]
 mod tests;
 
+pub(super) use lower::register_type;
+
 use super::Model;
 use crate::analysis::{Cfg, LoopId};
 use crate::ir::{BlockId, Function, InstId, Module, Name};
@@ -52,6 +54,9 @@ pub struct Estimate {
     /// Whether some vector lives across a call.
     #[serde(skip)]
     pub spills_around_calls: bool,
+    /// Whether some vector goes to the stack.
+    #[serde(skip)]
+    pub spills_vectors: bool,
     /// The innermost loops, in program order.
     pub loops: Vec<LoopEstimate>,
 }
@@ -100,6 +105,11 @@ pub struct Issued {
 /// Estimates a function, which need not be among the module's. What is illegal counts as done lane by lane.
 pub fn estimate(model: &Model, module: &Module, function: &Function) -> Estimate {
     Estimator::new(model, module).estimate(function)
+}
+
+/// By block, how often it runs in one call, or in one round of an endless core.
+pub fn block_frequencies(model: &Model, module: &Module, function: &Function) -> Vec<f64> {
+    Frequencies::new(model, module, function, &Cfg::new(function), 0.0).blocks
 }
 
 /// The cycles and the stack of functions, by name.
@@ -201,6 +211,7 @@ impl<'a> Estimator<'a> {
             bytes: timings.iter().map(|timing| timing.bytes).sum(),
             stack: frame.saturating_add(steps.map(|&id| self.callee(&code.steps[id]).1).max().unwrap_or(0)),
             spills_around_calls: code.spills_around_calls,
+            spills_vectors: code.steps.iter().any(|step| step.name == "reload" && step.ty.is_vector()),
             loops: innermost.into_iter().map(describe).collect(),
         }
     }

@@ -132,7 +132,7 @@ impl Region<'_> {
                 shares = alone;
                 shares[busiest(&loads)] += u64::from(loads[busiest(&loads)] > peak.floor);
             }
-            if !is_thorough && peak.floor.saturating_mul(self.weight) >= progress.best.cost {
+            if !is_thorough && peak.floor.saturating_mul(self.weight) >= progress.bar() {
                 break;
             }
         }

@@ -6,6 +6,8 @@ use super::ascent::Restated;
 /// The steps that a conflict and a clause are worth.
 const CONFLICT_STEPS: u64 = 300;
 const CLAUSE_STEPS: usize = 8;
+/// A conflict is worth one step more for this many variables, since it propagates further.
+const VARIABLES_PER_STEP: u64 = 64;
 
 /// A literal that stands for something being chosen or paid for. It is a negated variable, so that the solver's
 /// first guess, true, is the cheap one.
@@ -56,13 +58,14 @@ impl Solver {
     /// Whether all of `avoided` can be false together. `None` if the budget ends first.
     pub fn can_avoid(&mut self, avoided: &[Literal], progress: &mut Progress) -> Option<bool> {
         progress.spend(CLAUSE_STEPS * std::mem::take(&mut self.clauses));
-        let limit = (progress.budget / CONFLICT_STEPS).min(i32::MAX as u64) as i32;
+        let conflict_steps = CONFLICT_STEPS + self.variables as u64 / VARIABLES_PER_STEP;
+        let limit = (progress.budget / conflict_steps).min(i32::MAX as u64) as i32;
         self.inner.set_limit("conflicts", limit).ok().filter(|()| progress.budget > 0)?;
         let answer = self.inner.solve_with(avoided.iter().map(|literal| -literal));
         let conflicts = self.inner.get_callbacks().map_or(0, |conflicts| std::mem::take(&mut conflicts.0));
         // A model assigns every variable that is still open, and a failure a fair share of them.
         let assigned = self.inner.num_variables() as usize * if answer == Some(true) { 4 } else { 1 };
-        progress.spend((conflicts * CONFLICT_STEPS) as usize + assigned + 1);
+        progress.spend((conflicts * conflict_steps) as usize + assigned + 1);
         answer
     }
 

@@ -4,7 +4,8 @@
 //! extra class whose only choice needs all of the problem's roots.
 
 use crate::extract::{Choice, ClassId, MAX_RESOURCES, Problem, Selection};
-use smallvec::SmallVec;
+use rustc_hash::FxHashMap;
+use smallvec::{SmallVec, smallvec};
 use std::collections::VecDeque;
 
 /// An index into [`Graph::nodes`].
@@ -61,10 +62,24 @@ impl Node {
     }
 }
 
+fn needing(children: &[ClassId]) -> Choice {
+    Choice { children: children.into(), ..Choice::default() }
+}
+
 impl Graph {
     pub fn new(problem: &Problem) -> Graph {
-        let top = vec![Choice { children: problem.roots.iter().copied().collect(), ..Choice::default() }];
-        let count = problem.classes.len() + 1;
+        // A loop that shares its class with plans gets a class for its children, which can then be its region's gate.
+        let mut extra: Vec<Vec<Choice>> = vec![vec![needing(&problem.roots)]];
+        let mut stand_ins = FxHashMap::default();
+        for &rival in problem.rivals.iter().filter(|&&rival| problem.classes[rival as usize].len() > 1) {
+            for (index, choice) in
+                (0..).zip(&problem.classes[rival as usize]).filter(|(_, each)| each.children.len() > 1)
+            {
+                stand_ins.insert((rival, index), (problem.classes.len() + extra.len()) as ClassId);
+                extra.push(vec![needing(&choice.children)]);
+            }
+        }
+        let count = problem.classes.len() + extra.len();
         let mut graph = Graph {
             nodes: Vec::new(),
             root: problem.classes.len() as ClassId,
@@ -74,9 +89,10 @@ impl Graph {
             rank: vec![0; count],
             first: Vec::new(),
         };
-        for (class, alternatives) in (0..).zip(problem.classes.iter().chain([&top])) {
+        for (class, alternatives) in (0..).zip(problem.classes.iter().chain(&extra)) {
             for (index, choice) in (0..).zip(alternatives) {
-                let mut children = choice.children.clone();
+                let stand_in = stand_ins.get(&(class, index));
+                let mut children = stand_in.map_or_else(|| choice.children.clone(), |&class| smallvec![class]);
                 children.sort_unstable();
                 children.dedup();
                 let counts = |&(_, units): &(u8, u32)| units > 0 && problem.weights[choice.region as usize] > 0;
@@ -232,8 +248,8 @@ impl Graph {
     }
 
     pub fn selection(&self, derivation: &Derivation) -> Option<Selection> {
-        let (root, classes) = derivation.split_last()?;
-        root.map(|_| classes.iter().map(|id| id.map(|id| self.node(id).index)).collect())
+        let (classes, extra) = derivation.split_at(self.root as usize);
+        extra[0].map(|_| classes.iter().map(|id| id.map(|id| self.node(id).index)).collect())
     }
 
     /// For each live class, the nearest class through which every path from the root to it passes.

@@ -33,6 +33,8 @@ const MAX_SHARERS: u64 = 16;
 pub struct Exact {
     /// The most steps to take. A step is a visit to an alternative, and a conflict of the solver is a few hundred.
     pub budget: u64,
+    /// Costs count as equal if they round up to the same multiple of this.
+    pub grain: u64,
 }
 
 /// The best selection so far, the best bound, and the steps that remain.
@@ -40,23 +42,40 @@ struct Progress<'a> {
     problem: &'a Problem,
     best: Solution,
     budget: u64,
+    grain: u64,
+    /// The steps that have yet to be earned, how many may be in hand at once, and the gap that earns more.
+    reserve: u64,
+    allowance: u64,
+    next_gap: u64,
 }
 
 impl Default for Exact {
     fn default() -> Exact {
-        Exact { budget: 8_000_000 }
+        Exact { budget: 16_000_000, grain: 1 }
     }
 }
 
 impl Exact {
     /// The budget for one of several functions. Beyond a few they share it, which bounds the time for a large module.
     pub fn for_one_of(functions: usize) -> Exact {
-        Exact { budget: Exact::default().budget / (functions as u64).div_ceil(FULL_BUDGETS).clamp(1, MAX_SHARERS) }
+        let sharers = (functions as u64).div_ceil(FULL_BUDGETS).clamp(1, MAX_SHARERS);
+        Exact { budget: Exact::default().budget / sharers, ..Exact::default() }
     }
 
     /// A solution that costs no more than `start`, with a true lower bound even if the budget ends.
     pub fn improve(&self, problem: &Problem, start: Solution) -> Solution {
-        let mut progress = Progress { problem, best: start, budget: self.budget };
+        // A search that stalls is unlikely to finish, so most of the budget is given only while the gap keeps closing.
+        let (allowance, grain) = (self.budget.div_ceil(5), self.grain);
+        let budget = self.budget.min(2 * allowance);
+        let mut progress = Progress {
+            problem,
+            best: start,
+            budget,
+            grain,
+            reserve: self.budget - budget,
+            allowance,
+            next_gap: u64::MAX,
+        };
         let mut graph = Graph::new(problem);
         for round in 1..=PRUNING_ROUNDS {
             if progress.is_over() {
@@ -67,7 +86,7 @@ impl Exact {
                 break;
             }
             let before = graph.size();
-            if !graph.drop_choices(&bounds.hopeless(&graph, progress.best.cost)) {
+            if !graph.drop_choices(&bounds.hopeless(&graph, progress.bar())) {
                 progress.raise(u64::MAX);
             } else if round == PRUNING_ROUNDS || (round > 1 && graph.size() * 10 > before * 9) {
                 search::close_gap(&graph, bounds, &mut progress);
@@ -87,8 +106,13 @@ impl Extractor for Exact {
 }
 
 impl Progress<'_> {
+    /// The least cost that is not cheaper than the best.
+    fn bar(&self) -> u64 {
+        self.best.cost.checked_sub(1).map_or(0, |below| below - below % self.grain + 1)
+    }
+
     fn is_over(&self) -> bool {
-        self.budget == 0 || self.best.lower_bound >= self.best.cost
+        self.budget == 0 || self.best.lower_bound >= self.bar()
     }
 
     fn spend(&mut self, steps: usize) {
@@ -97,7 +121,12 @@ impl Progress<'_> {
 
     /// Records that no selection cheaper than the best one costs less than `bound`.
     fn raise(&mut self, bound: u64) {
-        self.best.lower_bound = self.best.lower_bound.max(bound).min(self.best.cost);
+        self.best.lower_bound = self.best.lower_bound.max(bound).min(self.bar());
+        let gap = self.bar() - self.best.lower_bound;
+        if gap <= self.next_gap {
+            let earned = self.allowance.saturating_sub(self.budget).min(self.reserve);
+            (self.budget, self.reserve, self.next_gap) = (self.budget + earned, self.reserve - earned, gap - gap / 8);
+        }
     }
 
     fn offer(&mut self, selection: Selection) {

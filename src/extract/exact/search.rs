@@ -129,7 +129,7 @@ impl Search<'_, '_> {
         // Heavy literals are settled first: their cores are small, and each answer rules out more of them.
         let mut threshold = self.next_threshold(u64::MAX).unwrap_or(1);
         while !self.progress.is_over() {
-            let gap = self.progress.best.cost.saturating_sub(self.bound);
+            let gap = self.progress.bar().saturating_sub(self.bound);
             for (literal, _) in self.soft.extract_if(.., |_, weight| *weight >= gap) {
                 self.solver.add([-literal]);
                 self.banned.insert(literal);
@@ -208,7 +208,7 @@ impl Search<'_, '_> {
     /// Makes a mean of a charge count, at least up to the first level that it hides.
     fn encode(&mut self, index: usize, mean: usize, level: u64) -> Option<()> {
         let Charge { peak, base, levels, encoded } = &mut self.charges[index];
-        let fatal = self.progress.best.cost.saturating_sub(*base).div_ceil(peak.weight).max(1);
+        let fatal = self.progress.bar().saturating_sub(*base).div_ceil(peak.weight).max(1);
         let top = (level + 1).min(2 * encoded[mean] + 2).min(fatal);
         if top <= encoded[mean] {
             self.solver.add([-levels[top as usize - 1]]);

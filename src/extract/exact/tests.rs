@@ -19,8 +19,8 @@ fn random_problem(rng: &mut Rng, classes: u32) -> Problem {
     Problem {
         classes: (0..classes).map(|class| (0..alternatives(rng)).map(|_| choice(rng, class)).collect()).collect(),
         roots: (0..rng.usize(1..4)).map(|_| rng.u32(..classes.div_ceil(2))).collect(),
+        rivals: (0..classes).filter(|_| rng.u8(..4) == 0).collect(),
         weights,
-        ..Problem::default()
     }
 }
 
@@ -60,14 +60,26 @@ fn a_short_budget_leaves_a_true_bound_and_no_worse_selection() {
     let mut unproven = 0;
     for case in 0..1500 {
         let problem = random_problem(&mut rng, 12);
-        let Some(start) = (Exact { budget: 0 }).extract(&problem) else { continue };
+        let Some(start) = (Exact { budget: 0, grain: 1 }).extract(&problem) else { continue };
         let best = brute_force(&problem, &mut vec![None; problem.classes.len()], &problem.roots).unwrap();
-        let found = Exact { budget: 1 << (case % 13) }.improve(&problem, start.clone());
+        let found = Exact { budget: 1 << (case % 13), grain: 1 }.improve(&problem, start.clone());
         assert!(found.lower_bound <= best && found.cost <= start.cost, "{problem:?}");
         assert_eq!(problem.cost(&found.selection), Some(found.cost));
         unproven += u32::from(found.lower_bound < found.cost);
     }
     assert!(unproven > 100);
+}
+
+#[test]
+fn a_coarse_grain_agrees_with_brute_force_once_rounded() {
+    let mut rng = Rng::with_seed(3);
+    for case in 0..1500 {
+        let (problem, grain) = (random_problem(&mut rng, 12), 2 + case % 20);
+        let Some(found) = (Exact { grain, ..Exact::default() }).extract(&problem) else { continue };
+        let best = brute_force(&problem, &mut vec![None; problem.classes.len()], &problem.roots).unwrap();
+        assert!(found.lower_bound <= best, "{problem:?}");
+        assert_eq!([found.cost, found.lower_bound].map(|cost| cost.div_ceil(grain)), [best.div_ceil(grain); 2]);
+    }
 }
 
 #[test]

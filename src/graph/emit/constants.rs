@@ -4,7 +4,7 @@
 //! which is most of a core's stack. A broadcast in the block that needs it takes a slot instead.
 
 use crate::cost::Remake;
-use crate::ir::{Constant, Function, Inst, InstId, Opcode, Type, Value};
+use crate::ir::{Constant, Function, Inst, InstId, Lane, Opcode, Type, Value};
 use crate::ops::{Effects, Op};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -15,6 +15,7 @@ struct Remaker<'r> {
     function: &'r mut Function,
     intrinsics: &'r Remake,
     register: Type,
+    wanted: FxHashSet<Value>,
     /// The vector instructions that depend on constants alone.
     derived: FxHashSet<InstId>,
     /// What stands for each value in the current block, and the position of its last use.
@@ -22,22 +23,64 @@ struct Remaker<'r> {
     order: Vec<InstId>,
 }
 
-pub fn remake_constants(function: &mut Function, intrinsics: &Remake, vector_bits: u32) {
+/// The vector constants of a function, by how seldom each would have to be made. `frequencies` are by block.
+pub fn cheapest_to_remake(function: &Function, frequencies: &[f64]) -> Vec<Constant> {
+    let (mut numbers, mut costs) = (FxHashMap::default(), Vec::new());
+    for block in function.block_ids() {
+        let mut last_uses: FxHashMap<&Constant, usize> = FxHashMap::default();
+        for (position, (_, inst)) in function.insts_of(block).enumerate() {
+            let constants = inst.operands.iter().filter_map(Value::as_constant);
+            for constant in constants.filter(|constant| Repeated::of(constant).is_some()) {
+                let number = *numbers.entry(constant).or_insert(costs.len());
+                costs.resize(costs.len().max(number + 1), (0.0, constant));
+                if last_uses.insert(constant, position).is_none_or(|last| position - last >= MAX_IDLE) {
+                    costs[number].0 += frequencies[block.index()];
+                }
+            }
+        }
+    }
+    costs.sort_by(|a, b| f64::total_cmp(&a.0, &b.0));
+    costs.into_iter().map(|(_, constant)| constant.clone()).collect()
+}
+
+/// A vector that repeats one word, throughout or in its lower half with zeros above.
+struct Repeated {
+    word: u64,
+    is_padded: bool,
+}
+
+impl Repeated {
+    /// Zeros are wanted everywhere, so they keep their register.
+    fn of(constant: &Constant) -> Option<Repeated> {
+        let bits =
+            Some(constant.ty.lane_bits()).filter(|bits| constant.ty.bits() > 64 && matches!(bits, 8 | 16 | 32))?;
+        let word_of = |lanes: &[Lane]| lanes.iter().rev().try_fold(0, |word, lane| Some(word << bits | lane.bits()?));
+        let words: Vec<u64> = constant.lanes()?.chunks(32 / bits as usize).map(word_of).collect::<Option<_>>()?;
+        let (word, (low, high)) = (words[0], words.split_at(words.len() / 2));
+        let is_all = |words: &[u64], word: u64| words.iter().all(|&each| each == word);
+        (word != 0 && is_all(low, word) && (is_all(high, word) || is_all(high, 0)))
+            .then(|| Repeated { word, is_padded: high[0] == 0 })
+    }
+}
+
+pub fn remake_constants(function: &mut Function, constants: &[Constant], intrinsics: &Remake, vector_bits: u32) {
+    let wanted: FxHashSet<Value> = constants.iter().cloned().map(Value::Constant).collect();
     let mut derived = FxHashSet::default();
     for (id, inst) in
         function.placed_insts().filter(|(_, inst)| inst.ty.is_vector() && !inst.is_simple("insertelement"))
     {
-        let is_constant = |operand: &Value| {
-            operand.as_constant().is_some() || operand.as_inst().is_some_and(|id| derived.contains(&id))
-        };
-        derived.extend(
-            (Op::of(inst).is_some_and(|op| op.effects() == Effects::Pure) && inst.operands.iter().all(is_constant))
-                .then_some(id),
-        );
+        let is_remade =
+            |operand: &Value| wanted.contains(operand) || operand.as_inst().is_some_and(|id| derived.contains(&id));
+        if inst.operands.iter().all(|operand| operand.as_constant().is_some() || is_remade(operand))
+            && inst.operands.iter().any(is_remade)
+            && Op::of(inst).is_some_and(|op| op.effects() == Effects::Pure)
+        {
+            derived.insert(id);
+        }
     }
     let register = Type::I32.with_lanes(vector_bits / 32);
     let mut remaker =
-        Remaker { function, intrinsics, register, derived, made: FxHashMap::default(), order: Vec::new() };
+        Remaker { function, intrinsics, register, wanted, derived, made: FxHashMap::default(), order: Vec::new() };
     for block in remaker.function.block_ids() {
         remaker.made.clear();
         for id in std::mem::take(&mut remaker.function.blocks[block.index()].insts) {
@@ -80,7 +123,7 @@ impl Remaker<'_> {
                 let operands = self.operands(&inst);
                 self.push(Inst { operands, ..inst })
             }
-            (_, Value::Constant(constant)) => self.broadcast(constant)?,
+            (_, Value::Constant(constant)) if self.wanted.contains(value) => self.broadcast(constant)?,
             _ => return None,
         };
         self.made.insert(value.clone(), (id, self.order.len()));
@@ -93,20 +136,23 @@ impl Remaker<'_> {
         id
     }
 
-    /// Zeros are wanted everywhere, so they keep their register.
     fn broadcast(&mut self, constant: &Constant) -> Option<InstId> {
-        let (ty, lane) = (constant.ty, constant.as_splat().filter(|&lane| lane != 0)?);
-        let (bits, is_half) = (ty.lane_bits(), 2 * ty.bits() == self.register.bits());
-        if !matches!(bits, 8 | 16 | 32) || !(is_half || ty.bits() == self.register.bits()) {
+        let (ty, Repeated { word, is_padded }) = (constant.ty, Repeated::of(constant)?);
+        let (half, Remake { join, .. }) = (self.register.with_lanes(self.register.lanes / 2), self.intrinsics);
+        let fits =
+            if is_padded { join.is_some() } else { ty.bits() == half.bits() || ty.bits() == self.register.bits() };
+        if !fits || (is_padded && ty.bits() != self.register.bits()) {
             return None;
         }
-        let word = |value: u64| Value::Constant(Constant::splat(Type::I32, value));
-        let repeated = (0..32 / bits).fold(0, |word, _| word << bits | lane);
+        let scalar = |value: u64| Value::Constant(Constant::splat(Type::I32, value));
         let mut id =
-            self.push(Inst::call(self.intrinsics.broadcast.as_str().into(), self.register, vec![word(repeated)]));
-        if is_half {
-            let half = self.register.with_lanes(self.register.lanes / 2);
-            id = self.push(Inst::call(self.intrinsics.half.as_str().into(), half, vec![Value::Inst(id), word(0)]));
+            self.push(Inst::call(self.intrinsics.broadcast.as_str().into(), self.register, vec![scalar(word)]));
+        if is_padded || ty.bits() == half.bits() {
+            id = self.push(Inst::call(self.intrinsics.half.as_str().into(), half, vec![Value::Inst(id), scalar(0)]));
+        }
+        if let Some(join) = join.as_ref().filter(|_| is_padded) {
+            let halves = vec![Value::Inst(id), Value::Constant(Constant::zero(half))];
+            id = self.push(Inst::call(join.as_str().into(), self.register, halves));
         }
         Some(if self.function[id].ty == ty {
             id

@@ -1,6 +1,7 @@
 //! From the chosen nodes back to a function in SSA form.
 
 mod constants;
+mod frugal;
 mod lower;
 mod modes;
 mod order;
@@ -10,7 +11,7 @@ mod scopes;
 mod slots;
 mod tidy;
 
-pub use constants::remake_constants;
+pub use constants::{cheapest_to_remake, remake_constants};
 
 use super::{Graph, Id, Skeleton};
 use crate::ir::{Function, InstId};
@@ -27,6 +28,15 @@ pub struct Picks {
     pub operands: FxHashMap<Id, SmallVec<[Id; 4]>>,
 }
 
+/// How the values of each block are ordered.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Order {
+    /// As the input or the plan computes them.
+    Natural,
+    /// To keep few vectors live.
+    Frugal,
+}
+
 /// A function whose effects stand in blocks while its pure values do not yet.
 struct Draft {
     function: Function,
@@ -41,7 +51,7 @@ struct Draft {
     scopes: scopes::Scopes,
 }
 
-pub fn emit(graph: &Graph, skeleton: &Skeleton, picks: &Picks) -> Function {
+pub fn emit(graph: &Graph, skeleton: &Skeleton, picks: &Picks, order: Order) -> Function {
     let mut draft = lower::lower(graph, skeleton, picks);
     tidy::remove_dead_values(&mut draft);
     if slots::remove_unread_slots(&mut draft) {
@@ -53,6 +63,9 @@ pub fn emit(graph: &Graph, skeleton: &Skeleton, picks: &Picks) -> Function {
     }
     draft.scopes.attach(graph.module, &mut draft.function);
     tidy::merge_blocks(&mut draft.function);
+    if order == Order::Frugal {
+        frugal::order_frugally(&mut draft.function, graph.model);
+    }
     pinned::protect_views(graph.module, &mut draft.function);
     draft.function
 }

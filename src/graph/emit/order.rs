@@ -5,7 +5,7 @@
 
 use super::Draft;
 use crate::ir::{Flags, Function, InstId, Opcode, Value};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 pub(super) struct Orderer<'d> {
@@ -15,6 +15,8 @@ pub(super) struct Orderer<'d> {
     /// Whether an instruction has a fixed place further on in the current block.
     is_ahead: Vec<bool>,
     users: FxHashMap<InstId, SmallVec<[InstId; 2]>>,
+    /// The vectors that are made from constants alone. Each waits for its first user, so as to outlive no call.
+    constants: FxHashSet<InstId>,
     order: Vec<InstId>,
 }
 
@@ -24,8 +26,16 @@ fn operands(function: &Function, id: InstId) -> impl Iterator<Item = InstId> {
 
 impl<'d> Orderer<'d> {
     pub fn new(draft: &'d Draft) -> Orderer<'d> {
+        let (function, mut constants) = (&draft.function, FxHashSet::default());
+        for &id in draft.floating.iter().filter(|&&id| function[id].ty.is_vector()) {
+            let is_constant = |operand: &Value| {
+                operand.as_inst().map_or(operand.as_constant().is_some(), |id| constants.contains(&id))
+            };
+            constants.extend(function[id].operands.iter().all(is_constant).then_some(id));
+        }
         Orderer {
             draft,
+            constants,
             is_waiting: vec![false; draft.function.insts.len()],
             is_ahead: vec![false; draft.function.insts.len()],
             users: FxHashMap::default(),
@@ -66,7 +76,7 @@ impl<'d> Orderer<'d> {
     }
 
     /// Appends these values, and those that they need.
-    fn append_all(&mut self, roots: Vec<InstId>) {
+    fn append_all(&mut self, mut roots: Vec<InstId>) {
         let mut needed = Vec::new();
         let mut pending = roots.clone();
         while let Some(id) = pending.pop() {
@@ -76,6 +86,8 @@ impl<'d> Orderer<'d> {
             }
         }
         needed.iter().for_each(|id| self.is_waiting[id.index()] = true);
+        needed.retain(|id| !self.constants.contains(id));
+        roots.sort_by_key(|id| self.constants.contains(id));
         let mut ranked: Vec<(u32, InstId)> =
             needed.into_iter().filter_map(|id| Some((*self.draft.ranks.get(&id)?, id))).collect();
         ranked.sort_unstable();

@@ -31,7 +31,8 @@ impl Scopes {
         }
         // The input may be an earlier output, whose scopes these must not join.
         let is_taken = |prefix: &String| module.source.text.contains(prefix.as_str());
-        let prefix = (0..).map(|run| format!("\"aie-eqsat.{run}.")).find(|prefix| !is_taken(prefix)).unwrap_or_default();
+        let prefix =
+            (0..).map(|run| format!("\"aie-eqsat.{run}.")).find(|prefix| !is_taken(prefix)).unwrap_or_default();
         let scope = |nest: u32| format!(r#"!{{!{{!{prefix}{nest}", !{{!"aie-eqsat"}}}}}}"#);
         let (cfg, mut starts) = (Cfg::new(function), BTreeMap::new());
         for &block in &cfg.order {

@@ -65,7 +65,9 @@ impl Nest<'_, '_> {
                 name: choices.pick(&["fadd", "fadd", "llvm.maxnum", "llvm.minimum", "fsub"]),
                 flags: self.program.flags,
             },
-            false => Step { name: choices.pick(&["add", "add", "llvm.smax", "llvm.umin", "xor", "sub", "mul"]), flags: "" },
+            false => {
+                Step { name: choices.pick(&["add", "add", "llvm.smax", "llvm.umin", "xor", "sub", "mul"]), flags: "" }
+            }
         }
     }
 
