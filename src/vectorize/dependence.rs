@@ -28,7 +28,7 @@ pub fn add_conditions(graph: &mut Graph, kernel: &mut Kernel) -> Result<(), Refu
     let families = families(kernel).ok_or("it touches too many separate stretches of memory")?;
     let mut tests = Vec::new();
     for (index, family) in families.iter().enumerate().filter(|(_, family)| family.is_stored()) {
-        family.has_own_cells(graph, &mut tests).ok_or(DEPENDENT)?;
+        family.has_own_cells(graph, kernel, &mut tests).ok_or(DEPENDENT)?;
         let others = families
             .iter()
             .enumerate()
@@ -38,9 +38,13 @@ pub fn add_conditions(graph: &mut Graph, kernel: &mut Kernel) -> Result<(), Refu
                 let may_coincide = !kernel.overwrites
                     && family.sweep.is_some_and(|sweep| kernel.sweeps[sweep].stores.len() == 1)
                     && family.mirrors(other);
-                let (is_apart, coincides) = family.is_apart_from(graph, other, &mut tests).ok_or(DEPENDENT)?;
+                let (is_apart, coincides) = family.is_apart_from(graph, other, 0, &mut tests).ok_or(DEPENDENT)?;
                 tests.push(if may_coincide { graph.op("or", &[is_apart, coincides]) } else { is_apart });
-                kernel.apart.get_or_insert_default().extend(may_coincide.then_some(is_apart));
+                let words_apart = match other.overhang(graph, kernel) {
+                    0 => may_coincide.then_some(is_apart),
+                    margin => family.is_apart_from(graph, other, margin, &mut Vec::new()).map(|(is_apart, _)| is_apart),
+                };
+                kernel.apart.get_or_insert_default().extend(words_apart);
             }
         }
     }
@@ -119,13 +123,14 @@ impl Family {
             && is_one_access(other)
     }
 
-    fn has_own_cells(&self, graph: &mut Graph, tests: &mut Vec<Id>) -> Option<()> {
+    fn has_own_cells(&self, graph: &mut Graph, kernel: &Kernel, tests: &mut Vec<Id>) -> Option<()> {
         // Lifting has checked the order of accesses to one location, but not of those that overlap in part.
         let mut members = self.members.clone();
         members.sort_unstable();
         let is_neat = |pair: &[(i64, i64, bool)]| {
-            pair[0].0 + pair[0].1 <= pair[1].0
-                || ((pair[0].0, pair[0].1) == (pair[1].0, pair[1].1) && !(pair[0].2 && pair[1].2))
+            let [(start, size, is_store), (next, next_size, is_next_store)] = [pair[0], pair[1]];
+            let is_in_order = !is_next_store || !(is_store || kernel.read_back.contains(&self.base));
+            start + size <= next || ((start, size) == (next, next_size) && is_in_order)
         };
         members.windows(2).all(is_neat).then_some(())?;
         let mut span = Affine::constant(self.cell().1 - self.cell().0);
@@ -157,8 +162,17 @@ impl Family {
         (Address { base: self.base, offset: start }, size)
     }
 
-    /// Whether the two lie apart, and whether they start at the same byte. `None` if they are known to overlap.
-    fn is_apart_from(&self, graph: &mut Graph, other: &Family, tests: &mut Vec<Id>) -> Option<(Id, Id)> {
+    /// How far past either end an aligned path may load, since it takes whole words.
+    fn overhang(&self, graph: &mut Graph, kernel: &Kernel) -> i64 {
+        let word = i64::from(graph.model.required_alignment(Type::I8.with_lanes(graph.model.vector_bits / 8)));
+        let residue = kernel.alignments.get(&self.base).map_or(0, |base| base.residue.into());
+        let (start, size) = self.extent(graph, &mut Vec::new());
+        if self.is_stored() || (residue | start.offset.constant | size.constant) % word == 0 { 0 } else { word - 1 }
+    }
+
+    /// Whether the two lie `margin` bytes apart, and whether they start at the same byte. `None` if they are known to
+    /// overlap.
+    fn is_apart_from(&self, graph: &mut Graph, other: &Family, margin: i64, tests: &mut Vec<Id>) -> Option<(Id, Id)> {
         let [(here, size), (there, other_size)] = [self, other].map(|family| family.extent(graph, tests));
         if let Some(distance) = there.distance_from(&here) {
             let lower_size = if distance >= 0 { &size } else { &other_size };
@@ -174,7 +188,7 @@ impl Family {
         let ty = graph.ty(here);
         let [ahead, behind] = [(there, here, &size), (here, there, &other_size)].map(|(to, from, size)| {
             let distance = graph.op("sub", &[to, from]);
-            let (distance, size) = (wrapped(graph, self.base, distance), graph.evaluate(ty, size));
+            let (distance, size) = (wrapped(graph, self.base, distance), graph.evaluate(ty, &size.shifted(margin)));
             let size = wrapped(graph, self.base, size);
             graph.op("icmp.uge", &[distance, size])
         });

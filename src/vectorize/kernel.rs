@@ -5,7 +5,7 @@
 
 use crate::graph::{Affine, Alignment, Id, Operation, Var};
 use crate::ir::Type;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 use std::collections::BTreeMap;
 
@@ -101,6 +101,8 @@ pub struct Kernel {
     pub apart: Option<Vec<Id>>,
     /// Whether the nest stores to some place more than once. An input that sat there would see the earlier values.
     pub overwrites: bool,
+    /// The bases with a load after a store of other strides. Merging dimensions may show that the two meet.
+    pub read_back: FxHashSet<Id>,
     /// What is known of each base pointer, and the least alignment that any access through it states.
     pub alignments: FxHashMap<Id, Alignment>,
     pub natural: FxHashMap<Id, u32>,
@@ -215,7 +217,7 @@ impl Kernel {
 
     /// The expressions under some roots, each once and after its operands.
     pub fn listing(&self, roots: impl IntoIterator<Item = ExprId>) -> Vec<ExprId> {
-        let (mut seen, mut listing) = (rustc_hash::FxHashSet::default(), Vec::new());
+        let (mut seen, mut listing) = (FxHashSet::default(), Vec::new());
         let mut pending: Vec<(ExprId, bool)> = roots.into_iter().map(|root| (root, false)).collect();
         while let Some((id, is_done)) = pending.pop() {
             if is_done {

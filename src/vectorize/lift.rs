@@ -403,6 +403,23 @@ impl Lifter<'_, '_> {
         Some(low >= 0 && (high + self.kernel.bytes(load)) as u64 <= size)
     }
 
+    fn read_back(&self) -> FxHashSet<Id> {
+        // For each base, its first store, and that store's strides if all the others have them too.
+        let mut stores: FxHashMap<Id, (Id, Option<Linear>)> = FxHashMap::default();
+        for Written { store: Store { at, .. }, since, .. } in &self.written {
+            let strides = at.offset.without_constant();
+            let (first, common) = stores.entry(at.base).or_insert((*since, Some(strides.clone())));
+            *first = (*first).min(*since);
+            common.take_if(|common| *common != strides);
+        }
+        let late = self.last_read.iter().filter_map(|(&load, read)| {
+            let Expr::Load { at, .. } = &self.kernel[load].expr else { return None };
+            let (first, common) = stores.get(&at.base)?;
+            (read > first && *common != Some(at.offset.without_constant())).then_some(at.base)
+        });
+        late.collect()
+    }
+
     fn finish(mut self) -> Result<Kernel, Refusal> {
         let is_safe = |speculated @ (load, dims): &(ExprId, Vec<Dim>)| {
             let is_stored =
@@ -412,6 +429,7 @@ impl Lifter<'_, '_> {
         if !self.speculated.iter().all(is_safe) {
             return Err("it loads only under a condition, from memory that may not exist otherwise");
         }
+        self.kernel.read_back = self.read_back();
         let mut changing = FxHashMap::default();
         for Written { mut dims, mut store, since, start } in std::mem::take(&mut self.written) {
             let ty = self.kernel[store.value].ty;

@@ -153,14 +153,18 @@ fn sink_sources(graph: &Graph, order: &[usize], interval: Cycle, board: &mut Boa
     }
     let bits = |place: usize| register_type(graph.steps[place].ty).bits();
     for &place in order.iter().rev().filter(|&&place| successors[place].iter().any(|(_, edge)| edge.is_data)) {
-        let inputs = graph.edges[place].iter().filter(|edge| edge.is_data && edge.distance == 0);
-        let freed: u32 = inputs.filter(|edge| successors[edge.from].len() == 1).map(|edge| bits(edge.from)).sum();
         let latest = successors[place].iter().map(|&(to, edge)| {
             let reads =
                 placements[to].instructions.iter().map(|&(cycle, _)| cycle).fold(placements[to].start, Cycle::min);
             (reads + Cycle::from(edge.distance) * interval).saturating_sub(edge.latency.into())
         });
-        if let Some(latest) = latest.min().filter(|_| freed <= bits(place)) {
+        let Some(latest) = latest.min() else { continue };
+        let is_held = |edge: &&Edge| {
+            let mut others = successors[edge.from].iter().filter(|&&(to, edge)| to != place && edge.is_data);
+            others.any(|&(to, edge)| edge.distance > 0 || placements[to].start >= latest)
+        };
+        let inputs = graph.edges[place].iter().filter(|edge| edge.is_data && edge.distance == 0);
+        if inputs.filter(|edge| !is_held(edge)).map(|edge| bits(edge.from)).sum::<u32>() <= bits(place) {
             board.sink(graph.steps[place], &mut placements[place], latest);
         }
     }
@@ -168,24 +172,33 @@ fn sink_sources(graph: &Graph, order: &[usize], interval: Cycle, board: &mut Boa
 
 /// A value takes its registers from the cycle in which it lands until its last use, in every overlapping iteration.
 fn fits_registers(graph: &Graph, interval: Cycle, placements: &[Placement]) -> bool {
+    let size = |step: &Step| graph.model.registers_for(register_type(step.ty));
+    let mut sizes: Vec<_> = graph.steps.iter().map(|step| size(step)).collect();
     let mut idle: Vec<Option<Cycle>> = vec![None; placements.len()];
-    for (to, edges) in graph.edges.iter().enumerate() {
+    for (to, edges) in graph.edges.iter().enumerate().rev() {
         for edge in edges.iter().filter(|edge| edge.is_data) {
             let used = placements[to].start + Cycle::from(edge.distance) * interval;
             let waits = used.saturating_sub(placements[edge.from].start + Cycle::from(edge.latency));
             // An operation without code only renames its operands, so the last cycle is its own.
-            let lifetime = waits + Cycle::from(!placements[to].instructions.is_empty());
+            let mut lifetime = waits + Cycle::from(!placements[to].instructions.is_empty());
+            // A piece that is joined to others stays where it is, and lives as long as the whole.
+            if let (Some((file, whole)), Some((piece_file, piece))) = (&mut sizes[to], size(graph.steps[edge.from]))
+                && placements[to].instructions.is_empty()
+                && (*file, edge.distance) == (piece_file, 0)
+            {
+                *whole = whole.saturating_sub(piece);
+                lifetime += idle[to].unwrap_or(0);
+            }
             idle[edge.from] = idle[edge.from].max(Some(lifetime));
         }
     }
-    let size = |step: &Step| graph.model.registers_for(register_type(step.ty));
     let mut taken = vec![vec![0; interval as usize]; graph.model.registers.len()];
     for (file, count) in graph.live_in.iter().filter_map(|step| size(step)) {
         taken[file].iter_mut().for_each(|taken| *taken += u64::from(count));
     }
-    for ((step, placement), lifetime) in graph.steps.iter().zip(placements).zip(idle) {
+    for (((step, placement), lifetime), size) in graph.steps.iter().zip(placements).zip(idle).zip(sizes) {
         // A phi's registers are those of the value that it carries.
-        let (Some((file, count)), Some(lifetime), None) = (size(step), lifetime, step.carried) else { continue };
+        let (Some((file, count)), Some(lifetime), None) = (size, lifetime, step.carried) else { continue };
         let lands = placement.start + Cycle::from(step.price.latency);
         for offset in 0..interval.min(lifetime) {
             taken[file][((lands + offset) % interval) as usize] +=

@@ -67,6 +67,7 @@ pub(super) fn lower(graph: &Graph, skeleton: &Skeleton, picks: &Picks) -> Draft 
             ranks: FxHashMap::default(),
             loose: FxHashSet::default(),
             scopes: Scopes::default(),
+            casts: Vec::new(),
         },
         entries: Vec::new(),
         pinned: FxHashMap::default(),
@@ -361,6 +362,7 @@ impl Lowering<'_> {
                 .loose
                 .extend(matches!(node.kind, Kind::Load(Access { role: Role::Input(_), .. })).then_some(inst));
             self.draft.scopes.note_access(inst, &node.kind);
+            self.draft.casts.extend((node.name() == "bitcast" && origin.rule.is_some()).then_some(inst));
             node.place.map_or(&mut self.draft.floating, |place| self.pinned.entry(place).or_default()).push(inst);
             inst
         }))

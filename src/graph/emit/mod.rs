@@ -7,8 +7,10 @@ mod modes;
 mod order;
 mod pinned;
 mod place;
+mod poison;
 mod scopes;
 mod slots;
+mod tails;
 mod tidy;
 
 pub use constants::{cheapest_to_remake, remake_constants};
@@ -49,6 +51,8 @@ struct Draft {
     /// The loads that the stores of their block leave alone.
     loose: FxHashSet<InstId>,
     scopes: scopes::Scopes,
+    /// The bitcasts that rules made.
+    casts: Vec<InstId>,
 }
 
 pub fn emit(graph: &Graph, skeleton: &Skeleton, picks: &Picks, order: Order) -> Function {
@@ -61,8 +65,12 @@ pub fn emit(graph: &Graph, skeleton: &Skeleton, picks: &Picks, order: Order) -> 
     if let Some(control) = &graph.model.control {
         modes::set_modes(&mut draft, control);
     }
+    poison::contain(&mut draft.function, graph.model, &draft.casts);
     draft.scopes.attach(graph.module, &mut draft.function);
     tidy::merge_blocks(&mut draft.function);
+    if graph.model.loops.zero_overhead {
+        tails::copy_tests(&mut draft.function);
+    }
     if order == Order::Frugal {
         frugal::order_frugally(&mut draft.function, graph.model);
     }

@@ -99,7 +99,7 @@ fn plain_address(graph: &mut Graph, _: &mut Context, id: Id) {
     }
 }
 
-fn split_load(graph: &mut Graph, _: &mut Context, id: Id) {
+fn split_load(graph: &mut Graph, context: &mut Context, id: Id) {
     let Node { kind: Kind::Load(access), ty, place: Some(place), children } = graph.node(id).clone() else { return };
     if graph.price(id).is_ok() || !ty.is_numeric() {
         return;
@@ -115,6 +115,8 @@ fn split_load(graph: &mut Graph, _: &mut Context, id: Id) {
         let words = (0..(skew + bytes).div_ceil(word))
             .map(|index| load_at(graph, piece_type(ty, word), i64::from(index * word) - i64::from(skew)));
         let words: Vec<Id> = words.collect();
+        context.overhanging.extend(words.first().filter(|_| skew > 0));
+        context.overhanging.extend(words.last().filter(|_| (skew + bytes) % word > 0));
         let whole = graph.lanes(ty, &graph.joined(&words).window(8 * skew, ty.bits()));
         graph.refine(id, whole);
     } else if word.is_some() {
@@ -133,7 +135,7 @@ fn split_load(graph: &mut Graph, _: &mut Context, id: Id) {
     }
 }
 
-fn narrow_load(graph: &mut Graph, _: &mut Context, id: Id) {
+fn narrow_load(graph: &mut Graph, context: &mut Context, id: Id) {
     let (node, ty) = (graph.node(id), graph.ty(id));
     let Some((source, offset)) =
         graph.bits_of(node).filter(|_| node.children.len() == 1).and_then(|bits| bits.as_stretch())
@@ -152,10 +154,12 @@ fn narrow_load(graph: &mut Graph, _: &mut Context, id: Id) {
         if let Node { kind: Kind::Load(access), place: Some(place), children, .. } = graph.node(alternative).clone()
             && let access = access.shifted(offset / 8)
             && is_legal(graph, "load", ty, access.alignment)
-            && word_bytes(graph).is_some()
+            && let Some(word) = word_bytes(graph)
+            && (ty.bits() == 8 * word || !context.overhanging.contains(&alternative))
         {
             let pointer = graph.offset_pointer(children[0], offset / 8);
             let narrowed = graph.load(ty, pointer, access, place);
+            context.overhanging.extend(context.overhanging.contains(&alternative).then_some(narrowed));
             graph.refine(id, narrowed);
         }
     }

@@ -72,6 +72,8 @@ pub struct Context<'s> {
     pub plans: FxHashMap<Id, (Id, Name)>,
     /// Why a loop has no vector plan, by the branch that closes it.
     pub remarks: BTreeMap<InstId, String>,
+    /// The loads of words that may stick out of their buffers. No smaller load may be cut from those.
+    overhanging: FxHashSet<Id>,
     collapsed: FxHashMap<Id, Option<Rc<Bits>>>,
     packs: pack::Packs,
 }
@@ -88,6 +90,7 @@ impl<'s> Context<'s> {
             nests,
             plans,
             remarks,
+            overhanging: FxHashSet::default(),
             collapsed,
             packs: pack::Packs::default(),
         }

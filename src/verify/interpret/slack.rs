@@ -220,7 +220,10 @@ impl Latitude {
         let shape = &compute.shape;
         let is_arithmetic = !matches!(shape.class, Class::Move | Class::Cast | Class::Regroup | Class::Irregular);
         let flushes = self.mode >= FpMode::Flush;
-        let zeros_are_free = is_arithmetic && (flushes || (shape.flags & self.flags).contains(Flags::NSZ));
+        // A sum that may be regrouped may start from +0.
+        let is_sum = matches!(shape.class, Class::Sum | Class::MultiplyAdd);
+        let freeing = if is_sum { Flags::NSZ | Flags::REASSOC } else { Flags::NSZ };
+        let zeros_are_free = is_arithmetic && (flushes || (shape.flags & self.flags).intersects(freeing));
         let involves_floats = shape.ty.is_float() || shape.operands.iter().any(|ty| ty.is_float());
         let makes_nans = compute.op.effects() == Effects::ReadsControl;
         if !involves_floats
@@ -324,7 +327,10 @@ impl Latitude {
         if is_fast || flags.intersects(freeing) {
             let has_nan = is_nan(float, low) || values().any(|(float, (low, _))| is_nan(float, low));
             let huge = 2f64.powi(HUGE_EXPONENT.min((1 << (float.exponent_bits() - 1)) - 3));
-            if has_nan || result.max(largest) >= huge {
+            // The factors of a reduction may meet in any order.
+            let is_reduction = class == Class::Product && values().count() > 2;
+            let partial = if is_reduction { values().map(|each| magnitude(each).max(1.0)).product() } else { 0.0 };
+            if has_nan || result.max(largest).max(partial) >= huge {
                 return None;
             }
             let ulps = if float.bits() == 16 { 2.0 } else { 4.0 };
@@ -354,7 +360,9 @@ impl Latitude {
         }
         let may_contract = self.flags.contains(Flags::CONTRACT);
         Some(match class {
-            _ if name == "fmuladd" && may_contract => return lanes.with_fused(lane, (low, high)),
+            _ if name == "fmuladd" && may_contract => {
+                return lanes.with_fused(lane, (low, high), self.mode >= FpMode::Flush);
+            }
             _ if is_nan(float, low) => (low, high),
             Class::Library if self.has_library_errors => steps(LIBRARY_ULPS + i64::from(result < ulp(0.0) * 4.0)),
             Class::Product if lanes.shape.may_fuse && flags.contains(Flags::CONTRACT) => {
@@ -463,8 +471,8 @@ impl Lanes<'_> {
             }
     }
 
-    /// Extends the range of an unfused `llvm.fmuladd` by that of a fused one.
-    fn with_fused(&self, lane: usize, mut range: (u64, u64)) -> Ends {
+    /// Extends the range of an unfused `llvm.fmuladd` by that of a fused one, and of one whose product `flushes`.
+    fn with_fused(&self, lane: usize, mut range: (u64, u64), flushes: bool) -> Ends {
         let (ty, op) = (self.shape.ty.lane_type(), self.shape.op);
         let operands = self.ranges(lane).map(|(_, range)| range).collect::<Option<SmallVec<[_; 3]>>>()?;
         let ends = |operand: usize| {
@@ -473,6 +481,10 @@ impl Lanes<'_> {
                 .take(1 + usize::from(operands[operand].0 != operands[operand].1))
         };
         for (a, b, c) in ends(0).flat_map(|a| ends(1).flat_map(move |b| ends(2).map(move |c| (a, b, c)))) {
+            let float = format_of(ty)?;
+            if flushes && (to_f64(float, a) * to_f64(float, b)).abs() <= to_f64(float, 1 << float.fraction_bits()) {
+                range = hull(ty, range, c)?;
+            }
             let [a, b, c] = [a, b, c].map(|bits| Datum::from_bits(ty, [bits]));
             let mut fusing = ops::Machine { fuses: true, ..ops::Machine::new(0, 0) };
             range =
