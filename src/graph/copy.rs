@@ -79,6 +79,7 @@ impl Renaming {
             body_region: self.region(graph, old.body_region),
             carried,
             outputs,
+            unchanged: Vec::new(),
             ..old
         };
         graph.loops.push(info);

@@ -123,12 +123,18 @@ impl<'a> Graph<'a> {
         if class == alternative || self.refinements(class).any(|known| known == alternative) {
             return;
         }
-        let constant = facts::class(&self.egraph, alternative).constant;
-        let data = facts::class_mut(&mut self.egraph, class);
-        data.refinements.push(alternative);
-        data.constant = data.constant.or(constant);
+        facts::class_mut(&mut self.egraph, class).refinements.push(alternative);
         facts::class_mut(&mut self.egraph, alternative).refines.push(class);
         self.record(class, alternative, false);
+        // A constant may also stand in for whatever this class may.
+        let (constant, mut pending) = (self.constant_class(alternative), SmallVec::<[Id; 2]>::from_elem(class, 1));
+        while let Some(class) = pending.pop().filter(|_| constant.is_some()) {
+            let data = facts::class_mut(&mut self.egraph, class);
+            if data.constant.is_none() {
+                data.constant = constant;
+                pending.extend_from_slice(&data.refines);
+            }
+        }
     }
 
     /// Merges two classes that have the same value and depend on the same values.

@@ -145,6 +145,8 @@ pub struct LoopInfo {
     pub carried: Vec<Var>,
     /// The values of the last trip that are used afterwards.
     pub outputs: Vec<Var>,
+    /// For a loop of the input, some earlier loads whose memory has not changed by the time that it starts.
+    pub unchanged: Vec<Id>,
     /// A promise about a count that is known only at run time.
     pub min_trips: u64,
     pub name: Option<Name>,

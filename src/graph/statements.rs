@@ -70,6 +70,7 @@ impl Graph<'_> {
             body_region,
             carried: Vec::new(),
             outputs: Vec::new(),
+            unchanged: Vec::new(),
             min_trips: 1,
             name: None,
             source: None,

@@ -5,13 +5,16 @@
 //! that plan's cost. The solver then works on the corrected problem.
 
 use super::{ExtractorKind, Job, Search};
-use crate::cost::{Callees, Estimate, Estimator, block_frequencies};
+use crate::cost::{Callees, Estimate, Estimator, LoopEstimate, block_frequencies};
 use crate::extract::{COST_PER_CYCLE, Exact, Extractor, Greedy, Selection, Solution};
 use crate::graph::{self, Order, Picks};
 use crate::ir::Function;
 
 /// Bounds the instructions scheduled to compare plans, summed over all comparisons in one function.
 const MAX_SCHEDULED: usize = 100_000;
+/// Of two loops that are about as fast, the one that issues less leaves the real scheduler more room. So this many
+/// instructions count as one cycle.
+const INSTRUCTIONS_PER_CYCLE: f64 = 32.0;
 /// Bounds the search for how few constants have to be remade.
 const REMAKE_BISECTIONS: usize = 4;
 
@@ -28,6 +31,14 @@ impl Candidate {
     pub fn cost_per_cycle(&self) -> u64 {
         cost_per_cycle(&self.estimate)
     }
+}
+
+fn issued_in_loops(estimate: &Estimate) -> f64 {
+    let issued = |each: &LoopEstimate| {
+        let trips = each.cycles as f64 / (each.cycles_per_iteration + each.call_cycles).max(1) as f64;
+        trips * each.slots.iter().map(|slot| slot.cycles).sum::<f64>()
+    };
+    estimate.loops.iter().map(issued).sum()
 }
 
 fn cost_per_cycle(estimate: &Estimate) -> u64 {
@@ -123,7 +134,9 @@ impl Referee<'_> {
         let Estimate { mean_cycles, bytes, stack, spills_around_calls, .. } = *estimate;
         let cycles = i128::from(mean_cycles) + if spills_around_calls { i128::from(mean_cycles) / 4 } else { 0 };
         let cycles = cycles * if stack > self.stack_bytes { 1000 } else { 1 };
-        cycles * i128::from(cost_per_cycle(estimate)) + i128::from(bytes * self.cost_per_byte)
+        cycles * i128::from(cost_per_cycle(estimate))
+            + i128::from(bytes * self.cost_per_byte)
+            + (issued_in_loops(estimate) * cost_per_cycle(estimate) as f64 / INSTRUCTIONS_PER_CYCLE) as i128
     }
 
     fn compare_plans(&mut self, search: &mut Search, current: Candidate, class: usize) -> Candidate {
@@ -135,12 +148,10 @@ impl Referee<'_> {
         let mut best = current;
         for plan in (0..search.encoding.problem.classes[class].len() as u32).map(Some).filter(|&plan| plan != chosen) {
             selection[class] = plan;
-            // The scheduler rarely beats the objective, so a plan whose objective is behind already needs no look.
-            let may_win = search
-                .encoding
-                .problem
-                .cost(&selection)
-                .is_some_and(|cost| i128::from(cost) - i128::from(current_cost) < excesses[0].1.max(0));
+            // The scheduler rarely beats the objective, so a plan whose objective is well behind needs no look.
+            let may_win = search.encoding.problem.cost(&selection).is_some_and(|cost| {
+                i128::from(cost) - i128::from(current_cost) < excesses[0].1.max(i128::from(current_cost / 32))
+            });
             if may_win
                 && self.scheduled < MAX_SCHEDULED
                 && let Some(rival) = self.candidate(search, selection.clone())

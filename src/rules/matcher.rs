@@ -9,6 +9,9 @@ use smallvec::SmallVec;
 /// Bounds the matches of one rule at one node, which multiply with the alternatives of each operand.
 const MAX_MATCHES: usize = 16;
 
+/// A rule of more terms than this is built on whole registers. On part of one, each step would be padded by itself.
+const LONG_RECIPE: usize = 40;
+
 #[derive(Clone)]
 pub(crate) struct Match {
     /// The class of each term of the left side. A constant or uniform variable holds a scalar.
@@ -187,8 +190,24 @@ impl<'s> Site<'s> {
     }
 
     pub fn build_right(&self, graph: &mut Graph, found: &mut Match) -> Id {
+        let (ty, whole) = (graph.ty(self.root), self.lanes.next_multiple_of((graph.model.vector_bits / 32).max(1)));
+        let is_numeric = |class: &Id| graph.ty(*class).is_numeric();
+        if whole > self.lanes
+            && graph.model.vectorizes_loops()
+            && self.instance.terms.len() > LONG_RECIPE
+            && found.classes.iter().flatten().all(is_numeric)
+        {
+            for class in found.classes.iter_mut().flatten() {
+                if graph.ty(*class).is_vector() {
+                    *class = graph.window(graph.ty(*class).with_lanes(whole), *class, 0);
+                }
+            }
+            found.is_exact = false;
+            let padded = Site { lanes: whole, ..*self }.build_right(graph, found);
+            return graph.window(ty, padded, 0);
+        }
         let class = self.build(graph, self.instance.right, found);
-        if graph.ty(class).is_vector() { class } else { graph.splat(graph.ty(self.root).lanes, class) }
+        if graph.ty(class).is_vector() { class } else { graph.splat(ty.lanes.max(self.lanes), class) }
     }
 
     /// Whether the right side reads every variable of the left. If not, the left cannot stand in for it everywhere.

@@ -8,6 +8,7 @@ use super::kernel::{Dim, Expr, ExprId, Kernel, Linear, Location};
 use super::lift::DEPENDENT;
 use crate::graph::{Address, Affine, Graph, Id};
 use crate::ir::Type;
+use rustc_hash::FxHashSet;
 
 /// More tests than this cost more code than the plan is likely to be worth.
 const MAX_TESTS: usize = 24;
@@ -84,7 +85,7 @@ fn families(kernel: &Kernel) -> Option<Vec<Family>> {
             add(sweep, &store.at, dims, kernel.bytes(store.value), true)?;
         }
         // Folds that share an axis need not share its extent, so each load is met with the dimensions around it.
-        let (mut seen, mut pending): (rustc_hash::FxHashSet<(ExprId, Vec<Dim>)>, Vec<_>) =
+        let (mut seen, mut pending): (FxHashSet<(ExprId, Vec<Dim>)>, Vec<_>) =
             (Default::default(), roots.into_iter().map(|root| (root, dims.to_vec())).collect());
         while let Some((id, dims)) = pending.pop() {
             match &kernel[id].expr {
@@ -129,11 +130,31 @@ impl Family {
         members.sort_unstable();
         let is_neat = |pair: &[(i64, i64, bool)]| {
             let [(start, size, is_store), (next, next_size, is_next_store)] = [pair[0], pair[1]];
-            let is_in_order = !is_next_store || !(is_store || kernel.read_back.contains(&self.base));
+            let is_in_order = !is_next_store || !(is_store || kernel.mixed.contains(&self.base));
             start + size <= next || ((start, size) == (next, next_size) && is_in_order)
         };
         members.windows(2).all(is_neat).then_some(())?;
-        let mut span = Affine::constant(self.cell().1 - self.cell().0);
+        let mut rows = Vec::new();
+        if self.nests(graph, self.cell().1 - self.cell().0, &mut rows).is_none() {
+            // Accesses further apart than a step, as in the two halves of a row, may still never meet.
+            rows.clear();
+            self.nests(graph, members.iter().map(|&(_, size, _)| size).max()?, &mut rows)?;
+            let mut gaps = FxHashSet::default();
+            for &(start, size, _) in members.iter().filter(|&&(.., is_store)| is_store) {
+                let others = members.iter().filter(|&&(other, ..)| other != start);
+                gaps.extend(others.map(|&(other, other_size, _)| ((other - start).abs(), size.max(other_size))));
+            }
+            let mut gaps = Vec::from_iter(gaps);
+            gaps.sort_unstable();
+            gaps.into_iter().try_for_each(|(gap, size)| self.never_spans(graph, &self.dims, gap, size, &mut rows))?;
+        }
+        tests.extend(rows);
+        Some(())
+    }
+
+    /// Succeeds if each dimension steps over all that lies inside it, where a point has a cell of this size.
+    fn nests(&self, graph: &mut Graph, cell: i64, tests: &mut Vec<Id>) -> Option<()> {
+        let mut span = Affine::constant(cell);
         for dim in self.dims.iter().rev().filter(|dim| dim.constant() != Some(1)) {
             let stride = self.strides.stride(dim.axis);
             match stride.minus(&span).as_constant() {
@@ -141,6 +162,23 @@ impl Family {
                 None => tests.push(is_at_least(graph, self.base, &stride, &span)),
             }
             span = span.plus(&stride.times(&dim.extent.shifted(-1)));
+        }
+        Some(())
+    }
+
+    /// Succeeds if no moves along some nested dimensions come within `size` bytes of `gap`.
+    fn never_spans(&self, graph: &mut Graph, dims: &[Dim], gap: i64, size: i64, tests: &mut Vec<Id>) -> Option<()> {
+        /// Each dimension doubles the cases.
+        const MAX_DIMS: usize = 4;
+        let Some((dim, inner)) = dims.split_first() else { return (gap >= size).then_some(()) };
+        let stride = self.strides.constant_stride(dim.axis).filter(|&stride| stride > 0 && dims.len() <= MAX_DIMS)?;
+        for steps in [gap / stride, gap / stride + 1] {
+            let is_in_reach = dim.constant().is_none_or(|extent| steps < extent.into());
+            if is_in_reach && self.never_spans(graph, inner, (gap - steps * stride).abs(), size, tests).is_none() {
+                (dim.constant().is_none() && steps > 1).then_some(())?;
+                let extent = graph.evaluate(Type::I32, &dim.extent);
+                tests.push(graph.op_with("icmp.ule", extent, steps.min(i32::MAX.into())));
+            }
         }
         Some(())
     }

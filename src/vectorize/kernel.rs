@@ -101,8 +101,8 @@ pub struct Kernel {
     pub apart: Option<Vec<Id>>,
     /// Whether the nest stores to some place more than once. An input that sat there would see the earlier values.
     pub overwrites: bool,
-    /// The bases with a load after a store of other strides. Merging dimensions may show that the two meet.
-    pub read_back: FxHashSet<Id>,
+    /// The bases that are loaded with other strides than they are stored with. Re-rolling can make those look alike.
+    pub mixed: FxHashSet<Id>,
     /// What is known of each base pointer, and the least alignment that any access through it states.
     pub alignments: FxHashMap<Id, Alignment>,
     pub natural: FxHashMap<Id, u32>,
@@ -129,6 +129,10 @@ impl Linear {
         self.strides.insert(axis, stride);
         self.strides.retain(|_, stride| stride.as_constant() != Some(0));
         self
+    }
+
+    pub fn without_axis(&self, axis: Axis) -> Linear {
+        self.clone().with_stride(axis, Affine::default())
     }
 
     pub fn shifted(&self, amount: i64) -> Linear {

@@ -2,6 +2,7 @@
 
 use super::Refusal;
 use super::kernel::{Axis, Dim, Expr, ExprId, Fold, Kernel, Linear, Location, Store, Sweep, axes_of};
+use super::reload::for_any_lane;
 use crate::graph::{Access, Affine, Graph, Id, Kind, LoopId, Node, Operation, Place, RegionId, Var};
 use crate::ir::{Flags, Type};
 use crate::ops::{FpMode, Op};
@@ -28,34 +29,36 @@ pub struct Run {
 }
 
 /// A store of one lane.
-struct Written {
+pub(super) struct Written {
     dims: Vec<Dim>,
-    store: Store,
+    pub store: Store,
     /// The node of the first store to this location.
     since: Id,
     /// What was stored there before the inner loops, and in how many loops.
     start: Option<(ExprId, usize)>,
 }
 
-struct Lifter<'l, 'a> {
-    graph: &'l mut Graph<'a>,
+pub(super) struct Lifter<'l, 'a> {
+    pub graph: &'l mut Graph<'a>,
     oldest: Id,
-    kernel: Kernel,
+    /// The loads before the nest whose memory is the same when it starts.
+    pub unchanged: Vec<Id>,
+    pub kernel: Kernel,
     dims: Vec<Dim>,
     /// The index of each loop that has been entered.
     indices: Vec<(Id, Axis)>,
     vars: FxHashMap<Var, ExprId>,
     lanes: FxHashMap<(Id, u32), ExprId>,
     invariance: FxHashMap<Id, bool>,
-    written: Vec<Written>,
+    pub written: Vec<Written>,
     positions: FxHashMap<Location, usize>,
     /// For each load, its latest node. Nodes are numbered in program order.
-    last_read: FxHashMap<ExprId, Id>,
+    pub last_read: FxHashMap<ExprId, Id>,
     /// Whether the statements being lifted run only under a condition that varies.
     is_conditional: bool,
     conditional_places: FxHashSet<Place>,
     /// The loads that run only under such a condition, and those that always do.
-    speculated: Vec<(ExprId, Vec<Dim>)>,
+    pub speculated: Vec<(ExprId, Vec<Dim>)>,
     certain: FxHashSet<(ExprId, Vec<Dim>)>,
     /// A bit for each axis along which some address moves.
     moving_axes: u64,
@@ -74,7 +77,12 @@ pub fn is_hint(graph: &Graph, statement: Id) -> bool {
 
 /// Each sweep of the result has one store.
 pub fn lift(graph: &mut Graph, run: &Run) -> Result<Kernel, Refusal> {
+    let unchanged = match graph.node(run.statements[0]).kind {
+        Kind::Loop(id) => graph.loop_info(id).unchanged.clone(),
+        _ => Vec::new(),
+    };
     let mut lifter = Lifter {
+        unchanged,
         graph,
         oldest: run.oldest,
         kernel: Kernel::default(),
@@ -94,6 +102,7 @@ pub fn lift(graph: &mut Graph, run: &Run) -> Result<Kernel, Refusal> {
         levels: 0,
     };
     run.statements.iter().try_for_each(|&statement| lifter.statement(statement))?;
+    lifter.reload_taps();
     lifter.finish()
 }
 
@@ -160,7 +169,7 @@ impl Lifter<'_, '_> {
         let (info, parts) = (self.graph.loop_info(id).clone(), self.graph.loop_parts(id, children));
         if !self.is_invariant(parts.trips, 0) {
             return Err("an inner loop's trip count changes from trip to trip");
-        } else if info.carried.iter().any(|&var| self.graph.var(var).ty.is_vector()) {
+        } else if info.carried.iter().chain(&info.outputs).any(|&var| self.graph.var(var).ty.is_vector()) {
             return Err("it carries vectors from trip to trip already");
         }
         let (axis, outer_levels, first_written) = (self.dims.len() as Axis, self.levels, self.written.len());
@@ -176,9 +185,23 @@ impl Lifter<'_, '_> {
         self.indices.push((info.index, axis));
         self.dims.push(dim.clone());
         self.statement(parts.body)?;
+        let ends = parts.nexts.iter().chain(parts.lasts).map(|&end| self.lane(end, 0, 0));
+        let mut ends: Vec<ExprId> = ends.collect::<Result<_, _>>()?;
+        // One such variable may be handed on to another.
+        let mut open: Vec<usize> = (0..inits.len()).collect();
+        while let Some((place, value)) = open
+            .iter()
+            .enumerate()
+            .find_map(|(place, &var)| Some((place, self.handed_on(&dim, inits[var], ends[var])?)))
+        {
+            let held = self.vars[&info.carried[open.remove(place)]];
+            let stored = self.written[first_written..].iter_mut().map(|written| &mut written.store.value);
+            stored.chain(&mut ends).for_each(|user| *user = self.kernel.replace(*user, held, value));
+        }
         let mut folds = Vec::new();
-        for ((level, init), &next) in (outer_levels..).zip(inits).zip(parts.nexts) {
-            let (step, own) = (self.lane(next, 0, 0)?, 1_u64 << level);
+        for var in open {
+            let (level, init, step, next) = (outer_levels + var as u8, inits[var], ends[var], parts.nexts[var]);
+            let own = 1_u64 << level;
             let siblings = ((1_u64 << info.carried.len()) - 1) << outer_levels & !own;
             if self.kernel[step].accumulators & siblings == 0 {
                 let fold = Expr::Fold(Fold { dims: vec![dim.clone()], level, init, step });
@@ -209,10 +232,11 @@ impl Lifter<'_, '_> {
         {
             return Err(CARRIED);
         }
-        for (&output, &last) in info.outputs.iter().zip(parts.lasts) {
-            let &(.., fold) = folds.iter().find(|&&(next, ..)| next == last).ok_or(CARRIED)?;
-            self.vars.insert(output, fold);
-            self.kernel.results.extend((axis == 0).then_some((output, fold)));
+        for ((&output, &last), &end) in info.outputs.iter().zip(parts.lasts).zip(&ends[inits.len()..]) {
+            let fold = folds.iter().find(|&&(next, ..)| next == last).map(|&(.., fold)| fold);
+            let value = fold.or_else(|| self.on_last_trip(&dim, end)).ok_or(CARRIED)?;
+            self.vars.insert(output, value);
+            self.kernel.results.extend((axis == 0).then_some((output, value)));
         }
         Ok(())
     }
@@ -302,7 +326,7 @@ impl Lifter<'_, '_> {
         atoms.into_iter().all(|atom| self.is_invariant(atom, 0)).then_some(Linear { fixed: affine, ..linear })
     }
 
-    fn location(&mut self, pointer: Id, access: Access, is_conditional: bool) -> Result<Location, Refusal> {
+    pub(super) fn location(&mut self, pointer: Id, access: Access, is_conditional: bool) -> Result<Location, Refusal> {
         let address = self.graph.address_of(pointer);
         let offset = self.linear(address.offset).filter(|_| self.is_invariant(address.base, 0));
         self.moving_axes |= offset.as_ref().map_or(0, Linear::axes);
@@ -379,13 +403,12 @@ impl Lifter<'_, '_> {
                 let operand =
                     |&child: &Id| self.lane(child, if self.graph.ty(child).is_vector() { lane } else { 0 }, depth);
                 let operands: SmallVec<[ExprId; 3]> = node.children.iter().map(operand).collect::<Result<_, _>>()?;
-                // Lanes that are computed but not used must not become poison, and unrolled copies differ in these flags.
-                let flags = operation.flags & (Flags::FAST - Flags::NNAN - Flags::NINF);
+                let operation @ Operation { flags, .. } = for_any_lane(operation);
                 if node.name() == "llvm.fmuladd" && (flags.contains(Flags::REASSOC) || self.graph.fp == FpMode::Fast) {
                     let product = self.apply("fmul", flags, ty, &operands[..2]);
                     return Ok(self.apply("fadd", flags, ty, &[operands[2], product]));
                 }
-                Ok(self.kernel.add(Expr::Apply(Operation { flags, is_as_written: false, ..operation }, operands), ty))
+                Ok(self.kernel.add(Expr::Apply(operation, operands), ty))
             }
             _ => Err(BY_HAND),
         }
@@ -403,21 +426,17 @@ impl Lifter<'_, '_> {
         Some(low >= 0 && (high + self.kernel.bytes(load)) as u64 <= size)
     }
 
-    fn read_back(&self) -> FxHashSet<Id> {
-        // For each base, its first store, and that store's strides if all the others have them too.
-        let mut stores: FxHashMap<Id, (Id, Option<Linear>)> = FxHashMap::default();
-        for Written { store: Store { at, .. }, since, .. } in &self.written {
+    fn mixed_bases(&self) -> FxHashSet<Id> {
+        // For each base, the strides of its stores if they all have the same.
+        let mut stores: FxHashMap<Id, Option<Linear>> = FxHashMap::default();
+        for Store { at, .. } in self.written.iter().map(|written| &written.store) {
             let strides = at.offset.without_constant();
-            let (first, common) = stores.entry(at.base).or_insert((*since, Some(strides.clone())));
-            *first = (*first).min(*since);
-            common.take_if(|common| *common != strides);
+            stores.entry(at.base).or_insert(Some(strides.clone())).take_if(|common| *common != strides);
         }
-        let late = self.last_read.iter().filter_map(|(&load, read)| {
-            let Expr::Load { at, .. } = &self.kernel[load].expr else { return None };
-            let (first, common) = stores.get(&at.base)?;
-            (read > first && *common != Some(at.offset.without_constant())).then_some(at.base)
-        });
-        late.collect()
+        let loads = self.kernel.loads(self.last_read.keys().copied()).map(|(at, _)| at);
+        let differs =
+            |at: &&Location| stores.get(&at.base).is_some_and(|common| *common != Some(at.offset.without_constant()));
+        loads.filter(differs).map(|at| at.base).collect()
     }
 
     fn finish(mut self) -> Result<Kernel, Refusal> {
@@ -429,7 +448,7 @@ impl Lifter<'_, '_> {
         if !self.speculated.iter().all(is_safe) {
             return Err("it loads only under a condition, from memory that may not exist otherwise");
         }
-        self.kernel.read_back = self.read_back();
+        self.kernel.mixed = self.mixed_bases();
         let mut changing = FxHashMap::default();
         for Written { mut dims, mut store, since, start } in std::mem::take(&mut self.written) {
             let ty = self.kernel[store.value].ty;

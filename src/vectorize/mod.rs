@@ -18,6 +18,7 @@ mod idioms;
 mod kernel;
 mod lift;
 mod plans;
+mod reload;
 mod reroll;
 mod tile;
 mod walk;

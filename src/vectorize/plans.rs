@@ -77,10 +77,20 @@ pub fn offer_plans(graph: &mut Graph, context: &mut Context, run: &Run, class: I
     graph.refine(class, whole);
     context.nests.push(class);
     if is_rolled {
-        context.superseded.insert(class);
+        context.superseded.extend((holds == truth || repays_a_guard(graph, run)).then_some(class));
         context.plans.insert(whole, (class, "re-rolled, but scalar".into()));
     }
     Ok(())
+}
+
+/// A few registers' worth of stores may take less time than the test for overlap, so they stay a choice as written.
+fn repays_a_guard(graph: &Graph, run: &Run) -> bool {
+    let stored_bits = |&statement: &Id| match graph.node(statement).kind {
+        Kind::Store(_) => u64::from(graph.ty(graph.node(statement).children[0]).bits()),
+        Kind::Loop(_) => u64::from(u32::MAX),
+        _ => 0,
+    };
+    run.statements.iter().map(stored_bits).sum::<u64>() > 8 * u64::from(graph.model.vector_bits)
 }
 
 /// Whether some fold stands inside a sweep or another fold along which it does not vary. It would be computed afresh

@@ -124,10 +124,6 @@ fn runs_on<'l>(mut linears: impl Iterator<Item = &'l Linear>, outer: &Dim, inner
     linears.all(|linear| linear.stride(outer.axis) == linear.stride(inner.axis).times(&inner.extent))
 }
 
-fn without_axis(linear: &Linear, axis: Axis) -> Linear {
-    linear.clone().with_stride(axis, Affine::default())
-}
-
 fn merge_dims(kernel: &mut Kernel, sweep: &mut Sweep) {
     let change = |kernel: &mut Kernel, sweep: &mut Sweep, change: &dyn Fn(&Linear) -> Linear| {
         let store = &mut sweep.stores[0];
@@ -153,7 +149,7 @@ fn merge_dims(kernel: &mut Kernel, sweep: &mut Sweep) {
         let Some((outer, inner)) = pairs.find(can_go) else { break };
         sweep.dims[inner].extent = sweep.dims[inner].extent.times(&sweep.dims[outer].extent);
         let gone = sweep.dims.remove(outer).axis;
-        change(kernel, sweep, &|linear| without_axis(linear, gone));
+        change(kernel, sweep, &|linear| linear.without_axis(gone));
     }
     let offset = sweep.stores[0].at.offset.clone();
     sweep.dims.sort_by_key(|dim| std::cmp::Reverse(offset.constant_stride(dim.axis).unwrap_or(i64::MAX)));
@@ -260,7 +256,7 @@ fn flatten(kernel: &mut Kernel, mut fold: Fold) -> Fold {
     }) {
         let Dim { axis, extent } = fold.dims.remove(outer);
         fold.dims[outer].extent = fold.dims[outer].extent.times(&extent);
-        fold.step = kernel.map_linears(fold.step, |linear| without_axis(linear, axis));
+        fold.step = kernel.map_linears(fold.step, |linear| linear.without_axis(axis));
     }
     fold
 }

@@ -51,4 +51,9 @@ define <16 x i8> @narrow(<16 x i32> %x) {
   ret <16 x i8> %narrow
 }
 
+define ptr @listed() {
+  %second = extractelement <2 x ptr> <ptr @reduce, ptr @lane>, i32 1
+  ret ptr %second
+}
+
 declare i32 @llvm.vector.reduce.add.v12i32(<12 x i32>)

@@ -11,9 +11,22 @@ const MAX_DEPTH: u32 = 24;
 impl Importer<'_, '_> {
     /// A lane in scalars, if it derives from a vector induction and from nothing but scalars and constants.
     pub(super) fn lane_of_indices(&mut self, vector: Id, index: Id) -> Option<Id> {
-        let lane = u32::try_from(self.graph.integer(index).filter(|_| !self.vector_inductions.is_empty())?).ok()?;
-        let (scalar, is_induced) = self.index_lane(vector, lane, MAX_DEPTH)?;
-        is_induced.then_some(scalar)
+        let is_pointer = self.graph.ty(vector).is_pointer();
+        let lane = self.graph.integer(index).filter(|_| is_pointer || !self.vector_inductions.is_empty())?;
+        let (scalar, is_induced) = self.index_lane(vector, u32::try_from(lane).ok()?, MAX_DEPTH)?;
+        (is_induced || is_pointer).then_some(scalar)
+    }
+
+    /// LLVM tests several pairs of pointers for overlap at once, which a target without such vectors cannot do.
+    pub(super) fn compared_pointers(&mut self, class: Id) -> Option<Id> {
+        let (ty, first) = (self.graph.ty(class), *self.graph.node(class).children.first()?);
+        if !(ty.is_vector() && ty.is_numeric() && self.graph.ty(first).is_pointer()) || self.graph.price(class).is_ok()
+        {
+            return None;
+        }
+        let lanes = (0..ty.lanes).map(|lane| Some(self.index_lane(class, lane, MAX_DEPTH)?.0));
+        let lanes: Vec<Id> = lanes.collect::<Option<_>>()?;
+        Some(self.graph.concat(ty, &lanes))
     }
 
     /// The lane, and whether an induction went into it.
@@ -40,6 +53,18 @@ impl Importer<'_, '_> {
             let source =
                 slice.source.filter(|&source| self.graph.ty(source).lane_type() == ty && slice.from % bits == 0)?;
             return self.index_lane(source, slice.from / bits, depth);
+        }
+        let constant = |index: usize, lane: u32| self.graph.constant_bits(node.children[index], 32 * lane, 32);
+        match node.name() {
+            "insertelement" if ty.is_pointer() => {
+                let is_new = self.graph.integer(node.children[2])? == i64::from(lane);
+                return self.index_lane(node.children[usize::from(is_new)], lane, depth);
+            }
+            "shufflevector" if ty.is_pointer() => {
+                let (from, count) = (constant(2, lane)? as u32, self.graph.ty(node.children[0]).lanes);
+                return self.index_lane(node.children[usize::from(from >= count)], from % count, depth);
+            }
+            _ => {}
         }
         let types = self.graph.types(&node.children);
         let is_lanewise = node.operation().is_some_and(|operation| operation.op.is_lanewise_at(node.ty, &types));

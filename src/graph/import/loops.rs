@@ -62,8 +62,11 @@ impl Importer<'_, '_> {
             None => {
                 let results: Vec<Carrier> = carried.iter().map(|&phi| self.carrier_for(phi)).collect();
                 let [entered, skipped] = [1.0, 0.0].map(|times| self.graph.new_region(self.region, times));
-                let (mut taken, lasts) =
-                    self.within(entered, |this| this.run_loop(structured, header, trips, &steppings, &carried, &nexts));
+                let unchanged = self.memory.unchanged.clone();
+                let (mut taken, lasts) = self.within(entered, |this| {
+                    this.memory.unchanged = unchanged;
+                    this.run_loop(structured, header, trips, &steppings, &carried, &nexts)
+                });
                 taken.extend(self.bind_all(entered, &results, &lasts));
                 let other = self.bind_all(skipped, &results, &inits);
                 self.statements.push(self.graph.branch(
@@ -103,6 +106,7 @@ impl Importer<'_, '_> {
         let most = Some(self.graph.range(trips)).filter(|range| range.min >= 0).map_or(i64::MAX, |range| range.max);
         let mut info = self.graph.open_loop(self.region, trips, expected.min(most as f64).max(1.0));
         (info.name, info.source) = (self.function[header].name, Some((header, branch)));
+        info.unchanged = self.memory.unchanged.iter().map(|&(.., load)| load).collect();
         let starts: Vec<Id> = carried.iter().map(|&phi| self.incoming(phi, counted.entering)).collect();
         let (statements, (carriers, lasts)) = self.within(info.body_region, |this| {
             this.set_steppings(steppings, info.index);

@@ -10,9 +10,13 @@ use std::collections::VecDeque;
 /// Bounds the accesses that each store is compared with, which keeps long blocks linear.
 const MAX_REMEMBERED: usize = 48;
 
+pub(super) type Loads = Vec<(Address, u64, Id)>;
+
 pub(super) struct Memory {
     /// Values known to be in memory, oldest first.
     contents: VecDeque<(Address, u64, Id)>,
+    /// Loads whose memory is as they found it. Unlike `contents`, these are kept from block to block.
+    pub unchanged: Loads,
     /// What pinned globals are known to hold.
     pub registers: FxHashMap<Name, Id>,
     /// For each base, what `llvm.assume` promised and in which block.
@@ -25,8 +29,8 @@ pub(super) struct Memory {
 
 impl Memory {
     pub fn new(trusts_alignment: bool) -> Memory {
-        let (registers, assumed, claimed) = Default::default();
-        Memory { contents: VecDeque::new(), registers, assumed, claimed, trusts_alignment, has_false_alignment: false }
+        let (contents, unchanged, registers, assumed, claimed) = Default::default();
+        Memory { contents, unchanged, registers, assumed, claimed, trusts_alignment, has_false_alignment: false }
     }
 
     pub fn forget_contents(&mut self) {
@@ -37,6 +41,7 @@ impl Memory {
     /// Leaves what is known of the registers.
     pub fn forget_values(&mut self) {
         self.contents.clear();
+        self.unchanged.clear();
     }
 
     fn remember(&mut self, address: Address, size: u64, value: Id) {
@@ -60,6 +65,9 @@ impl Importer<'_, '_> {
         }
         let place = self.statement(Kind::Mark, &[]);
         let value = self.graph.load(inst.ty, pointer, access, place);
+        if !inst.ty.is_vector() && self.memory.unchanged.len() < MAX_REMEMBERED {
+            self.memory.unchanged.push((address.clone(), self.size_of(inst.ty), value));
+        }
         self.memory.remember(address, self.size_of(inst.ty), value);
         value
     }
@@ -70,9 +78,11 @@ impl Importer<'_, '_> {
         let ((address, access), size) = (self.access(pointer, ty, align), self.size_of(ty));
         self.statement(Kind::Store(access), &[value, pointer]);
         let address = self.in_own_space(address);
-        self.memory
-            .contents
-            .retain(|(known, known_size, _)| !self.graph.may_overlap((known, *known_size), (&address, size)));
+        let survives = |(known, known_size, _): &(Address, u64, Id)| {
+            !self.graph.may_overlap((known, *known_size), (&address, size))
+        };
+        self.memory.contents.retain(survives);
+        self.memory.unchanged.retain(survives);
         self.memory.remember(address, size, value);
     }
 

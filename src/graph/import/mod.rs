@@ -9,7 +9,7 @@ use super::{Carrier, Graph, Id, Kind, Node, Operation, RegionId, Var, VarInfo, V
 use crate::analysis::{self, Cfg, Chain, Counted, Item, PinnedAccess, Structured};
 use crate::ir::{BlockId, Constant, ConstantKind, Flags, Function, Inst, InstId, Opcode, Type, Value};
 use crate::ops::{Effects, Op};
-use memory::Memory;
+use memory::{Loads, Memory};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::BTreeMap;
 
@@ -138,6 +138,7 @@ impl<'g, 'a> Importer<'g, 'a> {
         let regions = self.loop_regions();
         let mut unit_of: Vec<Option<BlockId>> = vec![None; function.blocks.len()];
         let (mut blocks, mut phis) = (Vec::new(), Vec::new());
+        let mut unchanged_after: FxHashMap<BlockId, Loads> = FxHashMap::default();
         for &source in &cfg.order {
             if unit_of[source.index()].is_some() {
                 continue;
@@ -147,6 +148,12 @@ impl<'g, 'a> Importer<'g, 'a> {
             let around = structured.map_or(cfg.loop_of(source), |id| cfg[id].parent);
             self.region = around.map_or(RegionId::FUNCTION, |id| regions[id.0 as usize]);
             self.memory.forget_contents();
+            // A structured loop is one block here, so its own back edge is no way in.
+            if let &[from] =
+                &cfg.predecessors(source)[..cfg.predecessors(source).len() - usize::from(structured.is_some())]
+            {
+                self.memory.unchanged = unchanged_after.get(&from).cloned().unwrap_or_default();
+            }
             let exit = if let Some(id) = structured {
                 cfg[id].blocks.iter().for_each(|block| unit_of[block.index()] = Some(source));
                 self.counted_loop(id);
@@ -158,6 +165,9 @@ impl<'g, 'a> Importer<'g, 'a> {
                 self.block(source);
                 Exit::Terminator(self.effect(*function[source].insts.last().expect("a block has a terminator")))
             };
+            if function.terminator(source).opcode == Opcode::Br {
+                unchanged_after.insert(source, std::mem::take(&mut self.memory.unchanged));
+            }
             let body = self.graph.seq(self.region, &std::mem::take(&mut self.statements));
             blocks.push(SkeletonBlock { source, phis: Vec::new(), body, exit });
         }
@@ -239,10 +249,12 @@ impl<'g, 'a> Importer<'g, 'a> {
     fn conditional(&mut self, from: BlockId, arms: &[Chain; 2]) {
         let condition = self.value(&self.function.terminator(from).operands[0]);
         let phis: Vec<_> = self.phis_of(arms[0].next).map(|phi| (phi, self.carrier_for(phi))).collect();
+        let unchanged = self.memory.unchanged.clone();
         let [taken, other] = arms.each_ref().map(|arm| {
             let guards_loop = arm.items.iter().any(|item| matches!(item, Item::Loop(_)));
             let region = self.graph.new_region(self.region, if guards_loop { 1.0 } else { 0.5 });
             let (statements, ()) = self.within(region, |this| {
+                this.memory.unchanged.clone_from(&unchanged);
                 this.chain(arm);
                 for (phi, carrier) in &phis {
                     let value = this.incoming(*phi, arm.last);
@@ -334,7 +346,9 @@ impl<'g, 'a> Importer<'g, 'a> {
 
     fn operation(&mut self, op: Op, inst: &Inst) -> Id {
         let operands = self.values(inst.arguments());
-        if op.name() == "extractelement"
+        if op.name() == "bitcast" && self.graph.ty(operands[0]) == inst.ty && inst.ty.is_numeric() {
+            return operands[0];
+        } else if op.name() == "extractelement"
             && let Some(lane) = self.lane_of_indices(operands[0], operands[1])
         {
             return lane;
@@ -342,12 +356,9 @@ impl<'g, 'a> Importer<'g, 'a> {
         let is_as_written =
             matches!(op.name(), "fadd" | "fsub" | "llvm.vector.reduce.fadd") && inst.ty.lane_type() == Type::F32;
         let place = self.graph.may_trap(op, &operands).then(|| self.statement(Kind::Mark, &[]));
-        self.graph.apply(
-            Operation { flags: inst.flags, is_as_written, ..Operation::plain(op) },
-            inst.ty,
-            &operands,
-            place,
-        )
+        let operation = Operation { flags: inst.flags, is_as_written, ..Operation::plain(op) };
+        let class = self.graph.apply(operation, inst.ty, &operands, place);
+        self.compared_pointers(class).unwrap_or(class)
     }
 
     fn effect(&mut self, id: InstId) -> Id {

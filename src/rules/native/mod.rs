@@ -13,6 +13,7 @@ mod memory;
 mod pack;
 mod pack_phis;
 mod restate;
+mod unpack_sums;
 mod widths;
 
 pub(crate) use lane_access::reduce_groups;

@@ -2,7 +2,7 @@
 //!
 //! Each gives another statement of a whole function. That gets an e-graph of its own, and the cheaper result is taken.
 
-use super::{intel, pack_phis};
+use super::{intel, pack_phis, unpack_sums};
 use crate::cost::Model;
 use crate::ir::{Function, Module};
 
@@ -33,6 +33,14 @@ pub const RESTATEMENTS: &[Restatement] = &[
         target: "packs",
         summary: "carries the lanes of a vector in one phi",
         apply: pack_phis::pack_phis,
+        redeclare: None,
+    },
+    Restatement {
+        name: "unpack-sums",
+        family: "vectorize-joint",
+        target: "aie2",
+        summary: "carries a short vector of partial sums as one scalar, for plans to widen",
+        apply: unpack_sums::unpack_sums,
         redeclare: None,
     },
 ];

@@ -224,6 +224,36 @@ fn flags_and_modes_free_only_what_they_name() {
 }
 
 #[test]
+fn a_regrouped_sum_may_start_from_plus_zero() {
+    let sum = function("float", "%s = fadd float %x, %y\n%z = fadd float %s, %w");
+    let from_zero = [("%z = fadd", "%t = fadd float %s, 0.0\n%z = fadd"), ("%s, %w", "%t, %w")];
+    let zeros = sum.replace("%x, %y\n", "-0.0, -0.0\n");
+    check(&zeros, &from_zero, "different");
+    check(&zeros.replace("fadd", "fadd reassoc"), &from_zero, "same");
+}
+
+#[test]
+fn an_unfused_product_may_be_flushed() {
+    // The product is half the least normal number, which is the addend.
+    let least = "0x3810000000000000";
+    let call = format!("call float @llvm.fmuladd.f32(float {least}, float 0.5, float {least})");
+    let dropped = format!("fadd float 0.0, {least}");
+    let before = function("float", &format!("%z = {call}"));
+    check(&before, &[(&call, &dropped)], "different");
+    check_under(FpMode::Flush, &before, &[(&call, &dropped)], "same");
+}
+
+#[test]
+fn the_factors_of_a_fast_reduction_may_overflow_on_the_way() {
+    let [huge, tiny] = ["0x4630000000000000", "0x39B0000000000000"];
+    let product = |a: &str, b: &str, c: &str| format!("<3 x float> <float {a}, float {b}, float {c}>");
+    let [in_turn, huge_first] = [product(huge, tiny, huge), product(huge, huge, tiny)];
+    let before = function("float", &format!("%z = call float @llvm.vector.reduce.fmul.v3f32(float 1.0, {in_turn})"));
+    check(&before, &[(&in_turn, &huge_first)], "different");
+    check_under(FpMode::Fast, &before, &[(&in_turn, &huge_first)], "nothing bounds its results");
+}
+
+#[test]
 fn contraction_allows_the_fused_result() {
     let unfused = function("float", "%p = fmul float %x, %y\n%z = fadd float %p, %w");
     let fused = "call float @llvm.fma.f32(float %x, float %y, float %w)";
