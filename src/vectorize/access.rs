@@ -124,6 +124,13 @@ impl Builder<'_, '_> {
                 ty.with_lanes(family.len() as u32 * u32::from(family.len() > 1)),
                 &family.iter().map(|lane| lane.2).collect::<Bits>(),
             );
+            // Two stores may meet in a full tile and still leave a gap in a partial one.
+            let spans_family = |(axis, _): (Axis, Id)| {
+                let bytes = family.len() as i64 * i64::from(ty.bits() / 8);
+                let mut stores = stores.iter().filter(|store| store.at.base == family[0].0.base);
+                stores.all(|store| store.at.offset.constant_stride(axis) == Some(bytes / i64::from(tile.size_on(axis))))
+            };
+            self.partial.is_none_or(spans_family).then_some(())?;
             let mut first = 0;
             for run in
                 family.chunk_by(|a, b| tile.lanes() > 0 && b.0.distance_from(&a.0) == Some((ty.bits() / 8).into()))
