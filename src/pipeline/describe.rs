@@ -1,8 +1,7 @@
 //! Fills in a function's report.
 
-use super::Search;
 use super::advice::is_float_arithmetic;
-use super::choose::Candidate;
+use super::{Candidate, Search, scalar_loops};
 use crate::analysis::Cfg;
 use crate::cost::{Flaw, Flawed};
 use crate::extract::Alternative;
@@ -128,6 +127,14 @@ fn loops(search: &Search, candidate: &Candidate, is_taken: bool) -> Vec<LoopRepo
         .copied()
         .collect();
     let counted: FxHashSet<InstId> = graph.loops().iter().filter_map(|info| Some(info.source?.1)).collect();
+    let prospects = scalar_loops::prospects(candidate, graph.model.vector_bits);
+    let prospect_of = |header: BlockId| {
+        let blocks = &cfg[cfg.loop_of(header)?].blocks;
+        let mut insts = blocks.iter().flat_map(|&block| function.insts_of(block));
+        insts.find_map(|(_, inst)| prospects.get(&inst.span?.start).copied())
+    };
+    let latches: FxHashMap<InstId, BlockId> =
+        cfg.loops.iter().filter_map(|shape| Some((*function[shape.latches[0]].insts.last()?, shape.header))).collect();
     let reports = closing.into_iter().filter_map(|(branch, first)| {
         let fallback = if counted.contains(&branch) {
             "no vector plan is cheaper"
@@ -137,7 +144,9 @@ fn loops(search: &Search, candidate: &Candidate, is_taken: bool) -> Vec<LoopRepo
         let plan = plans.get(&branch).map(Name::to_string);
         let remark = search.remarks.get(&branch).cloned().or(plan.is_none().then(|| fallback.to_owned()));
         let line = graph.module.source.line_of(function[first?].span?);
-        Some(LoopReport { line, plan, remark, has_float_arithmetic: floating.contains(&branch) })
+        let is_hindered = plan.is_none() && (search.remarks.contains_key(&branch) || !counted.contains(&branch));
+        let prospect = latches.get(&branch).filter(|_| is_hindered).and_then(|&header| prospect_of(header));
+        Some(LoopReport { line, plan, remark, has_float_arithmetic: floating.contains(&branch), prospect })
     });
     reports.collect()
 }

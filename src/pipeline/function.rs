@@ -1,8 +1,8 @@
 //! One function: search its e-graph, and decide between the result and the input.
 
-use super::choose::{Candidate, choose};
+use super::choose::choose;
 use super::inline::inline_calls;
-use super::{Error, Inspection, Job, Search, describe};
+use super::{Candidate, Error, Inspection, Job, Search, describe};
 use crate::cost::{self, Callees, Estimate, Estimator, Flaw, Flawed};
 use crate::diagnostic::Diagnostic;
 use crate::graph;

@@ -20,11 +20,13 @@ mod fit;
 mod function;
 mod inline;
 mod inspect;
+mod referee;
+mod scalar_loops;
 mod search;
 mod twins;
 
-pub use choose::Candidate;
 pub use inspect::{Inspected, Inspection, inspect};
+pub use referee::Candidate;
 pub use search::Search;
 
 use crate::cost::{Model, ModelError, Syntax};

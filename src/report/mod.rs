@@ -80,6 +80,16 @@ pub struct LoopReport {
     pub remark: Option<String>,
     #[serde(rename = "floating_point")]
     pub has_float_arithmetic: bool,
+    /// For a loop that something kept scalar.
+    pub prospect: Option<Prospect>,
+}
+
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct Prospect {
+    /// The loop's share of the output's cycles.
+    pub cycles: u64,
+    /// The same, if a trip could fill a register with each of its loads and stores and take no longer.
+    pub as_vectors: u64,
 }
 
 /// The scheduler's estimate for a function, had it been optimized in another mode.

@@ -60,6 +60,13 @@ impl fmt::Display for FunctionReport {
                 .map(|remark| format!("{} {remark}", if plan.is_some() { ";" } else { ":" }))
                 .unwrap_or_default();
             writeln!(f, "  {}: {}{remark}", lines(alike.iter()), plan.as_deref().unwrap_or("not vectorized"))?;
+            let prospects = alike.iter().filter_map(|each| each.prospect);
+            let (cycles, as_vectors) = prospects.fold((0_u64, 0_u64), |(cycles, as_vectors), each| {
+                (cycles.saturating_add(each.cycles), as_vectors.saturating_add(each.as_vectors))
+            });
+            if cycles > 0 {
+                writeln!(f, "    as vectors, these {cycles} cycles might be about {as_vectors}")?;
+            }
         }
         for Relaxed { fp, cycles } in &self.relaxed {
             let slowed = self.loops.iter().filter(|each| each.has_float_arithmetic);

@@ -18,7 +18,6 @@ mod idioms;
 mod kernel;
 mod lift;
 mod plans;
-mod reload;
 mod reroll;
 mod tile;
 mod walk;

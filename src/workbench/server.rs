@@ -39,6 +39,7 @@ struct Site {
     guard: Guard,
     session: Session,
     analyses: Lane,
+    previews: Lane,
     comparisons: Lane,
     proofs: Lane,
 }
@@ -63,8 +64,8 @@ impl Server {
     pub fn start(session: Session, port: u16) -> io::Result<Server> {
         // The HTTP library does not tell which port it was given, so one is found beforehand.
         let socket = TcpListener::bind((Ipv4Addr::LOCALHOST, port))?.local_addr()?;
-        let (analyses, comparisons, proofs) = Default::default();
-        let site = Site { guard: Guard::new(socket.port())?, session, analyses, comparisons, proofs };
+        let (analyses, previews, comparisons, proofs) = Default::default();
+        let site = Site { guard: Guard::new(socket.port())?, session, analyses, previews, comparisons, proofs };
         let address = site.guard.address();
         let server = oxhttp::Server::new(move |request| site.respond(request));
         Ok(Server { address, listener: server.bind(socket).with_max_concurrent_connections(MAX_CONNECTIONS).spawn()? })
@@ -101,6 +102,7 @@ impl Site {
         let json = match (request.method().as_str(), path) {
             ("GET", "") => return Ok(("text/html; charset=utf-8", self.page()?.into())),
             ("POST", "analyze") => self.delegate(&self.analyses, Task::Analyze(read_json(request)?))?,
+            ("POST", "preview") => self.delegate(&self.previews, Task::Preview(read_json(request)?))?,
             ("POST", "compare") => self.delegate(&self.comparisons, Task::Compare(read_json(request)?))?,
             ("POST", "prove") => self.delegate(&self.proofs, Task::Prove(read_json(request)?))?,
             ("POST", "save") => self.save(read_json(request)?).map(|()| b"{}".to_vec())?,

@@ -5,7 +5,7 @@ use super::comparison::{Comparison, compare};
 use crate::diagnostic::Source;
 use crate::ir;
 use crate::ops::FpMode;
-use crate::pipeline::Options;
+use crate::pipeline::{ExtractorKind, Options};
 use crate::rules::language::{self, Rule};
 use crate::verify::prove::{self, Solver, Verdict};
 use serde::{Deserialize, Serialize};
@@ -17,6 +17,8 @@ const INPUT_NAME: &str = "the input";
 #[derive(Serialize, Deserialize)]
 pub(super) enum Task {
     Analyze(Edit),
+    /// The same without the solver, to show while that works.
+    Preview(Edit),
     Compare(Edit),
     Prove(Claim),
 }
@@ -47,6 +49,9 @@ impl Task {
     pub fn answer(&self, options: Options, rules_name: &str) -> anyhow::Result<Vec<u8>> {
         Ok(match self {
             Task::Analyze(edit) => serde_json::to_vec(&edit.analyze(options, rules_name))?,
+            Task::Preview(edit) => {
+                serde_json::to_vec(&edit.analyze(Options { extractor: ExtractorKind::Greedy, ..options }, rules_name))?
+            }
             Task::Compare(edit) => serde_json::to_vec(&edit.compare(options, rules_name)?)?,
             Task::Prove(Claim { rules, name }) => {
                 let rules = language::parse(&Source::new(rules_name, rules)).unwrap_or_default();

@@ -3,10 +3,12 @@
 class Workbench {
   /** The pause in typing, in milliseconds, after which an edit is sent. */
   static PAUSE = 150;
+  /** How long a result may take, in milliseconds, before the greedy one is fetched to show meanwhile. */
+  static PATIENCE = 200;
 
   #results = new Results();
   #proofs = new Proofs(() => this.#showVerdicts());
-  #lanes = { analysis: new Lane("analyze"), comparison: new Lane("compare") };
+  #lanes = { analysis: new Lane("analyze"), preview: new Lane("preview"), comparison: new Lane("compare") };
   #fp = /** @type {HTMLSelectElement} */ (byId("fp"));
   /** @type {?Analysis} */
   #analysis = null;
@@ -51,15 +53,18 @@ class Workbench {
 
   /** @param {Error} error */
   #failed(error) {
+    this.#dropPreview();
     byId("status").textContent = "No result";
     this.#results.notify([{ text: error.message, tone: "bad" }]);
   }
 
   async #analyze() {
     const [ir, rules, fp, began] = [this.#ir.text, this.#rules.text, this.#fp.value, performance.now()];
+    this.#timer = setTimeout(() => this.#preview({ ir, rules, fp }), Workbench.PATIENCE);
     /** @type {?Analysis} */
     const analysis = await this.#lanes.analysis.ask({ ir, rules, fp });
     if (!analysis) return;
+    this.#dropPreview();
     this.#analysis = analysis;
     this.#fates.clear();
     this.#ir.showProblems(analysis.ir_problems);
@@ -82,6 +87,23 @@ class Workbench {
     this.#fates = new Map(Object.entries(comparison.fates));
     if (!isKnown) this.#results.show(analysis, comparison.baseline, yours);
     this.#showVerdicts();
+  }
+
+  /** @param {{ir: string, rules: string, fp: string}} edit */
+  async #preview(edit) {
+    // The full analysis reports whatever goes wrong.
+    /** @type {?Analysis} */
+    const analysis = await this.#lanes.preview.ask(edit).catch(() => null);
+    if (!analysis?.functions.length) return;
+    byId("status").textContent = "Greedy result; the solver is still at work…";
+    byId("results").classList.remove("stale");
+    const yours = analysis.rules.map(({ name }) => name);
+    this.#results.show(analysis, [], yours);
+  }
+
+  #dropPreview() {
+    clearTimeout(this.#timer);
+    this.#lanes.preview.forget();
   }
 
   #showVerdicts() {

@@ -2,10 +2,10 @@
 //!
 //! It hoists the taps of a filter out of their loop, and hands what one trip has loaded to the next.
 
-use super::kernel::{Dim, Expr, ExprId, Kernel, Linear, Location};
-use super::lift::Lifter;
-use crate::graph::{Id, Kind, Operation};
-use crate::ir::Flags;
+use super::Lifter;
+use super::lanes::for_any_lane;
+use crate::graph::{Id, Kind};
+use crate::vectorize::kernel::{Dim, Expr, ExprId, Kernel, Linear, Location};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -95,10 +95,4 @@ impl Lifter<'_, '_> {
         self.last_read.extend(loads.into_iter().map(|load| (load, Id::from(self.graph.node_count()))));
         moved
     }
-}
-
-/// Lanes that are computed but not used must not become poison, and unrolled copies differ in these flags.
-pub(super) fn for_any_lane(operation: Operation) -> Operation {
-    let flags = operation.flags & (Flags::FAST - Flags::NNAN - Flags::NINF);
-    Operation { flags, is_as_written: false, ..operation }
 }

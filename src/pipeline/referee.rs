@@ -1,0 +1,107 @@
+//! Emits a selection as a function, and scores it by its schedule.
+
+use super::Search;
+use crate::cost::{Estimate, Estimator, LoopEstimate, block_frequencies};
+use crate::extract::{COST_PER_CYCLE, Selection, Solution};
+use crate::graph::{self, Order, Picks};
+use crate::ir::Function;
+
+/// Of two loops that are about as fast, the one that issues less leaves the real scheduler more room. So this many
+/// instructions count as one cycle.
+const INSTRUCTIONS_PER_CYCLE: f64 = 32.0;
+/// Bounds the search for how few constants have to be remade.
+const REMAKE_BISECTIONS: usize = 4;
+
+/// One program from the e-graph.
+pub struct Candidate {
+    pub solution: Solution,
+    pub picks: Picks,
+    pub function: Function,
+    pub estimate: Estimate,
+}
+
+impl Candidate {
+    /// The objective's units to one cycle of a call, or of a round.
+    pub fn cost_per_cycle(&self) -> u64 {
+        cost_per_cycle(&self.estimate)
+    }
+}
+
+fn issued_in_loops(estimate: &Estimate) -> f64 {
+    let issued = |each: &LoopEstimate| {
+        let trips = each.cycles as f64 / (each.cycles_per_iteration + each.call_cycles).max(1) as f64;
+        trips * each.slots.iter().map(|slot| slot.cycles).sum::<f64>()
+    };
+    estimate.loops.iter().map(issued).sum()
+}
+
+fn cost_per_cycle(estimate: &Estimate) -> u64 {
+    COST_PER_CYCLE * graph::rounds_per_call(estimate.is_endless)
+}
+
+pub(super) struct Referee<'r> {
+    pub estimator: Estimator<'r>,
+    pub cost_per_byte: u64,
+    pub stack_bytes: u64,
+    /// The instructions scheduled so far.
+    pub scheduled: usize,
+}
+
+impl Referee<'_> {
+    pub fn candidate(&mut self, search: &Search, selection: Selection) -> Option<Candidate> {
+        let (picks, cost) =
+            (search.encoding.picks(&search.graph, &selection)?, search.encoding.problem.cost(&selection)?);
+        let (function, estimate) = self.emit(search, &picks);
+        Some(Candidate { estimate, solution: Solution { selection, cost, lower_bound: 0 }, picks, function })
+    }
+
+    fn estimated(&mut self, function: Function) -> (Function, Estimate) {
+        self.scheduled += function.insts.len();
+        let estimate = self.estimator.estimate(&function);
+        (function, estimate)
+    }
+
+    /// Where vectors spill, also tries the other order, and then remakes as few constants as it takes to fit the stack.
+    fn emit(&mut self, search: &Search, picks: &Picks) -> (Function, Estimate) {
+        let (model, stack_bytes) = (search.graph.model, self.stack_bytes);
+        let in_order = |order: Order| graph::emit(&search.graph, &search.skeleton, picks, order);
+        let mut best = self.estimated(in_order(Order::Natural));
+        if !best.1.spills_vectors {
+            return best;
+        }
+        let frugal = self.estimated(in_order(Order::Frugal));
+        best = std::cmp::min_by_key(best, frugal, |(_, each)| (each.stack.max(stack_bytes), self.score(each)));
+        let Some(intrinsics) = model.remake.as_ref().filter(|_| best.1.stack > stack_bytes) else { return best };
+        let plain = best.0;
+        let constants = graph::cheapest_to_remake(&plain, &block_frequencies(model, search.graph.module, &plain));
+        let mut remade = |count: usize| {
+            let mut function = plain.clone();
+            graph::remake_constants(&mut function, &constants[..count], intrinsics, model.vector_bits);
+            self.estimated(function)
+        };
+        let (mut too_few, mut enough) = (0, constants.len());
+        best = remade(enough);
+        for _ in 0..REMAKE_BISECTIONS {
+            if best.1.stack > stack_bytes || enough - too_few < 2 {
+                break;
+            }
+            let middle = usize::midpoint(too_few, enough);
+            match remade(middle) {
+                fitting if fitting.1.stack <= stack_bytes => (best, enough) = (fitting, middle),
+                _ => too_few = middle,
+            }
+        }
+        best
+    }
+
+    /// In the objective's units. A frame that overflows the stack is worse than any delay, and vectors that live
+    /// across calls have to earn their place, since real frames of that kind outgrow their estimates.
+    pub fn score(&self, estimate: &Estimate) -> i128 {
+        let Estimate { mean_cycles, bytes, stack, spills_around_calls, .. } = *estimate;
+        let cycles = i128::from(mean_cycles) + if spills_around_calls { i128::from(mean_cycles) / 4 } else { 0 };
+        let cycles = cycles * if stack > self.stack_bytes { 1000 } else { 1 };
+        cycles * i128::from(cost_per_cycle(estimate))
+            + i128::from(bytes * self.cost_per_byte)
+            + (issued_in_loops(estimate) * cost_per_cycle(estimate) as f64 / INSTRUCTIONS_PER_CYCLE) as i128
+    }
+}
