@@ -1,7 +1,8 @@
 //! Source text, positions in it, and errors that point at them.
 
+use std::collections::BTreeMap;
 use std::fmt;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 /// A named text: a module, a rule file or a cost model.
 #[derive(Clone, Debug, Default)]
@@ -9,7 +10,11 @@ pub struct Source {
     pub name: Arc<str>,
     pub text: Arc<str>,
     newlines: Arc<OnceLock<Vec<u32>>>,
+    searches: Arc<Mutex<Searches>>,
 }
+
+/// By word, where each occurrence ends.
+type Searches = BTreeMap<&'static str, Arc<[usize]>>;
 
 /// A range of bytes in a [`Source`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -33,9 +38,16 @@ pub struct Diagnostic {
 impl Source {
     /// Drops a byte-order mark and turns CRLF or CR line ends into LF, so that later stages see one form.
     pub fn new(name: &str, text: &str) -> Source {
-        let lines = text.trim_start_matches('\u{feff}').split(if text.contains('\n') { '\n' } else { '\r' });
-        let text = lines.map(|line| line.trim_end_matches('\r')).collect::<Vec<_>>().join("\n").into();
-        Source { name: name.into(), text, newlines: Arc::default() }
+        let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n").into();
+        Source { name: name.into(), text, ..Source::default() }
+    }
+
+    /// The text after each occurrence of a word. The search is made once, however many functions ask.
+    pub(crate) fn after_each(&self, word: &'static str) -> impl Iterator<Item = &str> {
+        let search = || self.text.match_indices(word).map(|(at, _)| at + word.len()).collect();
+        let ends =
+            self.searches.lock().unwrap_or_else(PoisonError::into_inner).entry(word).or_insert_with(search).clone();
+        (0..ends.len()).map(move |index| &self.text[ends[index]..])
     }
 
     pub fn slice(&self, span: Span) -> &str {

@@ -7,6 +7,6 @@ mod uniform;
 
 pub use crate::ir::{Cfg, Loop, LoopId};
 pub use counted::{Counted, Induction};
-pub use pinned::{PinnedAccess, ViewUse, behind_bitcasts, view_uses};
+pub use pinned::{PinnedAccess, ViewUse, behind_bitcasts, is_pinned, view_uses};
 pub use structure::{Chain, Item, Structured, structured_loops};
 pub use uniform::Uniformity;

@@ -6,7 +6,7 @@
 //! its operands at the store.
 
 use super::Cfg;
-use crate::ir::{BlockId, Constant, ConstantKind, Flags, Function, Inst, InstId, Module, Name, Opcode, Value};
+use crate::ir::{BlockId, Constant, ConstantKind, Flags, Function, Global, Inst, InstId, Module, Name, Opcode, Value};
 use crate::ops::{Op, RegionOp};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -66,7 +66,11 @@ fn global_behind<'f>(module: &Module, function: &'f Function, mut pointer: &'f V
         constant = expression.operands.first().filter(|_| keeps_object(&expression.opcode))?;
     }
     let ConstantKind::Global(name) = constant.kind else { return None };
-    module.has_attribute(&module.global(name)?.suffix, "genx_volatile").then_some(name)
+    is_pinned(module, module.global(name)?).then_some(name)
+}
+
+pub fn is_pinned(module: &Module, global: &Global) -> bool {
+    module.has_attribute(&global.suffix, "genx_volatile")
 }
 
 /// The instruction that a value is, or is a bitcast of.

@@ -7,7 +7,6 @@ use crate::extract::{Alternative, COST_PER_CYCLE, Choice, Encoding};
 use crate::graph::Id;
 use crate::ir::Name;
 use crate::pipeline::Inspection;
-use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, json};
 use std::collections::BTreeMap;
@@ -51,9 +50,7 @@ struct Node {
 impl Export {
     pub fn of(seen: &Inspection) -> Export {
         let (graph, encoding, chosen) = (&seen.search.graph, &seen.search.encoding, derivation::chosen(seen));
-        let steps = graph.steps().iter().rev();
-        let rules: FxHashMap<(Id, Id), Name> =
-            steps.filter_map(|step| Some(((graph.find(step.from), graph.find(step.to)), step.rule?))).collect();
+        let rules = graph.rules_by_edge();
         let roots: Vec<Id> = seen.search.skeleton.roots().into_iter().map(|root| graph.find(root)).collect();
         let (mut classes, mut pending) = (BTreeMap::new(), roots.clone());
         while let Some(class) = pending.pop() {
@@ -123,7 +120,9 @@ fn to_json(functions: &[Export]) -> String {
             for (index, node) in class.nodes.iter().enumerate() {
                 let children: Vec<String> = node.children.iter().map(|child| format!("f{number}c{child}n0")).collect();
                 let (cost, subsumed) = (node.cost.unwrap_or(COST_OF_ILLEGAL), node.cost.is_none());
-                let node = json!({"op": node.label, "children": children, "eclass": eclass, "cost": cost, "subsumed": subsumed});
+                let node = json!({
+                    "op": node.label, "children": children, "eclass": eclass, "cost": cost, "subsumed": subsumed
+                });
                 nodes.insert(format!("{eclass}n{index}"), node);
             }
             let mut data = json!({"type": class.ty, "function": function.function});

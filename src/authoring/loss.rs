@@ -118,8 +118,7 @@ fn routes(seen: &Inspection, feasible: &FxHashSet<Id>, chosen: &FxHashMap<Id, Al
         }
         routes[number] = Some(route);
         for (index, choice) in encoding.problem.classes[number].iter().enumerate() {
-            let children =
-                || choice.children.iter().copied().filter(|&child| (child as usize) < encoding.classes.len());
+            let children = || choice.children.iter().copied().filter(|&child| !encoding.is_charge(child));
             if children().all(|child| feasible.contains(&encoding.classes[child as usize])) {
                 let is_chosen = chosen.get(&encoding.classes[number]) == Some(&encoding.alternatives[number][index]);
                 let next =

@@ -19,7 +19,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let (model, module) = args.target.read(&args.input)?;
+    let (module, model) = args.target.read(&args.input)?;
     let mut faults = [cost::check_syntax(&model, &module.source), cost::check(&model, &module)].concat();
     if args.strict {
         faults.extend(cost::warnings(&model, &module));

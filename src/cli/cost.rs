@@ -41,7 +41,7 @@ struct Entry<'a> {
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let (model, module) = args.target.read(&args.input)?;
+    let (module, model) = args.target.read(&args.input)?;
     let mut estimator = Estimator::new(&model, &module);
     let functions = module.functions.iter().filter(|function| !function.is_declaration()).map(|function| Entry {
         name: function.name.as_str().trim_matches('"'),

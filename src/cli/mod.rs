@@ -8,6 +8,7 @@ mod files;
 mod optimize;
 mod prove;
 mod rules;
+mod settings;
 mod shim;
 mod target;
 mod verify;

@@ -1,14 +1,12 @@
 //! The main command.
 
 use super::files;
+use super::settings::Settings;
 use super::verify::{describe, status};
 use aie_eqsat::authoring::{Export, Format};
 use aie_eqsat::diagnostic::Source;
 use aie_eqsat::ir;
-use aie_eqsat::ops::FpMode;
-use aie_eqsat::pipeline::{self, Error, ExtractorKind, Options};
-use aie_eqsat::rules::Budget;
-use aie_eqsat::rules::language::{self, Rule};
+use aie_eqsat::pipeline::{self, Error, Options};
 use aie_eqsat::verify::{self, Effort, Outcome};
 use aie_eqsat::workbench;
 use anyhow::Context;
@@ -43,73 +41,14 @@ pub struct Args {
     settings: Settings,
 }
 
-/// The options that decide what the optimizer does, for every command that runs it.
-#[derive(clap::Args, Clone)]
-pub struct Settings {
-    /// A built-in cost model or a model file [default: chosen by the module's triple]
-    #[arg(long, value_name = "NAME|FILE")]
-    cost: Option<String>,
-    /// Override a field of the cost model
-    #[arg(long = "set", value_name = "KEY=VALUE")]
-    overrides: Vec<String>,
-    /// How far floating-point results may depart from LLVM's LangRef
-    #[arg(long, value_enum, default_value_t, value_name = "MODE")]
-    fp: FpMode,
-    /// Add the rules of a file, or of each .rules file in a folder
-    #[arg(long = "rules", value_name = "PATH")]
-    pub rule_paths: Vec<PathBuf>,
-    /// Leave out a rule or a family of rules
-    #[arg(long = "disable", value_name = "FAMILY|RULE")]
-    disabled: Vec<String>,
-    /// How to choose a program from the e-graph
-    #[arg(long, value_enum, default_value_t)]
-    extractor: ExtractorKind,
-    /// How many nodes optional rules may add to each function's e-graph
-    #[arg(long, value_name = "NODES", default_value_t = Budget::default().nodes)]
-    node_budget: usize,
-    /// Emit every function from its e-graph, even where the input was as good
-    #[arg(long)]
-    rewrite_all: bool,
-}
-
-impl Settings {
-    pub fn into_options(self) -> anyhow::Result<Options> {
-        let Settings { cost, overrides, fp, rule_paths, disabled, extractor, node_budget, rewrite_all } = self;
-        let mut rules = Vec::new();
-        for path in &rule_paths {
-            rules.extend(read_rules(path)?);
-        }
-        let budget = Budget { nodes: node_budget, ..Budget::default() };
-        Ok(Options { cost, overrides, fp, rules, disabled, extractor, budget, rewrite_all, advise: false })
-    }
-
-    /// The files and folders that these settings may name.
-    pub fn paths(&self) -> impl Iterator<Item = &Path> {
-        self.rule_paths.iter().map(PathBuf::as_path).chain(self.cost.as_deref().map(Path::new))
-    }
-}
-
-/// The rules of a file, or of each `.rules` file in a folder.
-pub fn read_rules(path: &Path) -> anyhow::Result<Vec<Rule>> {
-    if !path.is_dir() {
-        return Ok(language::parse(&files::read_text(path)?)?);
-    }
-    let entries =
-        path.read_dir().and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect::<std::io::Result<Vec<_>>>());
-    let mut paths = entries.with_context(|| format!("cannot read {}", path.display()))?;
-    paths.retain(|path| path.is_file() && path.extension().is_some_and(|extension| extension == "rules"));
-    anyhow::ensure!(!paths.is_empty(), "{} holds no .rules file", path.display());
-    paths.sort();
-    Ok(paths.iter().map(|path| read_rules(path)).collect::<anyhow::Result<Vec<_>>>()?.concat())
-}
-
-/// The output may replace the input, but a report or an export may replace neither.
+/// The output may replace the input. Nothing else may replace a file that the command reads or writes.
 fn check_destinations(args: &Args) -> anyhow::Result<()> {
-    let place = |path: &PathBuf| path.canonicalize().or_else(|_| std::path::absolute(path)).ok();
-    let mut taken: Vec<_> = args.input.iter().chain([&args.output]).filter(|path| *path != "-").map(place).collect();
-    for path in args.report.iter().chain(&args.egraph).filter(|path| *path != "-") {
+    let place = |path: &Path| path.canonicalize().or_else(|_| std::path::absolute(path)).ok();
+    let mut taken: Vec<_> = args.settings.paths().filter(|path| path.exists()).map(place).collect();
+    for path in std::iter::once(&args.output).chain(&args.report).chain(&args.egraph) {
         anyhow::ensure!(!taken.contains(&place(path)), "{} is named twice, and would be overwritten", path.display());
         taken.push(place(path));
+        taken.extend(args.input.as_deref().filter(|&input| input != "-").map(place));
     }
     Ok(())
 }

@@ -3,9 +3,10 @@
 use super::files;
 use aie_eqsat::cost::Model;
 use aie_eqsat::ir::Module;
+use aie_eqsat::pipeline;
 use std::path::Path;
 
-#[derive(clap::Args)]
+#[derive(clap::Args, Clone)]
 pub struct Target {
     /// A built-in cost model's name, or a model file [default: the one that fits the module's triple]
     #[arg(long, value_name = "NAME|FILE")]
@@ -17,7 +18,7 @@ pub struct Target {
 
 impl Target {
     /// Reads a module, and the model for it.
-    pub fn read(&self, path: &Path) -> anyhow::Result<(Model, Module)> {
-        Ok(Model::with_module(&files::read_ir(path)?, self.cost.as_deref(), &self.overrides)?)
+    pub fn read(&self, path: &Path) -> anyhow::Result<(Module, Model)> {
+        Ok(pipeline::load(&files::read_ir(path)?, self.cost.as_deref(), &self.overrides)?)
     }
 }

@@ -3,6 +3,7 @@
 use super::{TROUBLE, files};
 use aie_eqsat::ir::{self, Module};
 use aie_eqsat::ops::FpMode;
+use aie_eqsat::pipeline;
 use aie_eqsat::verify::{Comparison, Effort, Options, Outcome, compare};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -16,6 +17,9 @@ pub struct Args {
     /// How far floating-point results may depart from the original's
     #[arg(long, value_enum, default_value_t)]
     fp: FpMode,
+    /// The cost model whose data layout holds where a module states none [default: by its triple]
+    #[arg(long, value_name = "NAME|FILE")]
+    cost: Option<String>,
     /// Whether AFTER runs as on an AIE2 core, or by LangRef [default: by its triple]
     #[arg(long, value_name = "BOOL")]
     device: Option<bool>,
@@ -28,7 +32,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let (before, after) = (read_module(&args.before)?, read_module(&args.after)?);
+    let (before, after) = (args.read(&args.before)?, args.read(&args.after)?);
     let options =
         Options { fp: args.fp, device: args.device, effort: Effort::FULL.times(args.effort), seed: args.seed };
     let comparison = compare(&before, &after, &options);
@@ -36,8 +40,15 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     Ok(status(&comparison.outcome))
 }
 
-fn read_module(path: &Path) -> anyhow::Result<Module> {
-    Ok(ir::parse(&files::read_ir(path)?)?)
+impl Args {
+    /// A module for no known target keeps LLVM's default layout.
+    fn read(&self, path: &Path) -> anyhow::Result<Module> {
+        let source = files::read_ir(path)?;
+        match pipeline::load(&source, self.cost.as_deref(), &[]) {
+            Err(pipeline::Error::Model(_)) if self.cost.is_none() => Ok(ir::parse(&source)?),
+            loaded => Ok(loaded?.0),
+        }
+    }
 }
 
 pub fn status(outcome: &Outcome) -> ExitCode {

@@ -1,7 +1,7 @@
 //! `aie-eqsat workbench`.
 
 use super::files;
-use super::optimize::Settings;
+use super::settings::Settings;
 use aie_eqsat::cost::Model;
 use aie_eqsat::workbench::{self, Document, RuleFile, Server, Session};
 use anyhow::Context;

@@ -8,6 +8,7 @@ use super::model::Row;
 use super::price::{Entry, Form, Issue, MAX_MODEL_RESOURCES, MAX_REPEAT, Resource, Slots};
 use crate::diagnostic::{Diagnostic, Source, Span};
 use crate::ir::{self, Module};
+use crate::ops::Op;
 use serde::Deserialize;
 use std::collections::BTreeMap;
 use std::io::Read;
@@ -117,18 +118,6 @@ impl Model {
             Some(triple) => Err(ModelError::WrongTriple { model: model.name, triple: triple.into() }),
             None => Ok(model),
         }
-    }
-
-    /// Parses a module and selects its model, whose data layout applies if the module states none.
-    pub fn with_module(
-        source: &Source,
-        requested: Option<&str>,
-        overrides: &[String],
-    ) -> Result<(Model, Module), ModelError> {
-        let module = ir::parse(source)?;
-        let model = Model::select(requested, module.triple.as_deref(), overrides)?;
-        let module = model.laid_out(source, module)?;
-        Ok((model, module))
     }
 
     /// The module parsed from `source`, with this model's data layout if it states none.
@@ -262,6 +251,15 @@ impl Model {
             ),
         ];
         demands.extend(self.slots.iter().map(|(name, &count)| (vec!["slots", name], count > 0, "at least 1".into())));
+        let control = self.control.iter().flat_map(|each| [("get", &each.get), ("set", &each.set)]);
+        let remake = self.remake.iter().flat_map(|each| {
+            [("broadcast", &each.broadcast), ("half", &each.half)]
+                .into_iter()
+                .chain(each.join.iter().map(|join| ("join", join)))
+        });
+        for (table, (field, name)) in control.map(|each| ("control", each)).chain(remake.map(|each| ("remake", each))) {
+            demands.push((vec![table, field], Op::called(name).is_some(), "a known intrinsic".into()));
+        }
         for (name, file) in &self.registers {
             demands.push((vec!["registers", name, "bits"], file.bits > 0, "at least 1".into()));
         }

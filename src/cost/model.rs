@@ -257,11 +257,16 @@ impl Model {
         self.file_bits(Type::I64.with_lanes(self.vector_bits / 32))
     }
 
+    /// The type of one whole vector register, as intrinsics take it.
+    pub fn vector_register(&self) -> Type {
+        Type::I32.with_lanes(self.vector_bits / 32)
+    }
+
     /// What a result takes of the file of vector registers. Of a vector with its mask, that is the vector.
     pub fn vector_register_bits(&self, ty: Type) -> u32 {
         let file = |ty: Type| self.registers_for(ty).map(|(file, _)| file);
         let ty = super::estimate::register_type(ty);
-        if ty.is_vector() && file(ty) == file(Type::I32.with_lanes(self.vector_bits / 32)) { ty.bits() } else { 0 }
+        if ty.is_vector() && file(ty) == file(self.vector_register()) { ty.bits() } else { 0 }
     }
 
     /// The size of the register file that holds a type, or 0.

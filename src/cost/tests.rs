@@ -132,6 +132,8 @@ fn a_bad_override_is_named_with_its_cause() {
         ("issue_widht=1", "unknown field `issue_widht`"),
         ("issue_width=wide", "invalid type"),
         ("issue_width=0", "must be at least 1"),
+        ("control.set=set_ctrl", "must be a known intrinsic"),
+        ("remake.join=join", "must be a known intrinsic"),
         ("slots.Z=1", "no operation needs the slot `Z`"),
         ("ops.vector_stor.repeat=2", "must be an existing row"),
         ("ops.vector_store.slots=Q", "there is no slot `Q`"),

@@ -52,8 +52,9 @@ impl Alternative {
 }
 
 impl Encoding {
-    /// Adds them all. The encoding must have none yet.
+    /// Adds them all, once. A model that prices no `vector.copy` describes no register file, and gets only the banks.
     pub fn charge(&mut self, graph: &Graph) {
+        debug_assert_eq!(self.problem.classes.len(), self.classes.len());
         self.charge_banks(graph);
         if let Some(copy) = graph.model.price("vector.copy", Type::VOID, &[], &[]).legal() {
             self.charge_copies(graph, &copy);
@@ -174,7 +175,7 @@ impl Encoding {
                 }
             }
         }
-        let room = graph.model.file_bits(Type::I32.with_lanes(graph.model.vector_bits / 32));
+        let room = graph.model.file_bits(graph.model.vector_register());
         let usual_modes = usual.map(|usual| usual.map(|(_, mode)| mode));
         Habits { is_crowded: bits * CROWDED.1 > room * CROWDED.0, usual_modes }
     }
@@ -238,4 +239,58 @@ fn renames(graph: &Graph, alternative: Alternative) -> bool {
     graph.ty(node).is_vector()
         && graph.node(node).operation().is_some()
         && graph.price(node).is_ok_and(|price| price.bytes == 0)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::diagnostic::Source;
+    use crate::pipeline::{self, ExtractorKind, Options};
+
+    /// Of the program that is chosen for a loop which turns `%x` into `%y`: its words from banks, and its charges.
+    fn charges(body: &str) -> (u32, usize) {
+        let text = format!(
+            "target triple = \"aie2\"
+            define void @f(ptr noalias align 64 %in, ptr noalias align 64 %out) {{
+            entry:
+              br label %loop
+            loop:
+              %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+              %from = getelementptr <16 x float>, ptr %in, i32 %i
+              %to = getelementptr <16 x float>, ptr %out, i32 %i
+              %x = load <16 x float>, ptr %from, align 64
+              {body}
+              store <16 x float> %y, ptr %to, align 64
+              %next = add i32 %i, 1
+              %more = icmp ult i32 %next, 64
+              br i1 %more, label %loop, label %exit
+            exit:
+              ret void
+            }}"
+        );
+        let options = Options { extractor: ExtractorKind::Greedy, ..Options::default() };
+        let inspected = pipeline::inspect(&Source::new("test.ll", &text), &options, |seen| {
+            let (encoding, selection) = (&seen.search.encoding, &seen.chosen.unwrap().solution.selection);
+            let needed = encoding.problem.needed(selection).unwrap();
+            let choice = |&class: &ClassId| {
+                &encoding.problem.classes[class as usize][selection[class as usize].unwrap() as usize]
+            };
+            let spare = seen.job.model.resources().count() as u8..MAX_MODEL_RESOURCES as u8;
+            let banks = needed.iter().flat_map(|class| &choice(class).uses).filter(|(each, _)| spare.contains(each));
+            let words = banks.map(|&(_, units)| units / UNITS_PER_CYCLE).sum();
+            (words, needed.iter().filter(|&&class| encoding.is_charge(class)).count())
+        });
+        inspected.functions.into_iter().next().unwrap().1
+    }
+
+    #[test]
+    fn a_light_loop_pays_only_for_its_bank() {
+        let (words, shared) = charges("%y = fneg <16 x float> %x");
+        assert!(words >= 2 && shared == 0, "{words} words and {shared} charges");
+    }
+
+    #[test]
+    fn a_loop_with_more_constants_than_registers_pays_for_them() {
+        assert!(charges("%y = call <16 x float> @llvm.exp.v16f32(<16 x float> %x)").1 >= 9);
+    }
 }

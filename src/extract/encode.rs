@@ -17,9 +17,10 @@ const MAX_FREQUENCY: f64 = 1e9;
 const DISCOURAGEMENT: u64 = 100_000;
 /// Outside pipelined loops, an operation adds its latency divided by this, for each time that it issues.
 const HIDDEN_LATENCY: u64 = 6;
+/// Later issues of one operation overlap with the earlier ones.
 const MAX_REPEATS: u32 = 4;
 /// The first carried variables of a loop each have a resource that sums the latencies round their recurrence.
-const RECURRENCES: usize = 2;
+const RECURRENCES: usize = super::MAX_RESOURCES - MAX_MODEL_RESOURCES;
 
 /// What a [`Choice`] stands for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -102,8 +103,13 @@ impl Encoding {
     /// The classes that a selection needs, children first, each with what was chosen for it.
     pub fn chosen(&self, selection: &Selection) -> Option<Vec<(Id, Alternative)>> {
         let chosen = |class: usize| Some((self.classes[class], self.alternatives[class][selection[class]? as usize]));
-        let needed = self.problem.needed(selection)?.into_iter().map(|class| class as usize);
-        needed.filter(|&class| class < self.classes.len()).map(chosen).collect()
+        let needed = self.problem.needed(selection)?.into_iter();
+        needed.filter(|&class| !self.is_charge(class)).map(|class| chosen(class as usize)).collect()
+    }
+
+    /// Whether a class of the problem only bears a cost, and stands for nothing in the graph.
+    pub fn is_charge(&self, class: ClassId) -> bool {
+        class as usize >= self.classes.len()
     }
 
     /// `None` if the selection has a gap or a cycle.

@@ -1,14 +1,15 @@
 //! Local search: improves one choice at a time against the true objective.
 
-use super::greedy::Dag;
+use super::dag::Dag;
 use super::{Choice, ClassId, Loads, MAX_RESOURCES, Selection};
 
 /// Bounds the classes that are visited, per class of the problem and pass.
 const STEPS_PER_CLASS: u64 = 200;
+/// How often each class is tried.
 const MAX_PASSES: usize = 3;
 
 /// A selection with the number of users of each class, so that the effect of one change is found locally.
-pub(super) struct Search<'d> {
+pub(super) struct LocalSearch<'d> {
     pub selection: Selection,
     pub loads: Vec<Loads>,
     dag: &'d Dag<'d>,
@@ -23,10 +24,10 @@ pub(super) struct Search<'d> {
     pending: Vec<&'d Choice>,
 }
 
-impl<'d> Search<'d> {
-    pub fn new(dag: &'d Dag<'d>, selection: Selection) -> Search<'d> {
+impl<'d> LocalSearch<'d> {
+    pub fn new(dag: &'d Dag<'d>, selection: Selection) -> LocalSearch<'d> {
         let regions = dag.problem.weights.len();
-        Search {
+        LocalSearch {
             dag,
             chosen: (0..selection.len() as ClassId).map(|class| dag.problem.chosen(&selection, class)).collect(),
             users: vec![0; selection.len()],

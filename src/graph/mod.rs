@@ -183,6 +183,15 @@ impl<'a> Graph<'a> {
         &self.steps
     }
 
+    /// By the classes that it leads from and to, the first rule that made each rewrite.
+    pub fn rules_by_edge(&self) -> FxHashMap<(Id, Id), Name> {
+        self.steps
+            .iter()
+            .rev()
+            .filter_map(|step| Some(((self.find(step.from), self.find(step.to)), step.rule?)))
+            .collect()
+    }
+
     /// The nodes of a class, oldest first.
     pub fn members(&self, class: Id) -> &[Id] {
         &facts::class(&self.egraph, class).members

@@ -47,7 +47,8 @@ impl Graph<'_> {
                 .then(|| self.definition(node.children[0]))
         };
         let base = std::iter::successors(Some(self.definition(pointer)), inner).take(64).last();
-        matches!(base, Some(&Node { kind: Kind::Var(var), .. })
-            if matches!(self.var(var).source, VarSource::Inst(id) if matches!(self.function[id].opcode, Opcode::Alloca { .. })))
+        let Some(&Node { kind: Kind::Var(var), .. }) = base else { return false };
+        let VarSource::Inst(id) = self.var(var).source else { return false };
+        matches!(self.function[id].opcode, Opcode::Alloca { .. })
     }
 }

@@ -227,6 +227,11 @@ impl Inst {
         }
     }
 
+    /// The arguments, without the mask of a shuffle.
+    pub fn data_operands(&self) -> &[Value] {
+        &self.arguments()[..self.arguments().len() - usize::from(self.is_simple("shufflevector"))]
+    }
+
     pub fn is_simple(&self, keyword: &str) -> bool {
         matches!(&self.opcode, Opcode::Simple(name) if name.as_str() == keyword)
     }

@@ -13,6 +13,8 @@ use crate::extract::{Exact, Extractor, Greedy};
 const MAX_SCHEDULED: usize = 100_000;
 /// A plan whose objective is within one part in this many of the best is always scheduled.
 const CLOSE_SHARE: u64 = 32;
+/// Keeps the sum of all corrections far from overflow.
+const MAX_EXCESS: u64 = u64::MAX >> 16;
 
 /// `None` if the function has no legal form.
 pub(super) fn choose(job: Job, search: &mut Search, callees: &Callees, cost_per_byte: u64) -> Option<Candidate> {
@@ -28,7 +30,7 @@ pub(super) fn choose(job: Job, search: &mut Search, callees: &Callees, cost_per_
     best.solution.cost = search.encoding.problem.cost(&best.solution.selection)?;
     search.end_phase("greedy");
     if job.options.extractor == ExtractorKind::Exact {
-        let defined = job.module.functions.iter().filter(|function| !function.is_declaration()).count();
+        let defined = job.module.functions.iter().filter(|function| !function.is_declaration());
         let exact = Exact { grain: best.cost_per_cycle(), ..Exact::for_one_of(defined) };
         let solution = exact.improve(&search.encoding.problem, best.solution.clone());
         if solution.cost < best.solution.cost
@@ -67,7 +69,7 @@ fn compare_plans(referee: &mut Referee, search: &mut Search, current: Candidate,
     let least = excesses.iter().map(|&(_, excess)| excess).min().unwrap_or(0);
     for (plan, excess) in excesses.into_iter().filter_map(|(plan, excess)| Some((plan?, excess))) {
         let additive = &mut search.encoding.problem.classes[class][plan as usize].additive;
-        *additive = additive.saturating_add(u64::try_from(excess - least).unwrap_or(u64::MAX).min(u64::MAX >> 16));
+        *additive = additive.saturating_add(u64::try_from(excess - least).unwrap_or(u64::MAX).min(MAX_EXCESS));
     }
     best
 }

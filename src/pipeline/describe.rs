@@ -5,7 +5,7 @@ use super::{Candidate, Search, scalar_loops};
 use crate::analysis::Cfg;
 use crate::cost::{Flaw, Flawed};
 use crate::extract::Alternative;
-use crate::graph::{Id, Kind};
+use crate::graph::Kind;
 use crate::ir::{BlockId, InstId, Name};
 use crate::report::{FunctionReport, LoopReport, Repair, Size};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -60,12 +60,7 @@ pub(super) fn search(report: &mut FunctionReport, search: &Search, candidate: &C
 
 fn rules_used(search: &Search, candidate: &Candidate) -> BTreeSet<Name> {
     let graph = &search.graph;
-    let steps: FxHashMap<(Id, Id), Name> = graph
-        .steps()
-        .iter()
-        .rev()
-        .filter_map(|step| Some(((graph.find(step.from), graph.find(step.to)), step.rule?)))
-        .collect();
+    let steps = graph.rules_by_edge();
     let chosen = search.encoding.chosen(&candidate.solution.selection).unwrap_or_default();
     let rule_behind = |(class, alternative)| match alternative {
         Alternative::Refinement(refinement) => steps.get(&(class, refinement)).copied(),

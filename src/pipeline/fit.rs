@@ -152,7 +152,8 @@ fn depths(calls: &Calls) -> FxHashMap<usize, usize> {
     depths
 }
 
-/// Each function that no other calls, followed by all that it reaches. They share one core's memory.
+/// Each function that no other calls, followed by all that it reaches. They share one core's memory. Of functions
+/// that only call one another, the first leads.
 fn cores(callees: &Calls) -> Vec<Vec<usize>> {
     let called: FxHashSet<usize> = callees.values().flatten().copied().collect();
     let reached_from = |&root: &usize| {
@@ -165,5 +166,13 @@ fn cores(callees: &Calls) -> Vec<Vec<usize>> {
         }
         reached
     };
-    callees.keys().filter(|index| !called.contains(index)).map(reached_from).collect()
+    let (others, entries): (Vec<&usize>, Vec<&usize>) = callees.keys().partition(|index| called.contains(index));
+    let (mut cores, mut placed) = (Vec::<Vec<usize>>::new(), FxHashSet::default());
+    for root in entries.into_iter().chain(others) {
+        if !placed.contains(root) {
+            cores.push(reached_from(root));
+            placed.extend(cores[cores.len() - 1].iter().copied());
+        }
+    }
+    cores
 }

@@ -120,7 +120,10 @@ fn is_better(job: Job, candidate: &Candidate, before: &Estimate, cost_per_byte: 
 
 /// Why a function cannot be taken apart and put together again.
 fn obstacle(job: Job, function: &Function) -> Option<&'static str> {
-    let is_address_taken = || job.module.source.text.contains("blockaddress");
+    let is_address_taken = || {
+        let start = format!("(@{}, %", function.name);
+        job.module.source.after_each("blockaddress").any(|operands| operands.trim_start().starts_with(&start))
+    };
     function
         .placed_insts()
         .find_map(|(_, inst)| match &inst.opcode {
@@ -134,10 +137,7 @@ fn obstacle(job: Job, function: &Function) -> Option<&'static str> {
             _ => None,
         })
         .or_else(|| {
-            (function.blocks.len() > 1
-                && is_address_taken()
-                && job.module.source.text.contains(&format!("(@{}, %", function.name)))
-            .then_some("the addresses of its blocks are taken")
+            (function.blocks.len() > 1 && is_address_taken()).then_some("the addresses of its blocks are taken")
         })
 }
 

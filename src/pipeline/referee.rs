@@ -9,6 +9,10 @@ use crate::ir::Function;
 /// Of two loops that are about as fast, the one that issues less leaves the real scheduler more room. So this many
 /// instructions count as one cycle.
 const INSTRUCTIONS_PER_CYCLE: f64 = 32.0;
+/// Vectors that live across calls add one part in this many, since real frames of that kind outgrow their estimates.
+const SPILLING_CALLS_SHARE: i128 = 4;
+/// A frame that overflows the stack is worse than any likely delay.
+const OVERFLOW_FACTOR: i128 = 1000;
 /// Bounds the search for how few constants have to be remade.
 const REMAKE_BISECTIONS: usize = 4;
 
@@ -76,7 +80,7 @@ impl Referee<'_> {
         let constants = graph::cheapest_to_remake(&plain, &block_frequencies(model, search.graph.module, &plain));
         let mut remade = |count: usize| {
             let mut function = plain.clone();
-            graph::remake_constants(&mut function, &constants[..count], intrinsics, model.vector_bits);
+            graph::remake_constants(&mut function, &constants[..count], intrinsics, model.vector_register());
             self.estimated(function)
         };
         let (mut too_few, mut enough) = (0, constants.len());
@@ -94,12 +98,12 @@ impl Referee<'_> {
         best
     }
 
-    /// In the objective's units. A frame that overflows the stack is worse than any delay, and vectors that live
-    /// across calls have to earn their place, since real frames of that kind outgrow their estimates.
+    /// In the objective's units.
     pub fn score(&self, estimate: &Estimate) -> i128 {
         let Estimate { mean_cycles, bytes, stack, spills_around_calls, .. } = *estimate;
-        let cycles = i128::from(mean_cycles) + if spills_around_calls { i128::from(mean_cycles) / 4 } else { 0 };
-        let cycles = cycles * if stack > self.stack_bytes { 1000 } else { 1 };
+        let cycles = i128::from(mean_cycles)
+            + if spills_around_calls { i128::from(mean_cycles) / SPILLING_CALLS_SHARE } else { 0 };
+        let cycles = cycles * if stack > self.stack_bytes { OVERFLOW_FACTOR } else { 1 };
         cycles * i128::from(cost_per_cycle(estimate))
             + i128::from(bytes * self.cost_per_byte)
             + (issued_in_loops(estimate) * cost_per_cycle(estimate) as f64 / INSTRUCTIONS_PER_CYCLE) as i128

@@ -1,6 +1,7 @@
 //! Functions that differ only in the names of their buffers, as the cores of one design do. One search serves them all.
 
 use super::function::Outcome;
+use crate::analysis::is_pinned;
 use crate::ir::{Constant, ConstantKind, Expression, Function, Module, Name, Opcode, Type, Value};
 use rustc_hash::FxHashMap;
 
@@ -8,8 +9,8 @@ use rustc_hash::FxHashMap;
 #[derive(PartialEq, Eq, Hash)]
 pub(super) struct Likeness {
     text: String,
-    /// The type, alignment and constancy of each global variable, in order of first use.
-    globals: Vec<(Type, Option<u32>, bool)>,
+    /// For each global variable, in order of first use: its type, its alignment, and whether it is constant or pinned.
+    globals: Vec<(Type, Option<u32>, bool, bool)>,
 }
 
 impl Likeness {
@@ -20,7 +21,8 @@ impl Likeness {
         }
         let (anonymous, names) = anonymized(module, function);
         let globals = names.iter().filter_map(|&name| module.global(name));
-        let globals = globals.map(|global| (global.ty, global.align, global.is_constant)).collect();
+        let globals =
+            globals.map(|global| (global.ty, global.align, global.is_constant, is_pinned(module, global))).collect();
         Some(Likeness { text: anonymous.print(), globals })
     }
 }

@@ -170,6 +170,7 @@ impl Family {
     fn never_spans(&self, graph: &mut Graph, dims: &[Dim], gap: i64, size: i64, tests: &mut Vec<Id>) -> Option<()> {
         /// Each dimension doubles the cases.
         const MAX_DIMS: usize = 4;
+        let dims = &dims[dims.iter().take_while(|dim| dim.constant() == Some(1)).count()..];
         let Some((dim, inner)) = dims.split_first() else { return (gap >= size).then_some(()) };
         let stride = self.strides.constant_stride(dim.axis).filter(|&stride| stride > 0 && dims.len() <= MAX_DIMS)?;
         for steps in [gap / stride, gap / stride + 1] {

@@ -274,6 +274,10 @@ impl Kernel {
         self.listing([root]).into_iter().any(|id| matches!(self[id].expr, Expr::Fold(_)))
     }
 
+    pub fn fold(&self, id: ExprId) -> Option<&Fold> {
+        if let Expr::Fold(fold) = &self[id].expr { Some(fold) } else { None }
+    }
+
     pub fn bytes(&self, id: ExprId) -> i64 {
         i64::from(self[id].ty.bits() / 8)
     }

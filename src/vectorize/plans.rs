@@ -16,6 +16,8 @@ use crate::rules::native::Context;
 /// A kernel that is still this large after re-rolling is straight-line code, which plans would only multiply.
 const MAX_BODY: usize = 600;
 const MAX_SWEEPS: usize = 16;
+/// Storing this much may take less time than a test for overlap, so such a run stays a choice as it was written.
+const MAX_UNGUARDED_REGISTERS: u64 = 8;
 
 /// A sweep, or a fold that gives a result of the nest.
 #[derive(Clone, Copy)]
@@ -57,7 +59,7 @@ pub fn offer_plans(graph: &mut Graph, context: &mut Context, run: &Run, class: I
     let parts: Vec<(Part, Vec<Plan>)> = parts.map(|part| (part, part.plans(graph, context, &kernel))).collect();
     if parts.iter().all(|(_, plans)| plans.is_empty()) && !is_rolled {
         let is_ordered = |&(_, value): &(Var, ExprId)| kernel[value].ty.is_float() && graph.fp != FpMode::Fast;
-        let is_short = |&(_, value): &(Var, ExprId)| matches!(&kernel[value].expr, Expr::Fold(fold) if !is_long(graph, &fold.dims));
+        let is_short = |&(_, value): &(Var, ExprId)| kernel.fold(value).is_some_and(|fold| !is_long(graph, &fold.dims));
         return Err(match &kernel.results {
             results if results.iter().all(is_short) => "it is too short for a vector",
             results if results.iter().any(is_ordered) => "its reduction must keep its order; --fp fast would lift that",
@@ -83,20 +85,18 @@ pub fn offer_plans(graph: &mut Graph, context: &mut Context, run: &Run, class: I
     Ok(())
 }
 
-/// A few registers' worth of stores may take less time than the test for overlap, so they stay a choice as written.
 fn repays_a_guard(graph: &Graph, run: &Run) -> bool {
-    let stored_bits = |&statement: &Id| match graph.node(statement).kind {
-        Kind::Store(_) => u64::from(graph.ty(graph.node(statement).children[0]).bits()),
-        Kind::Loop(_) => u64::from(u32::MAX),
-        _ => 0,
-    };
-    run.statements.iter().map(stored_bits).sum::<u64>() > 8 * u64::from(graph.model.vector_bits)
+    let nodes = || run.statements.iter().map(|&statement| graph.node(statement));
+    let stores = nodes().filter(|node| matches!(node.kind, Kind::Store(_)));
+    let bits: u64 = stores.map(|store| u64::from(graph.ty(store.children[0]).bits())).sum();
+    nodes().any(|node| matches!(node.kind, Kind::Loop(_)))
+        || bits > MAX_UNGUARDED_REGISTERS * u64::from(graph.model.vector_bits)
 }
 
 /// Whether some fold stands inside a sweep or another fold along which it does not vary. It would be computed afresh
 /// at each point, and if it is the result of a sibling loop, it shares that loop's axis.
 fn repeats_a_fold(kernel: &Kernel) -> bool {
-    let fold_at = |id: ExprId| if let Expr::Fold(fold) = &kernel[id].expr { Some((id, fold)) } else { None };
+    let fold_at = |id: ExprId| Some((id, kernel.fold(id)?));
     let repeats = |dims: &[Dim], root: ExprId| {
         let mut folds = kernel.listing([root]).into_iter().filter_map(fold_at);
         folds.any(|(id, fold)| axes_of(dims) & (!kernel[id].axes | axes_of(&fold.dims)) != 0)
@@ -114,7 +114,8 @@ fn fallback(graph: &mut Graph, run: &Run, kernel: &Kernel, region: RegionId) -> 
     let (kept, outputs): (Vec<Id>, Vec<Var>) = match graph.node(run.statements[0]).kind {
         Kind::Loop(info) => {
             let lasts = graph.loop_parts(info, &graph.node(run.statements[0]).children).lasts;
-            let is_ordered = |value: ExprId| matches!(&kernel[value].expr, Expr::Fold(fold) if Reduction::of(kernel, fold).is_some());
+            let is_ordered =
+                |value: ExprId| kernel.fold(value).is_some_and(|fold| Reduction::of(kernel, fold).is_some());
             let kept =
                 lasts.iter().zip(&kernel.results).filter(|(_, (_, value))| is_ordered(*value)).map(|(&last, _)| last);
             (kept.collect(), graph.loop_info(info).outputs.clone())

@@ -157,7 +157,10 @@ fn merge_dims(kernel: &mut Kernel, sweep: &mut Sweep) {
 
 fn compact_folds(graph: &mut Graph, kernel: &mut Kernel, root: ExprId, has_chains: &mut bool) -> ExprId {
     let listing = kernel.listing([root]);
-    let is_link = |user: ExprId, operand: ExprId| matches!((&kernel[user].expr, &kernel[operand].expr), (Expr::Apply(a, _), Expr::Apply(b, _)) if a == b);
+    let is_link = |user: ExprId, operand: ExprId| match (&kernel[user].expr, &kernel[operand].expr) {
+        (Expr::Apply(outer, _), Expr::Apply(inner, _)) => outer == inner,
+        _ => false,
+    };
     let links = listing
         .iter()
         .flat_map(|&user| kernel[user].expr.operands().into_iter().filter(move |&operand| is_link(user, operand)));

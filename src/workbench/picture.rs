@@ -74,15 +74,14 @@ struct Painter<'p> {
     /// The classes that the input names.
     names: FxHashMap<Id, String>,
     /// The rule behind each refinement.
-    rules: FxHashMap<(Id, Id), Option<Name>>,
+    rules: FxHashMap<(Id, Id), Name>,
     is_partial: bool,
 }
 
 impl Picture {
     pub fn of(seen: &Inspection) -> Picture {
         let (graph, nothing) = (&seen.search.graph, Picks::default());
-        let steps = graph.steps().iter().rev();
-        let rules = steps.map(|step| ((graph.find(step.from), graph.find(step.to)), step.rule)).collect();
+        let rules = graph.rules_by_edge();
         let picks = seen.chosen.map_or(&nothing, |chosen| &chosen.picks);
         let names =
             authoring::values(seen).into_iter().rev().map(|value| (graph.find(value.class), value.name)).collect();
@@ -185,7 +184,7 @@ impl Painter<'_> {
         let refinements = graph.refinements(class).enumerate();
         let refinements = refinements.filter(|(index, to)| *index < MAX_ALTERNATIVES || picks.nodes.contains_key(to));
         let refinement =
-            |(_, to): (usize, Id)| Refinement { to: to.into(), rule: self.rules.get(&(class, to)).copied().flatten() };
+            |(_, to): (usize, Id)| Refinement { to: to.into(), rule: self.rules.get(&(class, to)).copied() };
         let painted = Class {
             name: self.name(class),
             ty: if graph.node(class).is_statement() { "statement".to_owned() } else { graph.ty(class).to_string() },

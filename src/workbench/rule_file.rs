@@ -27,7 +27,7 @@ impl RuleFile {
             bytes => bytes.with_context(|| format!("cannot read {name}"))?,
         };
         let text = str::from_utf8(&bytes).with_context(|| format!("{name} is not UTF-8 text"))?;
-        Ok(Some(Source::new("", text).text.replace('\r', "\n")))
+        Ok(Some(Source::new("", text).text.to_string()))
     }
 
     pub(super) fn write(&self, text: &str) -> anyhow::Result<()> {

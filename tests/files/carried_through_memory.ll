@@ -2,6 +2,7 @@
 ; RUN: --cost aie2
 ; LACKS: x i32>
 ; SAYS: not vectorized
+; SAYS: as vectors, these
 define void @prefix_sum(ptr %x) {
 entry:
   br label %loop

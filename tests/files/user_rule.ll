@@ -14,3 +14,5 @@ define i32 @f(i32 %x, i32 %y) {
 ; A report must not take the place of another file that the command names.
 ; RUN: --cost aie2 -o /dev/null --egraph /dev/null
 ; FAILS: would be overwritten
+; RUN: --cost aie2 --rules user_rule.rules --egraph ./user_rule.rules
+; FAILS: would be overwritten

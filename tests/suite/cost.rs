@@ -75,3 +75,13 @@ fn cost_gives_each_loop_as_json_or_as_a_table() {
     let table = run("cost -", MODULE).1;
     assert!(table.contains("loop 1 (%loop): 64 trips x 2 cycles, zero-overhead"), "{table}");
 }
+
+#[test]
+fn verify_lays_a_module_out_as_its_model_does() {
+    let module =
+        |step: &str| format!("define ptr @f(ptr %p) {{\n%q = getelementptr {step}, ptr %p, i32 1\nret ptr %q\n}}");
+    let before = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&before, module("ptr")).unwrap();
+    let verify = |options: &str| run(&format!("verify {} -{options}", before.path().display()), &module("i32")).0;
+    assert_eq!((verify(""), verify(" --cost aie2")), (1, 0));
+}

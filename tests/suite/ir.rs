@@ -55,7 +55,9 @@ fn line_ends_marks_and_tabs_change_nothing() {
     let clean = reprint(parse(RARE));
     assert_eq!(reprint(parse(&format!("\u{feff}{}", RARE.trim_end().replace('\n', "\r\n")))), clean);
     assert_eq!(reprint(parse(&RARE.replace('\n', "\r"))), clean);
-    assert_eq!(reprint(parse(&RARE.replace('\n', "\r\r\n"))), clean);
+    assert_eq!(reprint(parse(&(RARE.trim_end().replace('\n', "\r") + "\n"))), clean);
+    let doubled = reprint(parse(&RARE.replace('\n', "\r\r\n")));
+    assert_eq!(reprint(parse(&doubled)), doubled);
     assert_eq!(reprint(parse(&TYPED.replace("\n  ", "\n\t"))), reprint(parse(TYPED)));
 }
 

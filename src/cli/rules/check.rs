@@ -2,7 +2,7 @@
 
 use super::counted;
 use crate::cli::files;
-use crate::cli::optimize::{Settings, read_rules};
+use crate::cli::settings::{Settings, read_rules};
 use aie_eqsat::authoring;
 use aie_eqsat::diagnostic::Diagnostic;
 use aie_eqsat::rules::language;

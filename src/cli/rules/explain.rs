@@ -2,7 +2,7 @@
 
 use super::trial;
 use crate::cli::files;
-use crate::cli::optimize::Settings;
+use crate::cli::settings::Settings;
 use aie_eqsat::authoring::{self, Explainer};
 use aie_eqsat::diagnostic::Source;
 use aie_eqsat::pipeline::{self, Error, Inspection, Options};

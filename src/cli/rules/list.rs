@@ -1,6 +1,6 @@
 //! `aie-eqsat rules list`.
 
-use crate::cli::optimize::read_rules;
+use crate::cli::settings::read_rules;
 use aie_eqsat::authoring::{self, Entry};
 use aie_eqsat::ops::FpMode;
 use std::fmt::Write;

@@ -2,7 +2,7 @@
 
 use super::counted;
 use crate::cli::files;
-use crate::cli::optimize::{Settings, read_rules};
+use crate::cli::settings::{Settings, read_rules};
 use aie_eqsat::authoring::{self, RuleTrial, Trial};
 use aie_eqsat::pipeline::Output;
 use aie_eqsat::report::FunctionReport;

@@ -4,7 +4,8 @@
 //! A mistake in the user's own options does stop the build, since it would otherwise switch the optimizer off unseen.
 
 use super::{FORMAT_VERSION, MANIFEST, Manifest, llc_in};
-use crate::cli::optimize::{Settings, compare_with_input};
+use crate::cli::optimize::compare_with_input;
+use crate::cli::settings::Settings;
 use crate::cli::{files, verify::describe};
 use aie_eqsat::cost::{Model, ModelError};
 use aie_eqsat::pipeline::{self, Error, Options, Output};

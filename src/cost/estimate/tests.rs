@@ -4,7 +4,7 @@ use crate::diagnostic::Source;
 /// The estimate of the last function in a text.
 fn estimate_with(text: &str, overrides: &[&str]) -> Estimate {
     let overrides: Vec<_> = overrides.iter().map(|text| text.to_string()).collect();
-    let (model, module) = Model::with_module(&Source::new("test.ll", text), Some("aie2"), &overrides).unwrap();
+    let (module, model) = crate::pipeline::load(&Source::new("test.ll", text), Some("aie2"), &overrides).unwrap();
     estimate(&model, &module, module.functions.iter().rfind(|function| !function.is_declaration()).unwrap())
 }
 

@@ -26,8 +26,14 @@ use graph::Graph;
 const PRUNING_ROUNDS: usize = 4;
 
 /// How many functions of one module each get the whole budget, and the most that share one.
-const FULL_BUDGETS: u64 = 4;
-const MAX_SHARERS: u64 = 16;
+const FULL_BUDGETS: usize = 4;
+const MAX_SHARERS: usize = 16;
+
+/// A search that stalls is unlikely to finish. So the budget is cut into parts, and after the first few it is topped
+/// up to one part each time that the gap has shrunk by a share of itself.
+const BUDGET_PARTS: u64 = 5;
+const FIRST_PARTS: u64 = 2;
+const EARNING_SHARE: u64 = 8;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Exact {
@@ -57,16 +63,15 @@ impl Default for Exact {
 
 impl Exact {
     /// The budget for one of several functions. Beyond a few they share it, which bounds the time for a large module.
-    pub fn for_one_of(functions: usize) -> Exact {
-        let sharers = (functions as u64).div_ceil(FULL_BUDGETS).clamp(1, MAX_SHARERS);
+    pub fn for_one_of<T>(functions: impl Iterator<Item = T>) -> Exact {
+        let sharers = functions.step_by(FULL_BUDGETS).take(MAX_SHARERS).count().max(1) as u64;
         Exact { budget: Exact::default().budget / sharers, ..Exact::default() }
     }
 
     /// A solution that costs no more than `start`, with a true lower bound even if the budget ends.
     pub fn improve(&self, problem: &Problem, start: Solution) -> Solution {
-        // A search that stalls is unlikely to finish, so most of the budget is given only while the gap keeps closing.
-        let (allowance, grain) = (self.budget.div_ceil(5), self.grain);
-        let budget = self.budget.min(2 * allowance);
+        let (allowance, grain) = (self.budget.div_ceil(BUDGET_PARTS), self.grain.max(1));
+        let budget = self.budget.min(FIRST_PARTS * allowance);
         let mut progress = Progress {
             problem,
             best: start,
@@ -125,7 +130,8 @@ impl Progress<'_> {
         let gap = self.bar() - self.best.lower_bound;
         if gap <= self.next_gap {
             let earned = self.allowance.saturating_sub(self.budget).min(self.reserve);
-            (self.budget, self.reserve, self.next_gap) = (self.budget + earned, self.reserve - earned, gap - gap / 8);
+            (self.budget, self.reserve, self.next_gap) =
+                (self.budget + earned, self.reserve - earned, gap - gap / EARNING_SHARE);
         }
     }
 

@@ -29,7 +29,7 @@ pub fn cheapest_to_remake(function: &Function, frequencies: &[f64]) -> Vec<Const
     for block in function.block_ids() {
         let mut last_uses: FxHashMap<&Constant, usize> = FxHashMap::default();
         for (position, (_, inst)) in function.insts_of(block).enumerate() {
-            let constants = inst.operands.iter().filter_map(Value::as_constant);
+            let constants = inst.data_operands().iter().filter_map(Value::as_constant);
             for constant in constants.filter(|constant| Repeated::of(constant).is_some()) {
                 let number = *numbers.entry(constant).or_insert(costs.len());
                 costs.resize(costs.len().max(number + 1), (0.0, constant));
@@ -63,7 +63,7 @@ impl Repeated {
     }
 }
 
-pub fn remake_constants(function: &mut Function, constants: &[Constant], intrinsics: &Remake, vector_bits: u32) {
+pub fn remake_constants(function: &mut Function, constants: &[Constant], intrinsics: &Remake, register: Type) {
     let wanted: FxHashSet<Value> = constants.iter().cloned().map(Value::Constant).collect();
     let mut derived = FxHashSet::default();
     for (id, inst) in
@@ -78,7 +78,6 @@ pub fn remake_constants(function: &mut Function, constants: &[Constant], intrins
             derived.insert(id);
         }
     }
-    let register = Type::I32.with_lanes(vector_bits / 32);
     let mut remaker =
         Remaker { function, intrinsics, register, wanted, derived, made: FxHashMap::default(), order: Vec::new() };
     for block in remaker.function.block_ids() {
@@ -106,8 +105,7 @@ pub fn remake_constants(function: &mut Function, constants: &[Constant], intrins
 
 impl Remaker<'_> {
     fn operands(&mut self, inst: &Inst) -> Vec<Value> {
-        let masks = usize::from(inst.is_simple("shufflevector"));
-        let (values, mask) = inst.operands.split_at(inst.operands.len() - masks);
+        let (values, mask) = inst.operands.split_at(inst.data_operands().len());
         values
             .iter()
             .map(|operand| self.remade(operand).map_or(operand.clone(), Value::Inst))

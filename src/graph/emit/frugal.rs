@@ -50,7 +50,7 @@ fn items(function: &Function, model: &Model, body: &[InstId]) -> Vec<Item> {
         let mut reads: SmallVec<[usize; 3]> = after.iter().map(|&operand| items[operand].owner).collect();
         reads.sort_unstable();
         reads.dedup();
-        reads.retain(|owner| items[*owner].bits > 0);
+        reads.retain(|owner| items[*owner].bits > 0 && !matches!(inst.opcode, Opcode::Debug(_)));
         let bits = model.vector_register_bits(inst.ty);
         let is_narrower = |owner: usize| bits > 0 && bits < items[owner].bits && effects(inst) == Effects::Pure;
         let is_view = matches!(inst.opcode, Opcode::ExtractValue(_)) || inst.is_simple("bitcast");
@@ -78,7 +78,7 @@ fn items(function: &Function, model: &Model, body: &[InstId]) -> Vec<Item> {
 /// A load or a division counts as reading the control registers: each stays between the effects around it.
 fn effects(inst: &Inst) -> Effects {
     match (&inst.opcode, Op::of(inst)) {
-        (Opcode::Gep(_) | Opcode::ExtractValue(_), _) => Effects::Pure,
+        (Opcode::Gep(_) | Opcode::ExtractValue(_) | Opcode::Debug(_), _) => Effects::Pure,
         (Opcode::Load { .. }, _) if !inst.flags.contains(Flags::VOLATILE) => Effects::ReadsControl,
         (_, Some(op)) if op.is_convergent() => Effects::Ordered,
         (_, Some(op)) if op.may_trap() && op.effects() == Effects::Pure => Effects::ReadsControl,

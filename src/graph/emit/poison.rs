@@ -4,7 +4,7 @@
 //! intrinsics take every vector in one type. So whatever could make poison that reaches such a cast is disarmed.
 
 use crate::cost::Model;
-use crate::ir::{Constant, Flags, Function, Inst, InstId, Lane, Opcode, Value};
+use crate::ir::{BlockId, Constant, Flags, Function, Inst, InstId, Lane, Opcode, Type, Value};
 use crate::ops::Op;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -19,26 +19,40 @@ pub(super) fn contain(function: &mut Function, model: &Model, casts: &[InstId]) 
     };
     let mut pending: Vec<InstId> = casts.iter().copied().filter(widens).collect();
     let (mut seen, mut to_freeze) = (FxHashSet::default(), FxHashSet::default());
+    let can_freeze = |ty: Type| model.price("freeze", ty, &[ty], &[]).legal().is_some();
     while let Some(id) = pending.pop() {
-        let inst = &mut function[id];
-        if !seen.insert(id) || !passes_poison(inst) {
+        if !seen.insert(id) || !passes_poison(&function[id]) {
             continue;
         }
-        inst.flags -= PROMISES;
-        if makes_poison(inst) && model.price("freeze", inst.ty, &[inst.ty], &[]).legal().is_some() {
-            to_freeze.insert(id);
+        function[id].flags -= PROMISES;
+        if makes_poison(function, &function[id]) && can_freeze(function[id].ty) {
+            to_freeze.insert(Value::Inst(id));
             continue;
         }
-        let data = inst.arguments().len() - usize::from(inst.is_simple("shufflevector"));
-        for operand in &mut inst.operands[..data] {
-            match operand {
-                Value::Inst(source) => pending.push(*source),
-                Value::Constant(constant) => without_poison(constant),
-                Value::Param(_) => {}
+        // A scalar that goes into every lane has no neighbour to spoil.
+        let is_insertion = function[id].is_simple("insertelement");
+        for index in 0..function[id].data_operands().len() {
+            let operand = function[id].operands[index].clone();
+            let ty = function.type_of(&operand);
+            if comes_from_outside(function, &operand) && (ty.is_vector() || is_insertion) && can_freeze(ty) {
+                to_freeze.insert(operand);
+            } else if let Value::Constant(constant) = &mut function[id].operands[index] {
+                without_poison(constant);
+            } else {
+                pending.extend(operand.as_inst());
             }
         }
     }
     freeze(function, &to_freeze);
+}
+
+/// Whether another function could have made it poison.
+fn comes_from_outside(function: &Function, value: &Value) -> bool {
+    match *value {
+        Value::Param(index) => !function.params[index as usize].has_attribute("noundef"),
+        Value::Inst(id) => matches!(function[id].opcode, Opcode::Call(_)) && Op::of(&function[id]).is_none(),
+        Value::Constant(_) => false,
+    }
 }
 
 /// Memory holds only bits, and a pointer that is poison may not be used at all.
@@ -49,14 +63,14 @@ fn passes_poison(inst: &Inst) -> bool {
 }
 
 /// Whether it can give poison from operands that are not, even without flags.
-fn makes_poison(inst: &Inst) -> bool {
+fn makes_poison(function: &Function, inst: &Inst) -> bool {
     let last = inst.arguments().last().and_then(Value::as_constant);
     let is_below = |limit: u32| last.and_then(Constant::as_splat).is_some_and(|bits| bits < limit.into());
     match &inst.opcode {
         Opcode::Simple(name) => match name.as_str() {
             "fptosi" | "fptoui" => true,
             "shl" | "lshr" | "ashr" => !is_below(inst.ty.lane_bits()),
-            "extractelement" | "insertelement" => last.is_none(),
+            "extractelement" | "insertelement" => !is_below(function.type_of(&inst.operands[0]).lanes),
             "shufflevector" => {
                 last.and_then(Constant::lanes).is_some_and(|lanes| lanes.iter().any(|lane| lane.bits().is_none()))
             }
@@ -78,22 +92,24 @@ fn without_poison(constant: &mut Constant) {
     }
 }
 
-fn freeze(function: &mut Function, values: &FxHashSet<InstId>) {
+fn freeze(function: &mut Function, values: &FxHashSet<Value>) {
     let mut frozen = FxHashMap::default();
     for block in function.block_ids().filter(|_| !values.is_empty()) {
-        for id in std::mem::take(&mut function.blocks[block.index()].insts) {
-            function.blocks[block.index()].insts.push(id);
-            if values.contains(&id) {
-                let copy = function.add_inst(Inst::new(Opcode::simple("freeze"), function[id].ty, Vec::new()));
+        let params = (0..function.params.len() as u32).filter(|_| block == BlockId::ENTRY).map(Value::Param);
+        let insts = std::mem::take(&mut function.blocks[block.index()].insts);
+        for value in params.chain(insts.into_iter().map(Value::Inst)) {
+            function.blocks[block.index()].insts.extend(value.as_inst());
+            if values.contains(&value) {
+                let copy = function.add_inst(Inst::new(Opcode::simple("freeze"), function.type_of(&value), Vec::new()));
                 function.blocks[block.index()].insts.push(copy);
-                frozen.insert(id, copy);
+                frozen.insert(value, copy);
             }
         }
     }
     for operand in function.insts.iter_mut().flat_map(|inst| &mut inst.operands).filter(|_| !frozen.is_empty()) {
-        if let Some(&copy) = operand.as_inst().and_then(|id| frozen.get(&id)) {
+        if let Some(&copy) = frozen.get(operand) {
             *operand = Value::Inst(copy);
         }
     }
-    frozen.into_iter().for_each(|(id, copy)| function[copy].operands.push(Value::Inst(id)));
+    frozen.into_iter().for_each(|(value, copy)| function[copy].operands.push(value));
 }

@@ -30,10 +30,10 @@ impl Scopes {
             return;
         }
         // The input may be an earlier output, whose scopes these must not join.
-        let is_taken = |prefix: &String| module.source.text.contains(prefix.as_str());
-        let prefix =
-            (0..).map(|run| format!("\"aie-eqsat.{run}.")).find(|prefix| !is_taken(prefix)).unwrap_or_default();
-        let scope = |nest: u32| format!(r#"!{{!{{!{prefix}{nest}", !{{!"aie-eqsat"}}}}}}"#);
+        let earlier =
+            module.source.after_each("\"aie-eqsat.").filter_map(|name| name.split('.').next()?.parse::<u32>().ok());
+        let run = earlier.max().map_or(0, |last| u64::from(last) + 1);
+        let scope = |nest: u32| format!(r#"!{{!{{!"aie-eqsat.{run}.{nest}", !{{!"aie-eqsat"}}}}}}"#);
         let (cfg, mut starts) = (Cfg::new(function), BTreeMap::new());
         for &block in &cfg.order {
             for id in function[block].insts.clone() {

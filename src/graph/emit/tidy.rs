@@ -58,7 +58,8 @@ fn sole_successor(function: &Function, block: BlockId) -> Option<BlockId> {
 fn skip_empty_blocks(function: &mut Function) {
     let cfg = Cfg::new(function);
     for &block in cfg.order.iter().rev() {
-        if let (&[from], &[jump], Some(next)) = (cfg.predecessors(block), &function[block].insts[..], sole_successor(function, block))
+        if let (&[from], &[jump]) = (cfg.predecessors(block), &function[block].insts[..])
+            && let Some(next) = sole_successor(function, block)
             && function[jump].metadata.iter().all(|(kind, _)| *kind == "dbg")
             && function.terminator(from).opcode == Opcode::Br
             && !function.successors(from).contains(&next)

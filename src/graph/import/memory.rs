@@ -9,6 +9,8 @@ use std::collections::VecDeque;
 
 /// Bounds the accesses that each store is compared with, which keeps long blocks linear.
 const MAX_REMEMBERED: usize = 48;
+/// Bounds the latest loads that a loop may take up again, such as the taps of a filter.
+const MAX_UNCHANGED: usize = 80;
 
 pub(super) type Loads = Vec<(Address, u64, Id)>;
 
@@ -65,7 +67,8 @@ impl Importer<'_, '_> {
         }
         let place = self.statement(Kind::Mark, &[]);
         let value = self.graph.load(inst.ty, pointer, access, place);
-        if !inst.ty.is_vector() && self.memory.unchanged.len() < MAX_REMEMBERED {
+        if !inst.ty.is_vector() {
+            self.memory.unchanged.drain(..self.memory.unchanged.len().saturating_sub(MAX_UNCHANGED - 1));
             self.memory.unchanged.push((address.clone(), self.size_of(inst.ty), value));
         }
         self.memory.remember(address, self.size_of(inst.ty), value);
@@ -168,7 +171,10 @@ impl Importer<'_, '_> {
 
     /// Drivers delete every `align`, after which LLVM assumes the natural one. Arithmetic can show that up.
     fn is_false_claim(&mut self, address: &Address, base: Alignment, claim: Alignment) -> bool {
-        let is_index = |atom: Id| matches!(self.graph.definition(atom).kind, Kind::Var(var) if self.graph.var(var).source == VarSource::Index && self.graph.range(atom).max > 0);
+        let is_index = |atom: Id| match self.graph.definition(atom).kind {
+            Kind::Var(var) => self.graph.var(var).source == VarSource::Index && self.graph.range(atom).max > 0,
+            _ => false,
+        };
         let mut strides =
             address.offset.terms.iter().filter(|(monomial, _)| matches!(monomial[..], [atom] if is_index(atom)));
         let steps_off = strides.any(|(_, stride)| stride % i64::from(claim.modulus) != 0);

@@ -127,7 +127,10 @@ pub(super) fn define(v: &mut Vocabulary) {
                 && vector.is_float() == is_float
                 && matches!(vector.lane_bits(), 8 | 16 | 32 | 64)
         };
-        let is_shape = |shape: &[Type]| matches!(*shape, [Type::I32, Type::I32, Type::I32, offset, Type::I32] if offset.lane_type() == Type::I16);
+        let is_shape = |shape: &[Type]| match *shape {
+            [Type::I32, Type::I32, Type::I32, offset, Type::I32] => offset.lane_type() == Type::I16,
+            _ => false,
+        };
         v.typed_by(&format!("{READ}{letter}"), move |operands, stated| match (operands, required(stated)?) {
             ([vector, shape @ ..], part) if holds_lanes(*vector, part) && is_shape(shape) => Ok(part),
             _ => Err("takes a vector of the result's element, three i32, an i16 offset and an i32".to_owned()),

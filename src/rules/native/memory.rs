@@ -90,7 +90,10 @@ fn plain_address(graph: &mut Graph, _: &mut Context, id: Id) {
     let Some(&pointer) = graph.node(id).children.last() else { return };
     let is_plain =
         |source: Type| source == Type::I8 || matches!(source.as_compound(), Some(Compound::Array(_, Type::I8)));
-    let may_gain = matches!(graph.definition(pointer).kind, Kind::Gep { source, .. } if !is_plain(source) || graph.origin_of(id).rule.is_none());
+    let may_gain = match graph.definition(pointer).kind {
+        Kind::Gep { source, .. } => !is_plain(source) || graph.origin_of(id).rule.is_none(),
+        _ => false,
+    };
     if may_gain && word_bytes(graph).is_some() && graph.index_bits(pointer) <= 32 {
         let address = graph.address_of(pointer);
         let plain = graph.pointer_at(&address);

@@ -99,8 +99,7 @@ fn has_model_sub_group(graph: &Graph) -> bool {
     let (module, size) = (graph.module, graph.model.sub_group);
     let attached = graph.function.suffix.split_once("!intel_reqd_sub_group_size ");
     let attached = attached.and_then(|(_, rest)| module.metadata(rest.split(' ').next()?));
-    let listed =
-        ["!\"sub_group_size\",", "!\"requiredSubGroupSize\","].map(|key| module.source.text.split(key).skip(1));
+    let listed = ["!\"sub_group_size\",", "!\"requiredSubGroupSize\","].map(|key| module.source.after_each(key));
     let number = |text: &str| text.split_once("i32 ")?.1.split('}').next()?.trim().parse::<u32>().ok();
     size == 0
         || attached

@@ -6,7 +6,7 @@
 use crate::cost::Model;
 use crate::ir::{BlockId, Constant, Flags, Function, Inst, InstId, Module, Opcode, Type, Value};
 use crate::ops::Op;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::BTreeSet;
 
 /// The additions and phis that feed one `llvm.vector.reduce`.
@@ -23,10 +23,13 @@ struct Unpacker {
 }
 
 pub(super) fn unpack_sums(_: &Module, model: &Model, input: &Function) -> Option<Function> {
-    let reductions = input.placed_insts().filter_map(|(id, inst)| Some((id, web_of(model, input, inst)?)));
+    let mut claimed = FxHashSet::default();
+    let reductions =
+        input.placed_insts().filter_map(|(id, inst)| Some((id, web_of(model, input, inst, &mut claimed)?)));
     let mut webs: Vec<(InstId, Web)> = reductions.collect();
     let mut users: FxHashMap<InstId, Vec<InstId>> = FxHashMap::default();
-    for (user, inst) in input.placed_insts().filter(|_| !webs.is_empty()) {
+    let is_debug = |inst: &Inst| matches!(inst.opcode, Opcode::Debug(_));
+    for (user, inst) in input.placed_insts().filter(|(_, inst)| !webs.is_empty() && !is_debug(inst)) {
         inst.operands.iter().filter_map(Value::as_inst).for_each(|used| users.entry(used).or_default().push(user));
     }
     webs.retain(|(reduce, Web { members, .. })| {
@@ -37,13 +40,17 @@ pub(super) fn unpack_sums(_: &Module, model: &Model, input: &Function) -> Option
         Unpacker { function: Function { original: None, ..input.clone() }, before: FxHashMap::default() };
     webs.iter().for_each(|(reduce, web)| unpacker.unpack(input, *reduce, web));
     let Unpacker { mut function, mut before } = unpacker;
+    let members: FxHashSet<InstId> = webs.iter().flat_map(|(_, web)| &web.members).copied().collect();
+    let names_member = |inst: &Inst| inst.operands.iter().filter_map(Value::as_inst).any(|id| members.contains(&id));
     for block in &mut function.blocks {
+        block.insts.retain(|&id| !(is_debug(&input[id]) && names_member(&input[id])));
         block.insts = block.insts.iter().flat_map(|id| before.remove(id).into_iter().flatten().chain([*id])).collect();
     }
     Some(function)
 }
 
-fn web_of(model: &Model, function: &Function, reduce: &Inst) -> Option<Web> {
+/// `claimed` has the members of all webs so far. Two that share one are both rejected, so it is walked only once.
+fn web_of(model: &Model, function: &Function, reduce: &Inst, claimed: &mut FxHashSet<InstId>) -> Option<Web> {
     let step = match Op::of(reduce)?.name().strip_prefix("llvm.vector.reduce.")? {
         "fadd" if reduce.flags.contains(Flags::REASSOC) => Op::named("fadd"),
         name @ ("add" | "mul" | "and" | "or" | "xor") => Op::named(name),
@@ -63,6 +70,7 @@ fn web_of(model: &Model, function: &Function, reduce: &Inst) -> Option<Web> {
                 || (Op::of(&function[id]) == Some(step) && function[id].flags.contains(flags))
         };
         if let Some(id) = value.as_inst().filter(is_member).filter(|&id| members.insert(id)) {
+            claimed.insert(id).then_some(())?;
             pending.extend(function[id].arguments());
         }
     }

@@ -12,6 +12,9 @@ use smallvec::SmallVec;
 const MAX_TERMS: usize = 200_000;
 const MAX_DEPTH: u32 = 600;
 
+const UNEVEN: Refusal =
+    "an address depends on data, or does not move in even steps; a copy into a plain row would free the rest";
+
 impl Lifter<'_, '_> {
     pub(super) fn apply(&mut self, name: &str, flags: Flags, ty: Type, operands: &[ExprId]) -> ExprId {
         let op = Op::named(name).expect("the vocabulary has every LLVM instruction");
@@ -53,10 +56,7 @@ impl Lifter<'_, '_> {
             let known = self.kernel.alignments.entry(address.base).or_insert(access.base);
             *known = known.best(access.base);
         }
-        Ok(Location {
-            base: address.base,
-            offset: offset.ok_or("an address depends on data, or does not move in even steps; a copy into a plain row would free the rest")?,
-        })
+        Ok(Location { base: address.base, offset: offset.ok_or(UNEVEN)? })
     }
 
     pub(super) fn lane(&mut self, class: Id, lane: u32, depth: u32) -> Result<ExprId, Refusal> {

@@ -18,7 +18,7 @@ const TOO_LARGE: Refusal = "its body is too large to re-roll";
 pub const CARRIED: Refusal =
     "a value that one trip hands to the next is not a reduction; a loop of its own would free the rest";
 pub const DEPENDENT: Refusal =
-    "one trip uses memory that another writes; a separate buffer for the output would lift that";
+    "one trip uses memory that another writes; unless it needs that result, a separate output would lift that";
 
 /// Consecutive statements, as import made them.
 pub struct Run {

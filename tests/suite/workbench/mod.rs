@@ -136,6 +136,18 @@ fn a_comparison_says_why_a_rule_did_nothing() {
 }
 
 #[test]
+fn a_preview_has_a_result_but_no_proof_of_optimality() {
+    let edit = json!({"ir": SAMPLE_IR, "rules": SAMPLE_RULES, "fp": "exact"});
+    let bench = Bench::start(&[]);
+    let [preview, analysis] =
+        ["preview", "analyze"].map(|path| bench.ask(path, &edit)["functions"][0]["report"].take());
+    assert_eq!(
+        (&preview["changed"], &preview["optimal"], &analysis["optimal"]),
+        (&json!(true), &json!(false), &json!(true))
+    );
+}
+
+#[test]
 fn a_runaway_rule_is_stopped_by_its_budget() {
     let ir = "target triple = \"aie2\"\ndefine i32 @f(i32 %a, i32 %b) {\n  %y = add i32 %a, %b\n  ret i32 %y\n}";
     let analysis = Bench::start(&["--node-budget", "900"]).analyze(ir, "rule grow:  a: i32 + b => (a + 1) + (b - 1)");

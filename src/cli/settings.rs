@@ -1,0 +1,73 @@
+//! The options that decide what the optimizer does, for every command that runs it.
+
+use super::files;
+use super::target::Target;
+use aie_eqsat::ops::FpMode;
+use aie_eqsat::pipeline::{ExtractorKind, Options};
+use aie_eqsat::rules::Budget;
+use aie_eqsat::rules::language::{self, Rule};
+use anyhow::Context;
+use std::path::{Path, PathBuf};
+
+#[derive(clap::Args, Clone)]
+pub struct Settings {
+    #[command(flatten)]
+    target: Target,
+    /// How far floating-point results may depart from LLVM's LangRef
+    #[arg(long, value_enum, default_value_t, value_name = "MODE")]
+    fp: FpMode,
+    /// Add the rules of a file, or of each .rules file in a folder
+    #[arg(long = "rules", value_name = "PATH")]
+    pub rule_paths: Vec<PathBuf>,
+    /// Leave out a rule or a family of rules
+    #[arg(long = "disable", value_name = "FAMILY|RULE")]
+    disabled: Vec<String>,
+    /// How to choose a program from the e-graph
+    #[arg(long, value_enum, default_value_t)]
+    extractor: ExtractorKind,
+    /// How many nodes optional rules may add to each function's e-graph
+    #[arg(long, value_name = "NODES", default_value_t = Budget::default().nodes)]
+    node_budget: usize,
+    /// Emit every function from its e-graph, even where the input was as good
+    #[arg(long)]
+    rewrite_all: bool,
+}
+
+impl Settings {
+    pub fn into_options(self) -> anyhow::Result<Options> {
+        let Settings {
+            target: Target { cost, overrides },
+            fp,
+            rule_paths,
+            disabled,
+            extractor,
+            node_budget,
+            rewrite_all,
+        } = self;
+        let mut rules = Vec::new();
+        for path in &rule_paths {
+            rules.extend(read_rules(path)?);
+        }
+        let budget = Budget { nodes: node_budget, ..Budget::default() };
+        Ok(Options { cost, overrides, fp, rules, disabled, extractor, budget, rewrite_all, advise: false })
+    }
+
+    /// The files and folders that these settings may name.
+    pub fn paths(&self) -> impl Iterator<Item = &Path> {
+        self.rule_paths.iter().map(PathBuf::as_path).chain(self.target.cost.as_deref().map(Path::new))
+    }
+}
+
+/// The rules of a file, or of each `.rules` file in a folder.
+pub fn read_rules(path: &Path) -> anyhow::Result<Vec<Rule>> {
+    if !path.is_dir() {
+        return Ok(language::parse(&files::read_text(path)?)?);
+    }
+    let entries =
+        path.read_dir().and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect::<std::io::Result<Vec<_>>>());
+    let mut paths = entries.with_context(|| format!("cannot read {}", path.display()))?;
+    paths.retain(|path| path.is_file() && path.extension().is_some_and(|extension| extension == "rules"));
+    anyhow::ensure!(!paths.is_empty(), "{} holds no .rules file", path.display());
+    paths.sort();
+    Ok(paths.iter().map(|path| read_rules(path)).collect::<anyhow::Result<Vec<_>>>()?.concat())
+}
