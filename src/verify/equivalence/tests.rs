@@ -254,6 +254,33 @@ fn the_factors_of_a_fast_reduction_may_overflow_on_the_way() {
 }
 
 #[test]
+fn a_product_that_is_subnormal_on_the_way_may_be_flushed() {
+    let rounds_up = "fmul bfloat 0xR00FF, 0xR3F00";
+    let dips = "call bfloat @llvm.vector.reduce.fmul.v2bf16(bfloat 0xR0080, <2 x bfloat> <bfloat 0.5, bfloat 4.0>)";
+    for (product, is_flushable) in [(rounds_up, true), (dips, true), ("fmul bfloat 0xR0100, 0xR3F00", false)] {
+        let (before, zero) = (function("bfloat", &format!("%z = {product}")), [(product, "freeze bfloat 0.0")]);
+        check(&before, &zero, "different");
+        check_under(FpMode::Flush, &before, &zero, if is_flushable { "same" } else { "different" });
+    }
+}
+
+#[test]
+fn a_product_of_loose_factors_is_bounded() {
+    let body = "%v = insertelement <2 x float> <float 3.0, float 0.25>, float %x, i32 0
+        %s = fadd reassoc <2 x float> %v, <float 0.5, float 0.5>
+        %z = call float @llvm.vector.reduce.fmul.v2f32(float 2.0, <2 x float> %s)";
+    check(&function("float", body), &[("%s", "%sums")], "same");
+    check(&function("float", body), &[("float 2.0", "float 2.5")], "different");
+}
+
+#[test]
+fn what_is_left_of_an_overwritten_nan_is_free() {
+    let before = "define void @f(ptr %p, ptr %q) {\nstore bfloat 0xR7FC0, ptr %p\nstore i8 0, ptr %p\nstore i8 1, ptr %q\nret void\n}";
+    check(before, &[("0xR7FC0", "0xRFFFF")], "same");
+    check(&before.replace("0xR7FC0", "0xR7F00"), &[("0xR7F00", "0xRFF00")], "different");
+}
+
+#[test]
 fn contraction_allows_the_fused_result() {
     let unfused = function("float", "%p = fmul float %x, %y\n%z = fadd float %p, %w");
     let fused = "call float @llvm.fma.f32(float %x, float %y, float %w)";

@@ -85,6 +85,8 @@ pub struct Byte {
     pub place: u8,
     pub size: u8,
     pub float: Option<Float>,
+    /// Whether that lane was a NaN, whose bits stay free even when some are overwritten.
+    is_in_nan: bool,
     object: u16,
     /// Since the last event.
     pub is_written: bool,
@@ -204,7 +206,7 @@ impl<'a> World<'a> {
             let byte = self.pages.get_mut(at);
             if byte.state == State::Unset {
                 // Unlike a NaN that the program stored, one that it was given has definite bits.
-                *byte = Byte { float: None, ..made };
+                *byte = Byte { float: None, is_in_nan: false, ..made };
             }
         }
         *self.pages.get_mut(address)
@@ -223,12 +225,13 @@ fn split(size: u64, ty: Type, Lane { cell, slack }: Lane) -> impl Iterator<Item 
         Pointer { object, address: bits } = Pointer::unpack(bits);
     }
     let (poison, float, size) = (cell.poison.known().unwrap_or(0), format_of(ty), size as u8);
+    let is_in_nan = float.is_some_and(|float| is_nan(float, bits));
     // What pads a lane to whole bytes is not specified.
     let undef = cell.undef | !low_bits(u64::MAX, cell.bits.width());
     (0..size).map(move |place| {
         let part = |whole: u64| (whole >> (8 * place)) as u8;
         let (bits, poison, undef, ends) = (part(bits), part(poison), part(undef), [part(ends[0]), part(ends[1])]);
-        Byte { state, bits, poison, undef, ends, place, size, float, object, is_written: false }
+        Byte { state, bits, poison, undef, ends, place, size, float, is_in_nan, object, is_written: false }
     })
 }
 
@@ -274,7 +277,7 @@ impl Memory {
                 (bits | placed(byte.bits), poison | placed(byte.poison), undef | placed(byte.undef));
             (ends, object) = ([ends[0] | placed(byte.ends[0]), ends[1] | placed(byte.ends[1])], byte.object);
             let is_as_stored = (byte.place, byte.size, byte.float) == (place as u8, size as u8, float);
-            is_exact &= byte.state == State::Exact && (is_as_stored || !self.is_in_nan(address + place, byte));
+            is_exact &= byte.state == State::Exact && (is_as_stored || !byte.is_in_nan);
             is_within &= byte.state == State::Within && is_as_stored;
         }
         let slack = match (is_exact, is_within) {
@@ -286,19 +289,6 @@ impl Memory {
         let width = Lane::width(ty);
         let poison = Word::new(width, poison);
         Lane { cell: Cell { bits: Word::new(width, bits), poison, undef: low_bits(undef, width) }, slack }
-    }
-
-    #[inline]
-    fn is_in_nan(&self, address: u64, byte: Byte) -> bool {
-        byte.float.is_some_and(|float| {
-            let start = address.saturating_sub(byte.place.into());
-            is_nan(
-                float,
-                (start..start + u64::from(byte.size))
-                    .rev()
-                    .fold(0, |bits, at| bits << 8 | u64::from(self.own(at).bits)),
-            )
-        })
     }
 
     pub fn write(&mut self, world: &World, address: u64, size: u64, ty: Type, lane: Lane) {

@@ -3,8 +3,8 @@
 use super::range::{Ends, hull, is_nan, overlap, rank};
 use super::shape::{Class, Shape};
 use super::{Lane, Slack, Slacks};
-use crate::ir::{Flags, Type};
-use crate::ops::domain::float::to_f64;
+use crate::ir::{Flags, Float, Type};
+use crate::ops::domain::float::{from_f64, to_f64};
 use crate::ops::{self, Cell, Datum, format_of};
 use crate::verify::interpret::program::Compute;
 use smallvec::SmallVec;
@@ -99,12 +99,29 @@ impl Lanes<'_> {
                 {
                     true
                 }
-                (Class::Product, _) => shape.operands.iter().any(|ty| ty.lanes > shape.ty.lanes) && is_loose(1),
                 (Class::Quotient, _) => self.spans_zero(1, lane),
                 (Class::Compare, _) => (is_loose(0) || is_loose(1)) && overlap(shape.operands[0], range(0), range(1)),
                 (_, "copysign") => has_nan(1),
                 _ => false,
             }
+    }
+
+    /// Multiplies the ranges in turn. A product that is subnormal before it is rounded may be flushed.
+    pub fn product(&self, lane: usize, float: Float, flushes: bool) -> Ends {
+        let (ty, least_normal) = (self.shape.ty.lane_type(), to_f64(float, 1 << float.fraction_bits()));
+        let mut factors = self.ranges(lane).map(|(_, range)| range);
+        let first = factors.next()??;
+        factors.try_fold(first, |so_far, factor| {
+            let [left, right] = [so_far, factor?].map(|(low, high)| [low, high].map(|end| to_f64(float, end)));
+            let is_zero_times_infinity = |[low, high]: [f64; 2], other: [f64; 2]| {
+                low <= 0.0 && high >= 0.0 && other.iter().any(|end| end.is_infinite())
+            };
+            (!is_zero_times_infinity(left, right) && !is_zero_times_infinity(right, left)).then_some(())?;
+            let corners = [left[0] * right[0], left[0] * right[1], left[1] * right[0], left[1] * right[1]];
+            let ends = corners.map(|corner| from_f64(float, corner));
+            let flushed = corners.iter().any(|corner| flushes && corner.abs() < least_normal).then_some(0);
+            ends.into_iter().chain(flushed).try_fold((ends[0], ends[0]), |range, end| hull(ty, range, end))
+        })
     }
 
     /// Extends the range of an unfused `llvm.fmuladd` by that of a fused one, and of one whose product `flushes`.

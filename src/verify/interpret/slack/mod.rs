@@ -154,6 +154,18 @@ impl Latitude {
                 if matches!(shape.name, "fabs" | "copysign") && lanes.spans_zero(0, lane) {
                     range = range.and_then(|range| hull(shape.ty, range, 0));
                 }
+                // Corners show neither the steps of a reduction nor a product before its rounding.
+                let is_loose_reduction = || {
+                    slacks.last().is_some_and(|factors| {
+                        factors.len() > result.cells.len() && factors.iter().any(|&slack| slack != Slack::Exact)
+                    })
+                };
+                if shape.class == Class::Product && (flushes || is_loose_reduction()) {
+                    range = range.and_then(|range| {
+                        let (low, high) = lanes.product(lane, float, flushes)?;
+                        hull(shape.ty, hull(shape.ty, range, low)?, high)
+                    });
+                }
                 range = range.and_then(|range| self.add_error(&lanes, lane, float, range));
                 let is_extreme_of_zeros = matches!(shape.name, "minnum" | "maxnum" | "fmin" | "fmax")
                     && lanes
