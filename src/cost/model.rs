@@ -80,6 +80,12 @@ pub enum Syntax {
 pub struct Memory {
     pub program_bytes: u64,
     pub stack_bytes: u64,
+    /// How much of each a core may fill.
+    pub core_share: Share,
+    /// How much of each the functions of a module without a core may fill.
+    pub library_share: Share,
+    /// What the code that starts a core takes.
+    pub startup: Routine,
     /// The width of one load or store.
     pub access_bits: u32,
     /// A vector this wide or wider needs an address aligned to its size, or to `access_bits` if that is less.
@@ -98,6 +104,24 @@ pub struct Memory {
     pub bank_spaces: Vec<u32>,
     /// Whether two loads from one buffer count as from one bank.
     pub one_bank_per_object: bool,
+}
+
+/// Fractions of the program memory and of the stack.
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Share {
+    pub program: f64,
+    pub stack: f64,
+}
+
+/// The room that code outside the module takes once it is linked in.
+#[derive(Clone, Copy, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Routine {
+    /// Of program memory.
+    pub bytes: u32,
+    /// Of the stack, while it runs.
+    pub frame: u32,
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -208,6 +232,8 @@ pub(super) struct Row {
     pub bypass: bool,
     /// The cycles of a library routine, call and return included.
     pub call_cycles: Option<u32>,
+    /// The room that the library routine takes.
+    pub routine: Routine,
     /// Orders the operation against all memory accesses, this many cycles away.
     pub fence: Option<u8>,
     /// The size of each machine instruction.
@@ -226,6 +252,9 @@ impl Default for Memory {
         Memory {
             program_bytes: u64::MAX,
             stack_bytes: u64::MAX,
+            core_share: Share { program: 1.0, stack: 1.0 },
+            library_share: Share { program: 1.0, stack: 1.0 },
+            startup: Routine::default(),
             access_bits: 128,
             aligned_from_bits: u32::MAX,
             splits_scalars: false,
