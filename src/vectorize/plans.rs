@@ -38,6 +38,9 @@ pub fn offer_plans(graph: &mut Graph, context: &mut Context, run: &Run, class: I
     if graph.model.required_alignment(Type::I8.with_lanes(graph.model.vector_bits / 8)) == 1 {
         return Err("the cost model describes no vector memory");
     }
+    if run.statements.iter().any(|&statement| holds_unplanned(graph, context, statement)) {
+        return Err("its plan was withdrawn, because the checker found that it computes something else");
+    }
     let mut kernel = lift(graph, run)?;
     kernel.number = context.nests.len() as u32;
     if repeats_a_fold(&kernel) {
@@ -83,6 +86,21 @@ pub fn offer_plans(graph: &mut Graph, context: &mut Context, run: &Run, class: I
         context.plans.insert(whole, (class, "re-rolled, but scalar".into()));
     }
     Ok(())
+}
+
+/// Whether a statement is, or has inside it, a loop or a store that [`Context::unplanned`] names.
+fn holds_unplanned(graph: &Graph, context: &Context, statement: Id) -> bool {
+    let node = graph.node(statement);
+    let key = match node.kind {
+        Kind::Loop(info) => graph.loop_info(info).source.map(|(_, branch)| branch),
+        Kind::Store(_) => graph.origin_of(statement).inst,
+        _ => None,
+    };
+    if key.is_some_and(|inst| context.unplanned.contains(&inst)) {
+        return true;
+    }
+    let mut inner = node.children.iter().filter(|&&child| graph.node(child).is_statement());
+    inner.any(|&child| holds_unplanned(graph, context, child))
 }
 
 fn repays_a_guard(graph: &Graph, run: &Run) -> bool {

@@ -63,6 +63,9 @@ pub struct Context<'s> {
     pub roots: FxHashSet<Id>,
     /// Statements that are inside a nest with plans, and need none of their own.
     pub planned: FxHashSet<Id>,
+    /// The loops, by the branch that closes each, and the runs, by their first store, that must stay as the input has
+    /// them. A nest or run that holds one gets no plan.
+    pub unplanned: FxHashSet<InstId>,
     /// Classes with no legal form, for [`Stage::Rescue`].
     pub stranded: FxHashSet<Id>,
     /// Statements of the input with a plan that does the same in less code. Rules spend no more nodes on them.
@@ -86,6 +89,7 @@ impl<'s> Context<'s> {
             rules,
             roots: roots.iter().copied().collect(),
             planned,
+            unplanned: FxHashSet::default(),
             stranded,
             superseded,
             nests,
