@@ -7,7 +7,7 @@ use crate::ir::Type;
 
 /// How a reduction takes in a term.
 #[derive(Clone, Copy)]
-struct Step {
+pub struct Step {
     name: &'static str,
     flags: &'static str,
 }
@@ -58,7 +58,7 @@ impl Nest<'_, '_> {
         }
     }
 
-    fn step(&mut self, ty: Type) -> Step {
+    pub fn step(&mut self, ty: Type) -> Step {
         let choices = &mut *self.program.choices;
         match ty.is_float() {
             true => Step {
@@ -71,11 +71,11 @@ impl Nest<'_, '_> {
         }
     }
 
-    fn take_in(&mut self, step: Step, total: Operand, term: Operand) -> Operand {
+    pub fn take_in(&mut self, step: Step, total: Operand, term: Operand) -> Operand {
         self.program.writer.apply(step.name, step.flags, &[total, term])
     }
 
-    fn start(&mut self, ty: Type) -> Operand {
+    pub fn start(&mut self, ty: Type) -> Operand {
         if self.program.choices.one_in(3) { self.once(|nest| nest.expression(ty, 0)) } else { self.constant(ty) }
     }
 
@@ -116,7 +116,7 @@ impl Nest<'_, '_> {
     }
 
     /// What a reduction adds: often a product of two inputs, widened as in a dot product.
-    fn term(&mut self, ty: Type) -> Operand {
+    pub fn term(&mut self, ty: Type) -> Operand {
         if !self.program.choices.one_in(2) {
             return self.expression(ty, 1);
         }

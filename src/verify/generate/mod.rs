@@ -2,11 +2,13 @@
 
 mod carried;
 mod choices;
+mod counters;
 mod expression;
 mod intel;
 mod nest;
 mod operations;
 mod program;
+mod reloads;
 mod sweep;
 mod writer;
 

@@ -65,7 +65,11 @@ impl Nest<'_, '_> {
             0 => self.copies(|nest| nest.stores()),
             1 if self.program.choices.one_in(4) => self.reduction(1),
             1 if self.program.choices.one_in(12) => self.recurrence(),
+            1 if self.program.choices.one_in(10) => self.reload(),
+            1 if self.program.choices.one_in(10) => self.stored_reduction(),
+            1 if self.program.choices.one_in(10) => self.wide_counter(),
             2 if self.program.choices.one_in(8) => self.reduction(2),
+            2 if self.program.choices.one_in(6) => self.stale_copy(),
             _ => {
                 self.counted_loop(depth, Vec::new(), |nest, _| {
                     // A store before an inner loop may start a sum that the loop keeps in memory.
@@ -136,7 +140,7 @@ impl Nest<'_, '_> {
         writer.fall_into(&join);
     }
 
-    fn trips(&mut self, depth: u32) -> Option<u32> {
+    pub fn trips(&mut self, depth: u32) -> Option<u32> {
         let is_first_unknown = self.levels.iter().all(|level| level.trips.is_some());
         let choices = &mut *self.program.choices;
         if depth > 1 {
@@ -150,6 +154,11 @@ impl Nest<'_, '_> {
         let elements =
             choices.pick(if self.levels.is_empty() { &[64, 32, 128, 70, 16, 33, 5, 1] } else { &[32, 8, 16, 4, 19] });
         Some((elements / per_trip).max(choices.pick(&[1, 2, 3])))
+    }
+
+    /// The run-time trip count, unless a loop around has it already.
+    pub fn run_time_trips(&mut self) -> Option<u32> {
+        if self.levels.iter().all(|level| level.trips.is_some()) { None } else { self.trips(1) }
     }
 
     /// Writes a loop around `body`, which maps the carried values to their next. Returns the last ones.
@@ -229,6 +238,13 @@ impl Nest<'_, '_> {
             if is_guarded { writer.phi([(&total.initial, &before), (&last, from)]) } else { last }
         };
         totals.into_iter().map(last).collect()
+    }
+
+    /// Writes the body of a loop that the caller writes around it. `index` takes each value below `trips` once.
+    pub fn inside(&mut self, trips: Option<u32>, index: Operand, body: impl FnOnce(&mut Self)) {
+        self.levels.push(Level { trips, index, cursor: None });
+        self.once(body);
+        self.levels.pop();
     }
 
     /// The innermost loop's index, if there is a loop.
