@@ -27,6 +27,13 @@ pub struct Finding {
     pub output: Option<String>,
 }
 
+impl Finding {
+    pub fn of_error(error: &pipeline::Error) -> Finding {
+        let verdict = if matches!(error, pipeline::Error::Illegal(_)) { Verdict::Refused } else { Verdict::Broken };
+        Finding { verdict, detail: error.to_string(), output: None }
+    }
+}
+
 /// Most seeds are for the default mode. Few are for the exact extractor, which takes most of a run's time.
 pub fn options_for(seed: u64) -> pipeline::Options {
     let fp = match seed % 8 {
@@ -49,10 +56,7 @@ pub fn check(model: &Model, text: &str, options: &pipeline::Options, effort: Eff
                 .unwrap_or((Verdict::Good, String::new()));
             Finding { verdict, detail, output: Some(output.text) }
         }
-        Err(error) => {
-            let verdict = if matches!(error, pipeline::Error::Illegal(_)) { Verdict::Refused } else { Verdict::Broken };
-            Finding { verdict, detail: error.to_string(), output: None }
-        }
+        Err(error) => Finding::of_error(&error),
     });
     std::panic::catch_unwind(run).unwrap_or_else(|panic| {
         let message = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());

@@ -6,12 +6,13 @@
 //! ```
 
 mod check;
+mod checker;
 
 use aie_eqsat::cost::Model;
 use aie_eqsat::ops::FpMode;
 use aie_eqsat::pipeline::{ExtractorKind, Options};
 use aie_eqsat::verify::{Effort, generate};
-use check::{Finding, Verdict, check};
+use check::{Finding, Verdict};
 use clap::{Parser, Subcommand, ValueEnum};
 use std::collections::BTreeMap;
 use std::num::NonZero;
@@ -39,6 +40,9 @@ struct Args {
     /// Verify as thoroughly as `aie-eqsat verify` does
     #[arg(long, global = true)]
     thorough: bool,
+    /// Judge only by the optimizer's own checker, and list the functions that it cannot vouch for
+    #[arg(long, global = true, conflicts_with = "thorough")]
+    checker: bool,
     /// Cut each failing program down before reporting it
     #[arg(long, global = true)]
     shrink: bool,
@@ -113,10 +117,13 @@ fn examine(args: &Args, model: &Model, Input { name, mut text, seed }: Input) ->
         (false, Some(_)) => Effort::QUICK,
         (false, None) => Effort { trials: 14, steps: 1 << 11 },
     };
-    let mut finding = check(model, &text, &options, effort);
+    let check = |text: &str| {
+        if args.checker { checker::check(text, &options) } else { check::check(model, text, &options, effort) }
+    };
+    let mut finding = check(&text);
     if let Some(seed) = seed.filter(|_| args.shrink && finding.verdict != Verdict::Good) {
-        text = generate::shrink(seed, |text| check(model, text, &options, effort).verdict == finding.verdict);
-        finding = check(model, &text, &options, effort);
+        text = generate::shrink(seed, |text| check(text).verdict == finding.verdict);
+        finding = check(&text);
     }
     let Finding { verdict, detail, output } = finding;
     let stem =

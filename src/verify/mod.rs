@@ -5,4 +5,4 @@ pub mod generate;
 pub mod interpret;
 pub mod prove;
 
-pub use equivalence::{Comparison, Effort, Options, Outcome, Tested, compare, equivalent};
+pub use equivalence::{Checked, Comparison, Effort, Options, Outcome, Tested, check_rewrite, compare, equivalent};

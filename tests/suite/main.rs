@@ -1,6 +1,7 @@
 //! The integration tests that need nothing but cargo.
 
 mod authoring;
+mod checker;
 mod cost;
 mod experiment;
 mod files;

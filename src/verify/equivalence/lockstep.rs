@@ -64,6 +64,10 @@ pub struct Lockstep<'a> {
     pub arguments: Vec<Lane>,
     /// How many have passed.
     pub events: u64,
+    /// An endless core is stopped once it has passed one event this often without running new code.
+    pub rounds: u32,
+    /// The most steps that the second machine may take, however many the first has taken.
+    pub most_steps: u64,
     subject: &'a Subject<'a>,
     /// The index among the objects of the first parameter's buffer.
     first_buffer: usize,
@@ -97,6 +101,8 @@ impl<'a> Lockstep<'a> {
             machines,
             arguments,
             events: 0,
+            rounds: ROUNDS,
+            most_steps: u64::MAX,
             subject,
             first_buffer,
             random,
@@ -118,7 +124,7 @@ impl<'a> Lockstep<'a> {
         loop {
             let [before, after] = &mut self.machines;
             let expected = before.run(&mut self.world).map_err(Ending::Invalid)?;
-            after.step_limit = SLOWDOWN.0 + SLOWDOWN.1 * before.steps;
+            after.step_limit = self.most_steps.min(SLOWDOWN.0 + SLOWDOWN.1 * before.steps);
             // Only the device suffers from an invented alignment that is left as it was.
             if before.was_lenient && !self.subject.is_device {
                 after.leniency = before.leniency;
@@ -134,7 +140,7 @@ impl<'a> Lockstep<'a> {
             }
             let repeats = repeats.entry(std::ptr::from_ref(expected)).or_insert(0);
             *repeats += 1;
-            if *repeats >= ROUNDS && self.has_run_enough() {
+            if *repeats >= self.rounds && self.has_run_enough() {
                 return Ok(());
             }
             self.answer([expected, actual]);

@@ -4,12 +4,17 @@
 //! at the return, the two must agree on the operands, on memory and on the control registers. A trial in which the first
 //! module is undefined proves nothing, and is repeated with tamer inputs. `docs/verifying.md` has the details.
 
+mod checker;
+mod conditions;
+mod counters;
 mod lockstep;
 mod setup;
 mod show;
 mod subject;
 #[cfg(test)]
 mod tests;
+
+pub use checker::{Checked, check_rewrite};
 
 use super::interpret::is_for_aie2;
 use crate::ir::{Element, Function, Module, Name, Param, Type};
@@ -120,10 +125,7 @@ fn test(modules: [&Module; 2], before: &Function, is_device: bool, options: &Opt
     let Some(after) = modules[1].function(name).filter(|after| !after.is_declaration()) else {
         return untested(Outcome::Different(format!("@{name} is not defined in {}", modules[1].source.name)));
     };
-    let types = |function: &Function| {
-        function.params.iter().map(|param| param.ty).chain([function.result]).map(without_pointee).collect::<Vec<_>>()
-    };
-    if types(before) != types(after) {
+    if !has_same_type(before, after) {
         let verdict = if is_local(&before.prefix) { Outcome::CannotTell } else { Outcome::Different };
         return untested(verdict(format!("the type of @{name} has changed")));
     }
@@ -140,6 +142,13 @@ fn test(modules: [&Module; 2], before: &Function, is_device: bool, options: &Opt
         Tested { outcome: Outcome::CannotTell(_), .. } if !is_changed => untested(Outcome::Same),
         tested => tested,
     }
+}
+
+fn has_same_type(before: &Function, after: &Function) -> bool {
+    let types = |function: &Function| {
+        function.params.iter().map(|param| param.ty).chain([function.result]).map(without_pointee).collect::<Vec<_>>()
+    };
+    types(before) == types(after)
 }
 
 /// A typed pointer and an opaque one are passed alike.

@@ -1,5 +1,7 @@
 //! The inputs of a trial: where objects lie, what the arguments are, and the modes on entry.
 
+use super::conditions::turning_points;
+use super::counters::Counters;
 use super::is_local;
 use super::lockstep::Lockstep;
 use super::subject::Subject;
@@ -51,8 +53,24 @@ pub struct Trial {
     pub rounding: u8,
     pub saturation: u8,
     /// Whether variables hold their initializers, as they do when nothing has run yet.
-    is_first_call: bool,
+    pub is_first_call: bool,
     pub seed: u64,
+    /// Where the counters start that start from an argument.
+    pub counter_base: Option<i64>,
+    /// Without it, the arguments other than the main count are drawn at random.
+    pub aim: Option<Aim>,
+}
+
+/// Integer arguments that are chosen to reach some code.
+#[derive(Clone, Copy, Debug)]
+pub struct Aim {
+    /// Which of the counts among the parameters gets the trial's count. It wraps around.
+    pub main_count: usize,
+    pub other_counts: i64,
+    /// For the strides and offsets.
+    pub index: Option<i64>,
+    /// Whether a parameter that decides a branch gets a value at which that branch turns.
+    pub turns_branches: bool,
 }
 
 /// An object that has no address yet.
@@ -73,6 +91,9 @@ pub struct Setup<'a> {
     /// Where the parameters' buffers start in `objects`, and then the pointees.
     first_buffer: usize,
     first_pointee: usize,
+    counters: Counters<'a>,
+    /// For each parameter, the values at which it turns a branch.
+    turning_points: Vec<Vec<i64>>,
 }
 
 impl Trial {
@@ -94,10 +115,14 @@ impl Trial {
                 Modes::SATURATIONS[random.usize(..Modes::SATURATIONS.len())],
             ),
         };
+        let count = landmark.map_or(COUNTS[at % COUNTS.len()], |&(_, bits)| bits as i64 + random.i64(-1..=1));
+        let bases = Trial::counter_bases(count);
         Trial {
             family,
             placement: PLACEMENTS[at % PLACEMENTS.len()],
-            count: landmark.map_or(COUNTS[at % COUNTS.len()], |&(_, bits)| bits as i64 + random.i64(-1..=1)),
+            count,
+            counter_base: (at % 3 == 1).then(|| bases[at / 3 % bases.len()]),
+            aim: None,
             tameness: 0,
             has_positive_counts: false,
             rounding,
@@ -105,6 +130,12 @@ impl Trial {
             is_first_call: number.is_multiple_of(2),
             seed,
         }
+    }
+
+    /// The starts from which `count` trips lie just past, or cross, the ends of the 32-bit ranges.
+    pub fn counter_bases(count: i64) -> [i64; 6] {
+        let half = count / 2;
+        [1 << 31, 1 << 32, (1 << 31) - half, (1 << 32) - half, -half, -(1 << 31) - half]
     }
 }
 
@@ -190,7 +221,25 @@ impl<'a> Setup<'a> {
         if before.loads_pointers {
             objects.extend((1..=POINTEES).map(|number| Unplaced::buffer(format!("pointee{number}"), 1, false)));
         }
-        Setup { subject, objects, first_buffer, first_pointee }
+        let counters = Counters::new(subject.functions[0]);
+        let turning_points = turning_points(subject.functions[0]);
+        Setup { subject, objects, first_buffer, first_pointee, counters, turning_points }
+    }
+
+    pub fn has_counter_starts(&self) -> bool {
+        self.counters.has_starts()
+    }
+
+    /// Whether some buffer may share bytes with another object.
+    pub fn may_overlap(&self) -> bool {
+        let free = |objects: &[Unplaced]| objects.iter().filter(|object| object.may_overlap).count();
+        free(&self.objects) > 1 && free(&self.objects[self.first_buffer..]) > 0
+    }
+
+    /// The parameters that have a say in some trip count.
+    pub fn count_params(&self) -> Vec<usize> {
+        let roles = &self.subject.programs[0].routines[0].param_roles;
+        (0..roles.len()).filter(|&index| roles[index] == Role::Count).collect()
     }
 
     /// Learns that an object must be more aligned than it was. Returns false if that was not the trouble.
@@ -207,7 +256,9 @@ impl<'a> Setup<'a> {
     pub fn start(&self, trial: &Trial, is_loose: bool) -> Result<Lockstep<'a>, String> {
         let subject = self.subject;
         let mut random = fastrand::Rng::with_seed(trial.seed);
-        let mut data = Data::new(trial.family, trial.count, &subject.landmarks, random.u64(..));
+        let landmarks =
+            if trial.family == Family::Landmarks { &subject.programs[0].landmarks } else { &subject.landmarks };
+        let mut data = Data::new(trial.family, trial.count, landmarks, random.u64(..));
         (data.tameness, data.has_positive_counts) = (trial.tameness, trial.has_positive_counts);
         let end = 1 << subject.modules[0].layout.pointer_bits(0).min(ADDRESS_BITS);
         let stack = end - end / 8..end;
@@ -218,7 +269,7 @@ impl<'a> Setup<'a> {
         }
         let pointees = (self.first_pointee + 1..=objects.len()).map(|id| id as u16).collect();
         let mut world = World::new(objects, pointees, stack, data);
-        let arguments = self.arguments(&mut world, &mut random)?;
+        let arguments = self.arguments(trial, &mut world, &mut random)?;
         let added = Latitude { mode: FpMode::Exact, flags: subject.added_flags(), has_library_errors: false };
         let latitudes =
             [Some(subject.latitude()).filter(|_| is_loose), Some(added).filter(|added| !added.flags.is_empty())];
@@ -242,7 +293,7 @@ impl<'a> Setup<'a> {
         };
         let mut machines = [0, 1].map(|side| machine(side, &arguments, &world));
         for lane in (1..SUB_GROUP).filter(|_| subject.programs.iter().any(|program| program.has_waves)) {
-            let arguments = self.arguments_of_peer(&arguments, &mut world, &mut random)?;
+            let arguments = self.arguments_of_peer(trial, &arguments, &mut world, &mut random)?;
             for (side, observed) in machines.iter_mut().enumerate() {
                 let mut peer = machine(side, &arguments, &world);
                 peer.lane = lane;
@@ -297,12 +348,13 @@ impl<'a> Setup<'a> {
     /// A kernel's lanes get the same arguments, apart from the local ids, which are `i16`.
     fn arguments_of_peer(
         &self,
+        trial: &Trial,
         first: &[Lane],
         world: &mut World,
         random: &mut fastrand::Rng,
     ) -> Result<Vec<Lane>, String> {
         let is_kernel = self.subject.functions[0].prefix.contains("spir_kernel");
-        let mut lanes = self.arguments(world, random)?;
+        let mut lanes = self.arguments(trial, world, random)?;
         let types = self.subject.functions[0].params.iter().flat_map(|param| {
             let count =
                 members(&self.subject.modules[0].layout, param.ty).into_iter().flatten().map(|(_, ty)| ty.lane_count());
@@ -317,10 +369,11 @@ impl<'a> Setup<'a> {
         Ok(lanes)
     }
 
-    fn arguments(&self, world: &mut World, random: &mut fastrand::Rng) -> Result<Vec<Lane>, String> {
-        let (params, roles) = (&self.subject.functions[0].params, &self.subject.programs[0].routines[0].param_roles);
-        let main_count =
-            random.choice((0..params.len()).filter(|&index| roles[index] == Role::Count).collect::<Vec<_>>());
+    /// The lanes of all parameters.
+    fn arguments(&self, trial: &Trial, world: &mut World, random: &mut fastrand::Rng) -> Result<Vec<Lane>, String> {
+        let params = &self.subject.functions[0].params;
+        let roles = &self.subject.programs[0].routines[0].param_roles;
+        let integers = self.integers(trial, &mut world.data, random);
         let (mut lanes, mut buffer) = (Vec::new(), self.first_buffer);
         for (index, param) in params.iter().enumerate() {
             if param.ty.is_pointer() {
@@ -334,14 +387,53 @@ impl<'a> Setup<'a> {
                 return Err("a parameter is wider than 64 bits".to_owned());
             }
             for ty in members.iter().flat_map(|(_, ty)| (0..ty.lane_count()).map(|_| ty.lane_type())) {
-                let mut lane = world.make_up(ty, roles[index]);
-                if main_count == Some(index) {
-                    lane = Lane::known(ty, world.data.tamed(world.data.count) as u64);
-                }
-                lanes.push(Lane::known(ty, within_range(param, lane.cell.value())));
+                let bits = integers[index].unwrap_or_else(|| world.make_up(ty, roles[index]).cell.value());
+                lanes.push(Lane::known(ty, within_range(param, bits)));
             }
         }
         Ok(lanes)
+    }
+
+    /// The value of each parameter that is a scalar integer.
+    fn integers(&self, trial: &Trial, data: &mut Data, random: &mut fastrand::Rng) -> Vec<Option<u64>> {
+        let roles = &self.subject.programs[0].routines[0].param_roles;
+        let counts = self.count_params();
+        let main_count = match trial.aim {
+            Some(aim) => counts.get(aim.main_count % counts.len().max(1)),
+            None => random.choice(&counts),
+        };
+        let count = data.tamed(trial.count);
+        let mut integers = Vec::new();
+        for (index, param) in self.subject.functions[0].params.iter().enumerate() {
+            if !param.ty.is_int() || param.ty.is_vector() || param.ty.lane_bits() > 64 {
+                integers.push(None);
+                continue;
+            }
+            let drawn = data.lane(param.ty, roles[index]);
+            let chosen = match trial.aim {
+                _ if main_count == Some(&index) => Some(count),
+                Some(aim) => self.aimed(aim, index, random),
+                None => None,
+            };
+            integers.push(Some(chosen.map_or(drawn, |value| low_bits(value as u64, param.ty.lane_bits()))));
+        }
+        if let Some(base) = trial.counter_base.filter(|_| trial.tameness == 0) {
+            self.counters.start_at(base, count, &mut integers);
+        }
+        self.counters.shorten(count, &mut integers);
+        integers
+    }
+
+    fn aimed(&self, aim: Aim, param: usize, random: &mut fastrand::Rng) -> Option<i64> {
+        let role = self.subject.programs[0].routines[0].param_roles[param];
+        if role == Role::Count {
+            return Some(aim.other_counts);
+        }
+        match random.choice(&self.turning_points[param]) {
+            Some(point) if aim.turns_branches => Some(point.wrapping_add([0, 0, -1, 1][random.usize(..4)])),
+            _ if role == Role::Index => aim.index,
+            _ => None,
+        }
     }
 }
 

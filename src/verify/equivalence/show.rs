@@ -51,13 +51,7 @@ pub fn difference(subject: &Subject, trial: &Trial, lockstep: &Lockstep, mismatc
             format!("{} loads {place}, outside what the original accesses", position(subject, 1, span))
         }
         Mismatch::Value { place, ty, lanes } => {
-            let place = match *place {
-                Place::Memory(address) => at(address, Some(*ty)),
-                Place::Operand(None, lane) => format!("lane {lane} of the result"),
-                Place::Operand(name, lane) => format!("lane {lane} of the operands of {}", event(name)),
-                Place::Control(name, register) => format!("control register {register} at {}", event(name)),
-                Place::Slot(offset) => format!("byte {offset} of a stack slot that a call can see"),
-            };
+            let place = place_name(world, place, *ty);
             let allowed = match lanes[0].slack {
                 Slack::Within(low, high) => format!(", and may give {} to {}", number(*ty, low), number(*ty, high)),
                 _ => String::new(),
@@ -70,14 +64,7 @@ pub fn difference(subject: &Subject, trial: &Trial, lockstep: &Lockstep, mismatc
     lines.extend(lockstep.machines[0].footprint.inputs.iter().map(|Loaded { pointer, ty, lanes }| {
         format!("after loading {} = {}", location(world, *pointer, Some(ty.lane_type())), cells(*ty, lanes))
     }));
-    let mut lanes = lockstep.arguments.iter().map(|lane| lane.cell);
-    for (index, param) in subject.functions[0].params.iter().enumerate() {
-        let members = members(&subject.modules[0].layout, param.ty).unwrap_or_default();
-        let values = members
-            .iter()
-            .map(|&(_, ty)| cells(ty, &lanes.by_ref().take(ty.lane_count() as usize).collect::<Vec<_>>()));
-        lines.push(format!("with {} = {}", param_name(param, index), values.collect::<Vec<_>>().join(", ")));
-    }
+    lines.extend(arguments(subject, lockstep));
     let globals = world.objects.iter().filter(|object| object.name.starts_with('@') && !object.bounds.is_empty());
     lines.extend(globals.take(MOST_ITEMS).map(|object| format!("with {} at {:#x}", object.name, object.address)));
     let (family, Trial { rounding, saturation, .. }) = (trial.family.name(), trial);
@@ -88,6 +75,48 @@ pub fn difference(subject: &Subject, trial: &Trial, lockstep: &Lockstep, mismatc
     };
     lines.push(format!("on {family} data{modes}, after {} events", lockstep.events));
     lines.join("\n  ")
+}
+
+/// One line on a mismatch, for a reader who has only the original.
+pub fn brief(subject: &Subject, lockstep: &Lockstep, mismatch: &Mismatch) -> String {
+    let world = &lockstep.world;
+    let at = |object, address| location(world, Pointer { object, address }, None);
+    let what = match mismatch {
+        Mismatch::Fault(fault) => format!("the output {}", fault.cause),
+        Mismatch::Event([before, after]) => format!("the output reaches {}, not {}", event(after.0), event(before.0)),
+        &Mismatch::StrayStore(address) => format!("the output stores to {}, and the input does not", at(0, address)),
+        &Mismatch::StrayLoad { object, address, .. } => {
+            format!("the output loads {}, outside what the input accesses", at(object, address))
+        }
+        Mismatch::Value { place, ty, lanes } => {
+            let [before, after] = lanes.map(|lane| cell(*ty, lane.cell));
+            format!("{} is {after}, not {before}", place_name(world, place, *ty))
+        }
+    };
+    [what].into_iter().chain(arguments(subject, lockstep)).collect::<Vec<_>>().join(", ")
+}
+
+fn place_name(world: &World, place: &Place, ty: Type) -> String {
+    match *place {
+        Place::Memory(address) => location(world, Pointer { object: 0, address }, Some(ty)),
+        Place::Operand(None, lane) => format!("lane {lane} of the result"),
+        Place::Operand(name, lane) => format!("lane {lane} of the operands of {}", event(name)),
+        Place::Control(name, register) => format!("control register {register} at {}", event(name)),
+        Place::Slot(offset) => format!("byte {offset} of a stack slot that a call can see"),
+    }
+}
+
+fn arguments(subject: &Subject, lockstep: &Lockstep) -> Vec<String> {
+    let mut lanes = lockstep.arguments.iter().map(|lane| lane.cell);
+    let mut shown = Vec::new();
+    for (index, param) in subject.functions[0].params.iter().enumerate() {
+        let members = members(&subject.modules[0].layout, param.ty).unwrap_or_default();
+        let values = members
+            .iter()
+            .map(|&(_, ty)| cells(ty, &lanes.by_ref().take(ty.lane_count() as usize).collect::<Vec<_>>()));
+        shown.push(format!("with {} = {}", param_name(param, index), values.collect::<Vec<_>>().join(", ")));
+    }
+    shown
 }
 
 fn position(subject: &Subject, side: usize, span: Option<Span>) -> String {

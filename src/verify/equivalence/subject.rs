@@ -5,7 +5,9 @@ use super::setup::{Setup, Trial};
 use super::{Options, Outcome, Tested, show};
 use crate::ir::{Flags, Function, Module, Type};
 use crate::ops::{FpMode, Op};
-use crate::verify::interpret::{Cause, Data, Fault, Latitude, Leniency, Program, Semantics, is_float_addition};
+use crate::verify::interpret::{
+    Callees, Cause, Data, Fault, Latitude, Leniency, Program, Semantics, is_float_addition,
+};
 
 /// A function gets at most this many times the trials asked for, however small it is.
 const MOST_TRIALS: u32 = 32;
@@ -56,7 +58,27 @@ impl<'a> Subject<'a> {
         is_device: bool,
         options: &'a Options,
     ) -> Subject<'a> {
-        let before = Program::new(modules[0], functions[0], Semantics::default());
+        Subject::decode(modules, functions, is_device, options, Callees::Alike)
+    }
+
+    /// Two versions of one function, whose callees are the originals.
+    pub fn of_rewrite(
+        module: &'a Module,
+        functions: [&'a Function; 2],
+        is_device: bool,
+        options: &'a Options,
+    ) -> Subject<'a> {
+        Subject::decode([module; 2], functions, is_device, options, Callees::Original)
+    }
+
+    fn decode(
+        modules: [&'a Module; 2],
+        functions: [&'a Function; 2],
+        is_device: bool,
+        options: &'a Options,
+        callees: Callees,
+    ) -> Subject<'a> {
+        let before = Program::new(modules[0], functions[0], Semantics::default(), callees);
         let reached = before.routines.iter().filter_map(|routine| modules[0].function(routine.name));
         let insts = reached.flat_map(Function::placed_insts).map(|(_, inst)| inst);
         let adds: Vec<_> = insts
@@ -64,7 +86,7 @@ impl<'a> Subject<'a> {
             .collect();
         let excuses_vector_adds = adds.iter().any(|inst| inst.ty.is_vector());
         let semantics = Semantics { is_device, excuses_scalar_adds: !adds.is_empty(), excuses_vector_adds };
-        let after = Program::new(modules[1], functions[1], semantics);
+        let after = Program::new(modules[1], functions[1], semantics, callees);
         let landmarks = [&before.landmarks[..], &after.landmarks].concat();
         Subject { modules, functions, programs: [before, after], landmarks, is_device, options }
     }

@@ -34,6 +34,7 @@ impl Decoder<'_> {
         for (mut access, slot) in self.accesses(inst, &inst.operands[0], to, inst.ty, align, mask)? {
             let cast_to = self.uses.cast_to[id.index()].filter(|float| float.lane_bits() <= access.ty.lane_bits());
             access.wanted = (cast_to.unwrap_or(access.wanted.0), self.uses.insts[id.index()]);
+            self.program.has_counts |= access.wanted.1 == Role::Count;
             self.program.loads_pointers |= access.ty.is_pointer();
             self.push(Action::Load(Box::new(access)), slot);
         }

@@ -19,11 +19,13 @@ pub enum Family {
     RareEdges,
     /// All of about one magnitude, often an extreme one.
     Scaled,
+    /// Ordinary floats, and integers at or next to the program's constants, which turn its branches.
+    Landmarks,
 }
 
 impl Family {
     pub fn name(self) -> &'static str {
-        ["ordinary", "whole", "zeros", "bits", "edges", "rare-edges", "scaled"][self as usize]
+        ["ordinary", "whole", "zeros", "bits", "edges", "rare-edges", "scaled", "landmark"][self as usize]
     }
 }
 
@@ -93,7 +95,7 @@ impl<'a> Data<'a> {
     }
 
     fn int(&mut self, width: u32, family: Family, role: Role) -> i64 {
-        let is_wild = self.tameness == 0 && matches!(family, Family::Bits | Family::Edges);
+        let is_wild = self.tameness == 0 && matches!(family, Family::Bits | Family::Edges | Family::Landmarks);
         self.has_drawn_count |= role == Role::Count;
         let count = match (role, self.random.u8(..4)) {
             (Role::Count, 0 | 1) => Some(self.count),
@@ -111,6 +113,10 @@ impl<'a> Data<'a> {
             Family::Zeros if self.random.bool() => 0,
             Family::Ordinary | Family::Zeros | Family::RareEdges => self.random.i64(-1000..=1000),
             Family::Bits => self.random.i64(..),
+            Family::Landmarks => {
+                let landmark = self.landmark(Type::int(width)).unwrap_or(0) as i64;
+                landmark.wrapping_add(self.pick(&[0, 0, -1, 1]))
+            }
             Family::Scaled => self.random.i64(..) >> (63 - self.scale % u64::from(width)),
             Family::Edges => {
                 let power = 1i64 << self.random.u32(..width);
@@ -128,7 +134,7 @@ impl<'a> Data<'a> {
         match family {
             Family::Whole => from_f64(float, self.random.i8(-4..=4).into()),
             Family::Zeros if self.random.bool() => sign,
-            Family::Ordinary | Family::Zeros | Family::RareEdges => {
+            Family::Ordinary | Family::Zeros | Family::RareEdges | Family::Landmarks => {
                 from_f64(float, ((0..3).map(|_| self.random.f64()).sum::<f64>() - 1.5) * 2.0)
             }
             Family::Bits => self.random.u64(..),

@@ -1,6 +1,7 @@
 //! From a module to a [`Program`]. What cannot be run becomes a step that says so, and does no harm unless reached.
 
 use super::Semantics;
+use super::data::Role;
 use super::program::*;
 use super::slack::{Lane, Shape};
 use super::uses::Uses;
@@ -16,6 +17,9 @@ const MAX_LANES: usize = 1 << 16;
 
 /// The most constants kept as landmarks for test data.
 const MAX_LANDMARKS: usize = 32;
+
+/// The most instructions that are decoded of [`Callees::Original`].
+const MAX_ORIGINAL_INSTS: usize = 1 << 14;
 
 /// Why an instruction cannot be run.
 pub type Decoded<T = ()> = Result<T, String>;
@@ -41,12 +45,46 @@ pub struct Decoder<'a> {
     promises: Vec<Option<(Slot, u64, u64)>>,
 }
 
+/// How the functions that the entry calls are run.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Callees {
+    /// As the entry is.
+    Alike,
+    /// By LangRef, since they have not been rewritten. Only so many are decoded that the work is bounded.
+    Original,
+}
+
+impl Routine {
+    /// Stands for a function that was not decoded.
+    fn left_out(name: Name, program: &mut Program) -> Routine {
+        let entry = Edge { block: program.blocks.len() as u32, ..Edge::default() };
+        program.blocks.push(BlockFacts { span: None, work: 1, has_effects: false, is_vector_work: false });
+        let action = Action::Unsupported("it calls too much other code".to_owned());
+        let steps = vec![Step { action, to: Slot::default(), span: None }];
+        Routine { name, params: Vec::new(), param_roles: Vec::new(), registers: Vec::new(), steps, entry }
+    }
+}
+
 impl Program {
-    pub fn new(module: &Module, entry: &Function, semantics: Semantics) -> Program {
+    /// `entry` need not be in the module.
+    pub fn new(module: &Module, entry: &Function, semantics: Semantics, treatment: Callees) -> Program {
         let may_overhang = semantics.is_device || super::is_for_aie2(module);
-        let (mut program, mut callees) =
-            (Program { may_overhang, holds_only_bits: semantics.is_device, ..Program::default() }, vec![entry.name]);
-        while let Some(function) = callees.get(program.routines.len()).and_then(|&name| module.function(name)) {
+        let mut program = Program { may_overhang, holds_only_bits: semantics.is_device, ..Program::default() };
+        let mut callees = vec![entry.name];
+        let mut room = MAX_ORIGINAL_INSTS;
+        while let Some(&name) = callees.get(program.routines.len()) {
+            let is_entry = program.routines.is_empty();
+            let Some(function) = (if is_entry { Some(entry) } else { module.function(name) }) else { break };
+            let mut semantics = semantics;
+            if !is_entry && treatment == Callees::Original {
+                semantics = Semantics::default();
+                let Some(left) = room.checked_sub(function.insts.len()) else {
+                    let routine = Routine::left_out(name, &mut program);
+                    program.routines.push(routine);
+                    continue;
+                };
+                room = left;
+            }
             let cfg = Cfg::new(function);
             let decoder = Decoder {
                 module,
@@ -67,6 +105,7 @@ impl Program {
             let routine = decoder.routine();
             program.routines.push(routine);
         }
+        program.has_counts |= program.routines[0].param_roles.contains(&Role::Count);
         program.decode_initializers(module);
         program
     }
@@ -116,7 +155,10 @@ impl Decoder<'_> {
                 use Action::*;
                 matches!(step.action, Store(..) | CopyBytes { .. } | FillBytes { .. } | Call(..) | Event(_))
             };
+            let stores_vector = |step: &Step| matches!(step.action, Action::Store(_, from) if from.len > 1);
+            let loops_on_vectors = self.cfg.loop_of(block).is_some() && steps.iter().any(|step| step.to.len > 1);
             self.program.blocks.push(BlockFacts {
+                is_vector_work: self.cfg.is_reachable(block) && (loops_on_vectors || steps.iter().any(stores_vector)),
                 span: function.insts_of(block).find_map(|(_, inst)| inst.span),
                 work: steps.iter().map(|step| 1 + step.to.len / 4).sum(),
                 has_effects: self.cfg.is_reachable(block) && steps.iter().any(is_effect),
@@ -290,6 +332,7 @@ impl Decoder<'_> {
                         inst.operands.iter().skip(1).filter_map(|case| case.as_constant()?.as_splat()).collect(),
                     ),
                 };
+                inst.operands.iter().skip(1).filter_map(Value::as_constant).for_each(|case| self.note_landmark(case));
                 match inst.operands.first() {
                     Some(tested) => {
                         Action::Switch(self.slot(tested)?, values.into_iter().zip(edges).collect(), Box::new(default))
@@ -416,16 +459,17 @@ impl Decoder<'_> {
 
     fn note_landmarks(&mut self, op: Op, inst: &Inst) {
         if ["cmp", "min", "max"].iter().any(|stem| op.name().contains(stem)) {
-            for constant in inst.arguments().iter().filter_map(Value::as_constant) {
-                if let Some(bits) = constant.as_splat().filter(|_| self.program.landmarks.len() < MAX_LANDMARKS) {
-                    let bits = if constant.ty.is_int() {
-                        crate::ir::sign_extend(bits, constant.ty.lane_bits()) as u64
-                    } else {
-                        bits
-                    };
-                    position_or_push(&mut self.program.landmarks, (constant.ty.lane_type(), bits));
-                }
-            }
+            inst.arguments().iter().filter_map(Value::as_constant).for_each(|constant| self.note_landmark(constant));
+        }
+    }
+
+    fn note_landmark(&mut self, constant: &Constant) {
+        let Some(mut bits) = constant.as_splat() else { return };
+        if constant.ty.is_int() {
+            bits = crate::ir::sign_extend(bits, constant.ty.lane_bits()) as u64;
+        }
+        if self.program.landmarks.len() < MAX_LANDMARKS {
+            position_or_push(&mut self.program.landmarks, (constant.ty.lane_type(), bits));
         }
     }
 

@@ -179,6 +179,10 @@ impl<'a> Machine<'a> {
         self.memory.settle();
     }
 
+    pub fn is_in_callee(&self) -> bool {
+        !self.callers.is_empty()
+    }
+
     pub fn control(&self) -> [u32; CONTROL_REGISTERS] {
         self.control
     }

@@ -22,7 +22,7 @@ mod uses;
 
 pub(super) use access::Loaded;
 pub(super) use data::{Data, Family, Role};
-pub(super) use decode::members;
+pub(super) use decode::{Callees, members};
 pub(super) use machine::{Cause, Fault, Leniency, Machine, Pause, ROUNDING, SATURATION};
 pub(super) use memory::{Object, PAGE, Pointer, Sharing, Wish, World};
 pub(super) use program::{Outside, Program, Reach};
@@ -76,7 +76,7 @@ pub fn call(
     {
         return Err(format!("@{name} is not a definition that takes these arguments"));
     }
-    let program = Program::new(module, function, semantics);
+    let program = Program::new(module, function, semantics, Callees::Alike);
     let data = arguments.iter().map(|argument| Datum::from_constant(argument, &mut crate::ops::Machine::new(0, 0)));
     let data = data.collect::<Option<Vec<_>>>().ok_or("an argument is not numeric")?;
     let lanes: Vec<_> =

@@ -26,6 +26,8 @@ pub struct Program {
     pub flags: Flags,
     pub scopes: Scopes,
     pub loads_pointers: bool,
+    /// Whether an argument or a loaded value has a say in some trip count.
+    pub has_counts: bool,
     /// Whether it needs a sub-group to run.
     pub has_waves: bool,
     /// Whether an aligned vector load may stick out of its object, as it may where memory is not protected.
@@ -57,6 +59,8 @@ pub struct BlockFacts {
     /// Roughly the lanes that it computes, which is what step limits count.
     pub work: u32,
     pub has_effects: bool,
+    /// Whether it stores a vector, or computes one in a loop.
+    pub is_vector_work: bool,
 }
 
 /// Some lanes of a register. An aggregate has its members' lanes end to end.
