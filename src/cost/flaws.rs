@@ -2,7 +2,8 @@
 
 use super::operation::Operation;
 use super::{Model, Price, Verdict};
-use crate::ir::{Function, InstId, Module, Type};
+use crate::ir::{Flags, Function, InstId, Module, Type};
+use crate::ops::FpMode;
 use serde::Serialize;
 
 /// Why an instruction cannot stay as it is, or should not.
@@ -27,28 +28,44 @@ pub struct Flawed {
     pub operation: String,
 }
 
-/// Whether this is a `float` sum. One that the input wrote may stay as the back end makes it.
-pub fn is_float_sum(name: &str, ty: Type) -> bool {
+fn is_float_sum(name: &str, ty: Type) -> bool {
     matches!(name, "fadd" | "fsub") && ty.lane_type() == Type::F32
 }
 
-pub fn flaws(model: &Model, module: &Module, function: &Function) -> Vec<Flawed> {
+/// Whether this is a `float` sum whose flags allow the device's adder, which is not IEEE.
+pub fn may_use_adder(name: &str, ty: Type, freedoms: Flags) -> bool {
+    is_float_sum(name, ty) && freedoms.contains(Flags::REASSOC)
+}
+
+impl Model {
+    /// Whether this spells the device's own vector addition. In an input, it means that instruction.
+    pub fn is_device_sum(&self, name: &str, ty: Type) -> bool {
+        is_float_sum(name, ty)
+            && ty.is_vector()
+            && self.price(name, ty, &[ty, ty], &[None, None]).legal().is_some_and(|price| price.is_inexact)
+    }
+}
+
+/// The flaws of a function, in order. `fp` says what counts as exact.
+pub fn flaws(model: &Model, module: &Module, function: &Function, fp: FpMode) -> Vec<Flawed> {
     let flawed = function.placed_insts().filter_map(|(id, inst)| {
         let operation = Operation::of(model, module, function, inst);
-        let flaw = match operation.verdict(model) {
-            Verdict::Illegal => Flaw::Illegal,
-            _ if operation.align.is_some_and(|align| align < model.required_alignment(operation.ty)) => {
-                Flaw::Misaligned
-            }
-            Verdict::Legal(Price { is_inexact: true, .. }) if !is_float_sum(operation.name, operation.ty) => {
-                Flaw::Inexact
-            }
-            Verdict::Legal(Price { is_discouraged: true, .. }) => Flaw::Discouraged,
-            _ => return None,
-        };
+        let flaw = flaw_of(model, &operation, inst.flags | fp.implied_flags())?;
         let is_test = operation.name.contains("cmp.") || operation.ty == Type::VOID;
         let ty = operation.operands.first().filter(|_| is_test).unwrap_or(&operation.ty);
         Some(Flawed { inst: id, flaw, operation: format!("{} {ty}", operation.name) })
     });
     flawed.collect()
+}
+
+fn flaw_of(model: &Model, operation: &Operation, freedoms: Flags) -> Option<Flaw> {
+    let Operation { name, ty, .. } = *operation;
+    let may_be_inexact = may_use_adder(name, ty, freedoms) || model.is_device_sum(name, ty);
+    match operation.verdict(model) {
+        Verdict::Illegal => Some(Flaw::Illegal),
+        _ if operation.align.is_some_and(|align| align < model.required_alignment(ty)) => Some(Flaw::Misaligned),
+        Verdict::Legal(Price { is_inexact: true, .. }) if !may_be_inexact => Some(Flaw::Inexact),
+        Verdict::Legal(Price { is_discouraged: true, .. }) => Some(Flaw::Discouraged),
+        _ => None,
+    }
 }

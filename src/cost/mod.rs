@@ -11,7 +11,7 @@ mod price;
 
 pub use check::{check, check_function, check_syntax, is_legal, warnings};
 pub use estimate::{Callees, Estimate, Estimator, Issued, LoopEstimate, SlotUse, block_frequencies, estimate};
-pub use flaws::{Flaw, Flawed, flaws, is_float_sum};
+pub use flaws::{Flaw, Flawed, flaws, may_use_adder};
 pub use load::ModelError;
 pub use model::*;
 pub use price::{MAX_MODEL_RESOURCES, Price, UNITS_PER_CYCLE, Verdict};

@@ -13,13 +13,12 @@ struct Renaming {
 
 impl Graph<'_> {
     /// Copies consecutive statements, none of whose nodes is older than `oldest`, from one region to another.
-    /// The copy binds `outputs` again. Of its float additions, only those in `as_written` stay marked so.
+    /// The copy binds `outputs` again.
     pub fn copy_statements(
         &mut self,
         statements: &[Id],
         oldest: Id,
         (from, to): (RegionId, RegionId),
-        as_written: &[Id],
         outputs: &[Var],
     ) -> Vec<Id> {
         let mut renaming = Renaming { regions: FxHashMap::from_iter([(from, to)]), ..Renaming::default() };
@@ -31,7 +30,6 @@ impl Graph<'_> {
             node.place = node.place.map(|place| renaming.place(self, place));
             match &mut node.kind {
                 Kind::Var(var) | Kind::Bind(var) => *var = renaming.var(self, *var),
-                Kind::Apply(operation) => operation.is_as_written &= as_written.contains(&id),
                 Kind::Debug { .. } => node.kind = Kind::Seq,
                 Kind::Loop(info) => *info = renaming.counted_loop(self, *info),
                 _ => {}

@@ -72,8 +72,6 @@ pub struct Operation {
     pub op: Op,
     pub flags: Flags,
     pub modes: Modes,
-    /// Marks a `float` addition of the input. Only such a one may be left to the device's adder, which is not IEEE.
-    pub is_as_written: bool,
 }
 
 /// What is known about the address of a load or store.
@@ -160,7 +158,7 @@ impl RegionId {
 
 impl Operation {
     pub fn plain(op: Op) -> Operation {
-        Operation { op, flags: Flags::empty(), modes: Modes::default(), is_as_written: false }
+        Operation { op, flags: Flags::empty(), modes: Modes::default() }
     }
 }
 

@@ -1,7 +1,7 @@
 //! Which nodes may be emitted, and at what price.
 
 use super::{Graph, Id, Kind, Operation};
-use crate::cost::{Flaw, Price, Verdict, is_float_sum};
+use crate::cost::{Flaw, Price, Verdict, may_use_adder};
 use crate::ir::{Constant, Flags, Type};
 
 impl Graph<'_> {
@@ -92,8 +92,9 @@ impl Graph<'_> {
     }
 
     fn exact(&self, operation: Operation, ty: Type, price: Price) -> Result<Price, Flaw> {
-        let may_use_adder = is_float_sum(operation.op.name(), ty)
-            && (operation.is_as_written || self.freedoms(operation).contains(Flags::REASSOC));
-        if price.is_inexact && !may_use_adder { Err(Flaw::Inexact) } else { Ok(price) }
+        if price.is_inexact && !may_use_adder(operation.op.name(), ty, self.freedoms(operation)) {
+            return Err(Flaw::Inexact);
+        }
+        Ok(price)
     }
 }

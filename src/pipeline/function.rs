@@ -40,7 +40,7 @@ pub(super) fn optimize_function(
     cost_per_byte: u64,
 ) -> Result<Outcome, Error> {
     let before = Estimator::new(job.model, job.module).knowing(function, callees).estimate(function);
-    let flaws = cost::flaws(job.model, job.module, function);
+    let flaws = cost::flaws(job.model, job.module, function, job.options.fp);
     let rejected = cost::check_function(job.model, job.module, function);
     let mut report = FunctionReport::unchanged(function, &before);
     if let Some(reason) = obstacle(job, function) {
@@ -74,7 +74,7 @@ pub(super) fn optimize_function(
     if !still_rejected.is_empty() {
         return Err(Error::Illegal(still_rejected));
     }
-    let remaining = cost::flaws(job.model, job.module, &candidate.function);
+    let remaining = cost::flaws(job.model, job.module, &candidate.function, job.options.fp);
     let repaired = describe::repairs(&flaws, &remaining, rejected.len(), search.skeleton.has_false_alignment);
     let must_change = !rejected.is_empty() || !repaired.is_empty() || job.options.rewrite_all;
     let must_change = must_change || restated_by.is_some_and(|rule| rule.redeclare.is_some());

@@ -94,10 +94,7 @@ impl<'s> Site<'s> {
             orders[usize::from(!first || second)] = false;
         }
         let mut state = state.clone();
-        state.is_exact &= operation.flags == Flags::empty()
-            && flags.is_empty()
-            && !operation.is_as_written
-            && graph.node(id).place.is_none();
+        state.is_exact &= operation.flags == Flags::empty() && flags.is_empty() && graph.node(id).place.is_none();
         for is_allowed in orders {
             if is_allowed && children.len() == operands.len() {
                 let mut pending: SmallVec<[_; 8]> = pending.into();
@@ -250,7 +247,7 @@ impl<'s> Site<'s> {
                         *class = graph.splat(lanes, *class);
                     }
                 }
-                let operation = Operation { op: *op, flags: *flags, modes: *modes, is_as_written: false };
+                let operation = Operation { op: *op, flags: *flags, modes: *modes };
                 graph.apply(operation, ty, &classes, graph.node(self.root).place)
             }
             _ => unreachable!("the left side binds every variable"),

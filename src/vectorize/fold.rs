@@ -312,13 +312,10 @@ impl<'b, 'a> Builder<'b, 'a> {
         all
     }
 
-    /// The additions stay as the input wrote them, on every path.
+    /// Combines the terms one by one, in the input's order.
     fn ordered(&mut self, fold: &Fold, reduction: Reduction, init: Id, lanes: u32) -> Option<Id> {
         let ty = self.graph.ty(init);
-        let operation = Operation {
-            is_as_written: crate::cost::is_float_sum(reduction.operation.op.name(), ty),
-            ..reduction.operation
-        };
+        let operation = reduction.operation;
         let sizes = [(fold.dims.last()?.axis, lanes.max(1))];
         let state =
             self.walk(&fold.dims, Tiling { sizes: &sizes, ..Tiling::SCALAR }, vec![init], &|this, tile, state| {

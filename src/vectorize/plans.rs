@@ -77,7 +77,7 @@ pub fn offer_plans(graph: &mut Graph, context: &mut Context, run: &Run, class: I
     let truth = graph.int(Type::I1, 1);
     let holds = kernel.conditions.iter().fold(truth, |all, &condition| graph.op("and", &[all, condition]));
     let cold = graph.new_region(run.region, GUARD_FAILURES);
-    let original = if holds == truth { Vec::new() } else { fallback(graph, run, &kernel, cold) };
+    let original = if holds == truth { Vec::new() } else { fallback(graph, run, cold) };
     let whole = graph.branch(run.region, holds, Some(99), [(region, &statements), (cold, &original)]);
     graph.refine(class, whole);
     context.nests.push(class);
@@ -126,21 +126,13 @@ fn repeats_a_fold(kernel: &Kernel) -> bool {
             || folds.iter().any(|(_, fold)| repeats(&fold.dims, fold.step)))
 }
 
-/// The input's own statements, for when its buffers overlap. They must give the same bits as the plans, so a float
-/// addition stays as written only where every plan leaves it so.
-fn fallback(graph: &mut Graph, run: &Run, kernel: &Kernel, region: RegionId) -> Vec<Id> {
-    let (kept, outputs): (Vec<Id>, Vec<Var>) = match graph.node(run.statements[0]).kind {
-        Kind::Loop(info) => {
-            let lasts = graph.loop_parts(info, &graph.node(run.statements[0]).children).lasts;
-            let is_ordered =
-                |value: ExprId| kernel.fold(value).is_some_and(|fold| Reduction::of(kernel, fold).is_some());
-            let kept =
-                lasts.iter().zip(&kernel.results).filter(|(_, (_, value))| is_ordered(*value)).map(|(&last, _)| last);
-            (kept.collect(), graph.loop_info(info).outputs.clone())
-        }
-        _ => Default::default(),
+/// The input's own statements, for when its buffers overlap.
+fn fallback(graph: &mut Graph, run: &Run, region: RegionId) -> Vec<Id> {
+    let outputs = match graph.node(run.statements[0]).kind {
+        Kind::Loop(info) => graph.loop_info(info).outputs.clone(),
+        _ => Vec::new(),
     };
-    graph.copy_statements(&run.statements, run.oldest, (run.region, region), &kept, &outputs)
+    graph.copy_statements(&run.statements, run.oldest, (run.region, region), &outputs)
 }
 
 impl<'k> Part<'k> {

@@ -326,6 +326,7 @@ impl<'g, 'a> Importer<'g, 'a> {
                 self.store(inst, *align);
                 return None;
             }
+            (_, Some(op)) if self.is_device_sum(op, inst) => {}
             (_, Some(op)) if op.effects() == Effects::Pure && inst.ty != Type::VOID => {
                 return Some(self.operation(op, inst));
             }
@@ -344,6 +345,13 @@ impl<'g, 'a> Importer<'g, 'a> {
         None
     }
 
+    /// Whether this is the device's own vector addition, which is not IEEE. It stays out of the graph, so that no
+    /// rule or plan can give it other bits. Only `reassoc` makes it a sum like any other.
+    fn is_device_sum(&self, op: Op, inst: &Inst) -> bool {
+        let freedoms = inst.flags | self.graph.fp.implied_flags();
+        self.graph.model.is_device_sum(op.name(), inst.ty) && !freedoms.contains(Flags::REASSOC)
+    }
+
     fn operation(&mut self, op: Op, inst: &Inst) -> Id {
         let operands = self.values(inst.arguments());
         if op.name() == "bitcast" && self.graph.ty(operands[0]) == inst.ty && inst.ty.is_numeric() {
@@ -353,10 +361,8 @@ impl<'g, 'a> Importer<'g, 'a> {
         {
             return lane;
         }
-        let is_as_written =
-            matches!(op.name(), "fadd" | "fsub" | "llvm.vector.reduce.fadd") && inst.ty.lane_type() == Type::F32;
         let place = self.graph.may_trap(op, &operands).then(|| self.statement(Kind::Mark, &[]));
-        let operation = Operation { flags: inst.flags, is_as_written, ..Operation::plain(op) };
+        let operation = Operation { flags: inst.flags, ..Operation::plain(op) };
         let class = self.graph.apply(operation, inst.ty, &operands, place);
         self.compared_pointers(class).unwrap_or(class)
     }

@@ -49,7 +49,7 @@ pub(crate) fn is_best_as_scalars(graph: &Graph, id: Id) -> bool {
         None => graph.is_native(id),
         Some(operation) if node.ty.lanes <= FEW_LANES => {
             let types: SmallVec<[Type; 4]> = node.children.iter().map(|&child| graph.ty(child).lane_type()).collect();
-            graph.would_be_native(Operation { is_as_written: false, ..operation }, node.ty.lane_type(), &types, &[])
+            graph.would_be_native(operation, node.ty.lane_type(), &types, &[])
         }
         Some(_) => false,
     }
@@ -79,7 +79,7 @@ fn fit_width(graph: &mut Graph, context: &mut Context, id: Id) {
     widths.extend(WIDTHS.into_iter().filter(|&width| {
         let types: SmallVec<[Type; 4]> =
             (0..node.children.len()).map(|index| operand_type(graph, &node, index, width)).collect();
-        graph.would_be_native(Operation { is_as_written: false, ..operation }, node.ty.with_lanes(width), &types, &[])
+        graph.would_be_native(operation, node.ty.with_lanes(width), &types, &[])
     }));
     widths.sort_unstable();
     let is_fit = widths.contains(&node.ty.lanes);
@@ -116,12 +116,7 @@ fn in_pieces(graph: &mut Graph, node: &Node, operation: Operation, width: u32) -
                 (operand, ty) => graph.window(ty, operand, first * ty.lane_bits()),
             })
             .collect();
-        graph.apply(
-            Operation { flags, is_as_written: false, ..operation },
-            node.ty.with_lanes(width),
-            &operands,
-            node.place,
-        )
+        graph.apply(Operation { flags, ..operation }, node.ty.with_lanes(width), &operands, node.place)
     };
     let pieces: Vec<Id> = (0..node.ty.lane_count()).step_by(width.max(1) as usize).map(piece).collect();
     graph.concat(node.ty, &pieces)

@@ -137,5 +137,5 @@ impl Lifter<'_, '_> {
 /// Lanes that are computed but not used must not become poison, and unrolled copies differ in these flags.
 pub(super) fn for_any_lane(operation: Operation) -> Operation {
     let flags = operation.flags & (Flags::FAST - Flags::NNAN - Flags::NINF);
-    Operation { flags, is_as_written: false, ..operation }
+    Operation { flags, ..operation }
 }
