@@ -1,5 +1,8 @@
 //! Reading a file within a limit, and writing one without ever leaving half of it.
 
+#[cfg(unix)]
+mod signals;
+
 use std::fs::File;
 use std::io::{self, Read, Write};
 use std::path::Path;
@@ -23,11 +26,27 @@ pub fn replace(path: &Path, text: &str) -> io::Result<()> {
         return std::fs::write(path, text);
     }
     let path = if existing.is_some() { path.canonicalize()? } else { std::path::absolute(path)? };
-    let folder = path.parent().unwrap_or(&path);
-    let mut draft = tempfile::Builder::new().make_in(folder, |draft| File::create_new(draft))?;
-    if let Some(metadata) = existing {
-        draft.as_file().set_permissions(metadata.permissions())?;
-    }
-    draft.write_all(text.as_bytes())?;
-    draft.persist(&path).map(drop).map_err(|failure| failure.error)
+    replace_with(&path, |draft| {
+        if let Some(metadata) = existing {
+            draft.set_permissions(metadata.permissions())?;
+        }
+        draft.write_all(text.as_bytes())
+    })
+}
+
+/// Has `fill` write a temporary file beside `path`, and then renames it. No temporary file is left behind.
+pub fn replace_with(path: &Path, fill: impl FnOnce(&mut File) -> io::Result<()>) -> io::Result<()> {
+    uninterrupted(|| {
+        let folder = path.parent().unwrap_or(path);
+        let mut draft = tempfile::Builder::new().make_in(folder, |draft| File::create_new(draft))?;
+        fill(draft.as_file_mut())?;
+        draft.persist(path).map(drop).map_err(|failure| failure.error)
+    })
+}
+
+/// Runs `work` to its end. On Unix, a signal that would stop the process meanwhile takes effect afterwards.
+pub fn uninterrupted<T>(work: impl FnOnce() -> T) -> T {
+    #[cfg(unix)]
+    let _deferral = signals::Deferral::begin();
+    work()
 }

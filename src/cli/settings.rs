@@ -6,6 +6,7 @@ use aie_eqsat::ops::FpMode;
 use aie_eqsat::pipeline::{ExtractorKind, Options};
 use aie_eqsat::rules::Budget;
 use aie_eqsat::rules::language::{self, Rule};
+use aie_eqsat::verify;
 use anyhow::Context;
 use std::path::{Path, PathBuf};
 
@@ -34,7 +35,16 @@ pub struct Settings {
 }
 
 impl Settings {
+    /// For a command whose output will be used. It fails if sampling refutes one of the added rules.
     pub fn into_options(self) -> anyhow::Result<Options> {
+        let options = self.into_unchecked_options()?;
+        let is_disabled = |rule: &Rule| options.disabled.iter().any(|name| rule.name == *name || rule.family == *name);
+        verify::refute_by_sampling(options.rules.iter().filter(|rule| !is_disabled(rule)))?;
+        Ok(options)
+    }
+
+    /// For a command that only shows what rules do, wrong ones included.
+    pub fn into_unchecked_options(self) -> anyhow::Result<Options> {
         let Settings {
             target: Target { cost, overrides },
             fp,

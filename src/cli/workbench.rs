@@ -33,7 +33,7 @@ pub fn run(mut args: Args) -> anyhow::Result<ExitCode> {
     let rules_name = edited.as_deref().unwrap_or(Path::new(DEFAULT_RULES_NAME)).display().to_string();
     let is_piped = args.settings.rule_paths.iter().chain(&edited).any(|path| path == "-");
     anyhow::ensure!(!is_piped, "the workbench cannot take rules from standard input; name a file");
-    let options = args.settings.into_options()?;
+    let options = args.settings.into_unchecked_options()?;
     if std::env::var_os(WORKER_VARIABLE).is_some() {
         workbench::work(options, &rules_name)?;
         return Ok(ExitCode::SUCCESS);

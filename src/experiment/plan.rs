@@ -93,6 +93,7 @@ impl Plan {
         }
         let variants = reader.variants(&form, inputs.len())?;
         reader.check_names(&form, &rules)?;
+        crate::verify::refute_by_sampling(&rules)?;
         for name in form.cost.iter().flat_map(Spanned::get_ref).map(Spanned::get_ref) {
             if let Some(path) = model_file(&reader.folder, name) {
                 provenance.models.insert(name.clone(), sha256(&read(&path)?));

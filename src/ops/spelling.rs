@@ -1,7 +1,7 @@
 //! From instructions to operations, and back.
 
 use super::Op;
-use super::vocabulary::{Spelling, Suffix};
+use super::vocabulary::{DOUBLE_TRUNC, Spelling, Suffix};
 use crate::ir::{Inst, Name, Opcode, Type, Value};
 
 impl Op {
@@ -20,6 +20,9 @@ impl Op {
 
     /// The operation behind a function's name.
     pub fn called(callee: &str) -> Option<Op> {
+        if callee == "trunc" {
+            return Op::named(DOUBLE_TRUNC);
+        }
         let (mut stem, mut suffixes) = (callee, 0);
         loop {
             match Op::named(stem).map(|op| (op, op.definition().spelling)) {
@@ -36,6 +39,7 @@ impl Op {
     pub fn callee(self, ty: Type, operands: &[Type]) -> Option<Name> {
         let suffixes = match self.definition().spelling {
             Spelling::Call => &[],
+            Spelling::CallOf(function) => return Some(function.into()),
             Spelling::Overloaded(suffixes) => suffixes,
             _ => return None,
         };

@@ -15,6 +15,9 @@ type MapFn = dyn Fn(&Site) -> Option<LaneMap> + Send + Sync;
 type TypingFn = dyn Fn(&[Type], Option<Type>) -> Result<Type, String> + Send + Sync;
 type WholeFn = dyn Fn(&mut Call) -> Result<Cells, Fault> + Send + Sync;
 
+/// The operation behind libm's `trunc`, since that name belongs to the cast.
+pub(super) const DOUBLE_TRUNC: &str = "libm.trunc";
+
 pub(super) static VOCABULARY: LazyLock<Vocabulary> = LazyLock::new(|| {
     let mut vocabulary = Vocabulary::default();
     llvm::define(&mut vocabulary);
@@ -64,6 +67,8 @@ pub(super) enum Spelling {
     InsertValue(u32),
     /// A call of the name as it stands.
     Call,
+    /// A call of this function, whose name an instruction has taken.
+    CallOf(&'static str),
     /// A call of the name followed by these types.
     Overloaded(&'static [Suffix]),
     /// It has no spelling, and never reaches the output.

@@ -6,3 +6,4 @@ pub mod interpret;
 pub mod prove;
 
 pub use equivalence::{Checked, Comparison, Effort, Options, Outcome, Tested, check_rewrite, compare, equivalent};
+pub use prove::refute_by_sampling;

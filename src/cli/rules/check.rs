@@ -34,7 +34,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let mut warnings = authoring::duplicates(rules);
 
     let sources = args.inputs.iter().map(|path| files::read_ir(path)).collect::<anyhow::Result<Vec<_>>>()?;
-    let mut options = args.settings.into_options()?;
+    let mut options = args.settings.into_unchecked_options()?;
     options.rules.extend(own.iter().cloned());
     if !sources.is_empty() && !rules.is_empty() {
         let idle = authoring::never_fired(&sources, &options, rules)?.into_iter();

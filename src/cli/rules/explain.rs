@@ -30,7 +30,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let (source, options) = (files::read_ir(&args.input)?, args.settings.clone().into_options()?);
+    let (source, options) = (files::read_ir(&args.input)?, args.settings.clone().into_unchecked_options()?);
     let text = if args.asked.is_empty() { values(&args, &source, &options)? } else { rules(&args, &source, &options)? };
     super::print(&text)?;
     Ok(ExitCode::SUCCESS)

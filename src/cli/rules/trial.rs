@@ -71,7 +71,7 @@ fn attempt(args: &Args) -> anyhow::Result<String> {
     let (rules, source) = (read_rules(&args.tried)?, files::read_ir(&args.input)?);
     anyhow::ensure!(!rules.is_empty(), "{} holds no rule", args.tried.display());
     let Trial { without, with, rules: tried } =
-        authoring::try_rules(&source, &args.settings.clone().into_options()?, &rules)?;
+        authoring::try_rules(&source, &args.settings.clone().into_unchecked_options()?, &rules)?;
     let mut text: String =
         authoring::duplicates(&rules).iter().map(|warning| format!("warning: {warning}\n")).collect();
     text.extend(tried.iter().map(describe));

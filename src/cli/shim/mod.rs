@@ -5,6 +5,7 @@
 pub mod llc;
 
 use super::files;
+use aie_eqsat::files::{replace_with, uninterrupted};
 use anyhow::{Context, ensure};
 use serde::{Deserialize, Serialize};
 use std::ffi::OsStr;
@@ -81,10 +82,12 @@ fn create(shim: &Path, peano: &Path) -> anyhow::Result<()> {
         return populate(shim, peano);
     }
     fs::create_dir_all(parent)?;
-    let scratch = tempfile::tempdir_in(parent)?;
-    let draft = scratch.path().join("shim");
-    populate(&draft, peano)?;
-    Ok(fs::rename(draft, shim)?)
+    uninterrupted(|| {
+        let scratch = tempfile::tempdir_in(parent)?;
+        let draft = scratch.path().join("shim");
+        populate(&draft, peano)?;
+        Ok(fs::rename(draft, shim)?)
+    })
 }
 
 fn populate(shim: &Path, peano: &Path) -> anyhow::Result<()> {
@@ -94,9 +97,11 @@ fn populate(shim: &Path, peano: &Path) -> anyhow::Result<()> {
     let manifest = Manifest { version: FORMAT_VERSION, peano: peano.to_owned() };
     files::write(&shim.join(MANIFEST), &toml::to_string(&manifest)?)?;
     // Renaming leaves a running `llc` undisturbed.
-    let draft = tempfile::NamedTempFile::new_in(&bin)?.into_temp_path();
-    fs::copy(env::current_exe()?, &draft)?;
-    draft.persist(&llc)?;
+    let mut program = fs::File::open(env::current_exe()?)?;
+    replace_with(&llc, |draft| {
+        io::copy(&mut program, draft)?;
+        draft.set_permissions(program.metadata()?.permissions())
+    })?;
     mirror(peano, shim)?;
     Ok(mirror(&peano.join("bin"), &bin)?)
 }

@@ -6,7 +6,7 @@ use crate::ops::Word;
 use crate::ops::domain::FloatOp;
 use crate::ops::domain::float::{self, Ieee, Scaled, Underflow};
 use crate::ops::evaluate::LaneCall;
-use crate::ops::vocabulary::{Spelling, Vocabulary};
+use crate::ops::vocabulary::{Spelling, Suffix, Vocabulary};
 
 const UNARY: &str = "F -> F";
 const BINARY: &str = "F F -> F";
@@ -53,9 +53,39 @@ fn arithmetic(v: &mut Vocabulary) {
         ("llvm.cos", FloatOp::Cos),
         ("llvm.tan", FloatOp::Tan),
         ("llvm.tanh", FloatOp::Tanh),
+        ("llvm.atan", FloatOp::Atan),
     ] {
         v.lanewise(name, UNARY, move |x| x.ieee(op, &[x[0]]));
     }
+    v.lanewise("llvm.atan2", BINARY, |x| x.ieee(FloatOp::Atan2, &[x[0], x[1]]));
+    v.lanewise("llvm.ldexp", "F I -> F", |x| x.machine.any_nan(x.format(), times_power_of_two(x.float(0), x[1])))
+        .spelled(Spelling::Overloaded(&[Suffix::Operand(0), Suffix::Operand(1)]));
+
+    // LLVM has no intrinsics for these functions of libm.
+    v.spelling = Spelling::Virtual;
+    for (name, op) in [("math.erf", FloatOp::Erf), ("math.expm1", FloatOp::Expm1), ("math.log1p", FloatOp::Log1p)] {
+        v.lanewise(name, UNARY, move |x| x.ieee(op, &[x[0]]));
+    }
+    v.lanewise("math.fdim", BINARY, |x| {
+        let (a, b) = (x.float(0), x.float(1));
+        let difference = x.ieee(FloatOp::Add, &[a.bits, b.negated().bits]);
+        (a.less(b) | a.equals(b)).select(difference.like(0), difference)
+    });
+}
+
+/// `x * 2^power`, rounded once.
+fn times_power_of_two(x: Ieee, power: Word) -> Word {
+    let Scaled { negative, magnitude, exponent } = x.scaled();
+    // Beyond these limits every double has become zero or infinite. Within them no sum overflows.
+    let sum = exponent.sext(16) + clamped(power.sext(64), 4000).slice(0, 16);
+    let scaled = Scaled { negative, magnitude, exponent: clamped(sum, 1200).slice(0, exponent.width()) };
+    (x.is_finite() & !x.is_zero()).select(scaled.round(x.format, Underflow::Gradual), x.bits)
+}
+
+/// The signed `n`, brought within `limit` of zero.
+fn clamped(n: Word, limit: i64) -> Word {
+    let (least, most) = (n.like(-limit), n.like(limit));
+    n.slt(least).select(least, most.slt(n).select(most, n))
 }
 
 fn comparisons(v: &mut Vocabulary) {
@@ -143,9 +173,25 @@ fn roundings(v: &mut Vocabulary) {
     rounding("llvm.trunc", |_| Word::FALSE);
     rounding("llvm.floor", |r| r.negative & (r.has_half | r.has_more));
     rounding("llvm.ceil", |r| !r.negative & (r.has_half | r.has_more));
-    rounding("llvm.round", |r| r.has_half);
+    let ties_from_zero: fn(Remainder) -> Word = |r| r.has_half;
+    let ties_to_even: fn(Remainder) -> Word = |r| r.has_half & (r.has_more | r.is_odd);
+    rounding("llvm.round", ties_from_zero);
     for name in ["llvm.roundeven", "llvm.rint", "llvm.nearbyint"] {
-        rounding(name, |r| r.has_half & (r.has_more | r.is_odd));
+        rounding(name, ties_to_even);
+    }
+
+    // LangRef and C allow any value, though not poison, where the result does not fit. Here it is the saturated one.
+    v.spelling = BY_RESULT_AND_OPERAND;
+    for (name, goes_away) in [
+        ("llvm.lrint", ties_to_even),
+        ("llvm.llrint", ties_to_even),
+        ("llvm.lround", ties_from_zero),
+        ("llvm.llround", ties_from_zero),
+    ] {
+        v.lanewise(name, "F -> I", move |x| {
+            let whole = Ieee { bits: to_integral(x.float(0), goes_away), ..x.float(0) };
+            to_integer(whole, x.width(), true).0
+        });
     }
 }
 

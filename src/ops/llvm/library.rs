@@ -2,8 +2,7 @@
 //!
 //! They count as lane-wise so that a recipe can use them at any lane count. Only the scalar form can be called.
 
-use crate::ops::domain::FloatOp;
-use crate::ops::vocabulary::{Spelling, Vocabulary};
+use crate::ops::vocabulary::{DOUBLE_TRUNC, Spelling, Vocabulary};
 use crate::ops::{Op, Word};
 
 pub(super) fn define(v: &mut Vocabulary) {
@@ -12,6 +11,9 @@ pub(super) fn define(v: &mut Vocabulary) {
         soft_float(v, mode, f);
         math(v, suffix, f);
     }
+    same_as(v, "truncf", "f32 -> f32", "llvm.trunc");
+    same_as(v, DOUBLE_TRUNC, "f64 -> f64", "llvm.trunc");
+    v.get(DOUBLE_TRUNC).spelled(Spelling::CallOf("trunc"));
     same_as(v, "__extendsfdf2", "f32 -> f64", "fpext");
     same_as(v, "__truncdfsf2", "f64 -> f32", "fptrunc");
     for (mode, i) in [("si", "i32"), ("di", "i64")] {
@@ -56,21 +58,39 @@ fn soft_float(v: &mut Vocabulary, mode: &str, f: &str) {
 }
 
 fn math(v: &mut Vocabulary, suffix: &str, f: &str) {
-    let functions = "sqrt exp exp2 exp10 log log2 log10 sin cos tan tanh";
-    let roundings = "floor ceil trunc round roundeven rint nearbyint fabs";
-    // The name of the double `trunc` is taken by the cast, so that one stays an ordinary call.
-    for name in functions.split(' ').chain(roundings.split(' ')).filter(|&name| (name, suffix) != ("trunc", "")) {
-        same_as(v, &format!("{name}{suffix}"), &format!("{f} -> {f}"), &format!("llvm.{name}"));
+    let (unary, binary) = (format!("{f} -> {f}"), format!("{f} {f} -> {f}"));
+    let mut routine = |name: &str, signature: &str, generic: &str| {
+        same_as(v, &format!("{name}{suffix}"), signature, generic);
+    };
+    let functions = "sqrt exp exp2 exp10 log log2 log10 sin cos tan tanh atan";
+    let roundings = "floor ceil round roundeven rint nearbyint fabs";
+    for name in functions.split(' ').chain(roundings.split(' ')) {
+        routine(name, &unary, &format!("llvm.{name}"));
+    }
+    for name in ["erf", "expm1", "log1p"] {
+        routine(name, &unary, &format!("math.{name}"));
     }
     for (name, generic) in [
         ("pow", "llvm.pow"),
+        ("atan2", "llvm.atan2"),
         ("copysign", "llvm.copysign"),
         ("fmax", "llvm.maxnum"),
         ("fmin", "llvm.minnum"),
+        ("fmaximum", "llvm.maximum"),
+        ("fminimum", "llvm.minimum"),
+        ("fmaximum_num", "llvm.maximumnum"),
+        ("fminimum_num", "llvm.minimumnum"),
+        ("fdim", "math.fdim"),
         ("fmod", "frem"),
     ] {
-        same_as(v, &format!("{name}{suffix}"), &format!("{f} {f} -> {f}"), generic);
+        routine(name, &binary, generic);
     }
-    same_as(v, &format!("fma{suffix}"), &format!("{f} {f} {f} -> {f}"), "llvm.fma");
-    v.lanewise(&format!("erf{suffix}"), &format!("{f} -> {f}"), |x| x.ieee(FloatOp::Erf, &[x[0]]));
+    routine("fma", &format!("{f} {f} {f} -> {f}"), "llvm.fma");
+    for name in ["ldexp", "scalbn", "scalbln"] {
+        routine(name, &format!("{f} i32 -> {f}"), "llvm.ldexp");
+    }
+    // C's `long` is as wide as the target makes it.
+    for (name, result) in [("lrint", "I"), ("lround", "I"), ("llrint", "i64"), ("llround", "i64")] {
+        routine(name, &format!("{f} -> {result}"), &format!("llvm.{name}"));
+    }
 }

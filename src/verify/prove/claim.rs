@@ -69,6 +69,19 @@ pub fn lane_types(ty: Type) -> impl Iterator<Item = Type> {
 }
 
 impl<'a> Claim<'a> {
+    /// What an instance claims: one direction or both, and either reading of `llvm.fmuladd`.
+    pub fn all(rule: &Rule, instance: &'a Instance) -> impl Iterator<Item = Result<Self, Unknown>> {
+        let is_fmuladd = |id| application(instance, id).is_some_and(|(op, ..)| op.name() == "llvm.fmuladd");
+        let fusings: &[bool] = if (0..instance.terms.len()).any(is_fmuladd) { &[false, true] } else { &[false] };
+        let mut directions = vec![(instance.left, instance.right)];
+        if rule.is_equality {
+            directions.push((instance.right, instance.left));
+        }
+        directions
+            .into_iter()
+            .flat_map(move |(from, to)| fusings.iter().map(move |&fuses| Claim::new(rule, instance, from, to, fuses)))
+    }
+
     /// `fuses` says what `llvm.fmuladd` does in the replacement.
     pub fn new(rule: &Rule, instance: &'a Instance, from: TermId, to: TermId, fuses: bool) -> Result<Self, Unknown> {
         let (mut inputs, mut poisons) = (FxHashMap::default(), Vec::new());

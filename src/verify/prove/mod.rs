@@ -17,6 +17,7 @@ mod cut;
 mod decide;
 mod forks;
 mod program;
+mod refute;
 mod ring;
 mod roundoff;
 mod sample;
@@ -29,6 +30,7 @@ mod tests;
 mod twice;
 
 pub use counterexample::Counterexample;
+pub use refute::refute_by_sampling;
 pub use solver::Solver;
 
 use crate::ops::Word;
@@ -127,23 +129,18 @@ struct Prover<'a> {
 
 impl Prover<'_> {
     fn instance(&mut self, rule: &Rule, instance: &Instance) -> Verdict {
-        let (left, right) = (instance.left, instance.right);
-        let is_fmuladd = |id| sides::application(instance, id).is_some_and(|(op, ..)| op.name() == "llvm.fmuladd");
-        let fusings: &[bool] = if (0..instance.terms.len()).any(is_fmuladd) { &[false, true] } else { &[false] };
         let mut verdict = Verdict::Proven(Method::Rewriting);
-        for (from, to) in [(left, right), (right, left)].into_iter().take(1 + usize::from(rule.is_equality)) {
-            for &fuses in fusings {
-                let claim = match Claim::new(rule, instance, from, to, fuses) {
-                    Ok(claim) => claim,
-                    Err(sides::Unknown(reason)) => return verdict.and(Verdict::Unchecked(reason)),
-                };
-                for goal in &claim.goals {
-                    if self.seen.insert(Program::compile(&goal.mismatches).0) {
-                        verdict = verdict.and(self.goal(rule, &claim, &claim.without_idle_poison(goal)));
-                    }
-                    if matches!(verdict, Verdict::Refuted(_)) {
-                        return verdict;
-                    }
+        for claim in Claim::all(rule, instance) {
+            let claim = match claim {
+                Ok(claim) => claim,
+                Err(sides::Unknown(reason)) => return verdict.and(Verdict::Unchecked(reason)),
+            };
+            for goal in &claim.goals {
+                if self.seen.insert(Program::compile(&goal.mismatches).0) {
+                    verdict = verdict.and(self.goal(rule, &claim, &claim.without_idle_poison(goal)));
+                }
+                if matches!(verdict, Verdict::Refuted(_)) {
+                    return verdict;
                 }
             }
         }

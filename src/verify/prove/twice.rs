@@ -19,7 +19,7 @@ use crate::rules::language::{ErrorBound, TermId};
 pub fn is_harmless(claim: &Claim, bound: Option<ErrorBound>) -> bool {
     match (widened_operation(claim), bound) {
         (Some("fdiv" | "frem"), None) => true,
-        (Some("fdiv" | "frem" | "llvm.pow"), Some(ErrorBound::Ulps(limit))) => limit >= 1.0,
+        (Some("fdiv" | "frem" | "llvm.pow" | "llvm.atan2"), Some(ErrorBound::Ulps(limit))) => limit >= 1.0,
         _ => false,
     }
 }

@@ -3,6 +3,7 @@
 mod network;
 mod registers;
 mod shuffles;
+mod zero;
 
 use super::fit_lanes::{by_lane, reinterpret};
 use super::memory::word_bytes;
@@ -34,6 +35,7 @@ pub(super) const RULES: &[Native] = &[
         |kind| matches!(kind, Kind::Constant(_)),
         build_constant,
     ),
+    zero::RULE,
     aie2(
         "funnel-load",
         "loads at any address through aligned words and vshift",
