@@ -1,5 +1,6 @@
 //! Legality of a whole module.
 
+use super::flaws::stores_past_a_mode;
 use super::operation::Operation;
 use super::{Model, Verdict};
 use crate::analysis;
@@ -69,13 +70,20 @@ fn faults<'a>(model: &'a Model, module: &'a Module, function: &'a Function) -> i
     let mut span = function.original.unwrap_or_default();
     let clobbered = analysis::view_uses(module, function).into_iter().filter(|found| found.is_clobbered);
     let clobbered: FxHashMap<InstId, Name> = clobbered.map(|found| (found.user, found.global)).collect();
+    let sunk = stores_past_a_mode(model, function);
     function.placed_insts().filter_map(move |(id, inst)| {
         span = inst.span.unwrap_or(span);
         let late_use = |global: &Name| {
             let why = "the global lives in registers, and a store or call may change them before they are read";
             (format!("this use of a load of @{global}"), why.to_owned())
         };
-        let (what, why) = fault(model, module, function, inst).or_else(|| clobbered.get(&id).map(late_use))?;
+        let sunk_narrowing = || {
+            let why = "the back end moves the narrowing down to it, past a change of the mode that the narrowing reads";
+            sunk.contains(&id).then(|| ("this store of a narrowing".to_owned(), why.to_owned()))
+        };
+        let (what, why) = fault(model, module, function, inst)
+            .or_else(|| clobbered.get(&id).map(late_use))
+            .or_else(sunk_narrowing)?;
         Some((span, format!("in @{}, {what} is illegal on {}: {why}", function.name, model.name)))
     })
 }

@@ -1,9 +1,11 @@
 //! The instructions of a function that need more than speed.
 
+use super::alignment::atomic_access;
 use super::operation::Operation;
-use super::{Model, Price, Verdict};
+use super::{Model, Price, Verdict, narrowing_stores};
 use crate::ir::{Flags, Function, InstId, Module, Type};
 use crate::ops::FpMode;
+use rustc_hash::FxHashSet;
 use serde::Serialize;
 
 /// Why an instruction cannot stay as it is, or should not.
@@ -48,9 +50,19 @@ impl Model {
 
 /// The flaws of a function, in order. `fp` says what counts as exact.
 pub fn flaws(model: &Model, module: &Module, function: &Function, fp: FpMode) -> Vec<Flawed> {
+    let sunk = stores_past_a_mode(model, function);
     let flawed = function.placed_insts().filter_map(|(id, inst)| {
+        if sunk.contains(&id) {
+            let operation = "store of a narrowing after a change of its mode".to_owned();
+            return Some(Flawed { inst: id, flaw: Flaw::Illegal, operation });
+        }
+        if let Some((ty, align)) = atomic_access(inst)
+            && model.is_misaligned(&module.layout, ty, align)
+        {
+            return Some(Flawed { inst: id, flaw: Flaw::Misaligned, operation: format!("atomic access of {ty}") });
+        }
         let operation = Operation::of(model, module, function, inst);
-        let flaw = flaw_of(model, &operation, inst.flags | fp.implied_flags())?;
+        let flaw = flaw_of(model, module, &operation, inst.flags | fp.implied_flags())?;
         let is_test = operation.name.contains("cmp.") || operation.ty == Type::VOID;
         let ty = operation.operands.first().filter(|_| is_test).unwrap_or(&operation.ty);
         Some(Flawed { inst: id, flaw, operation: format!("{} {ty}", operation.name) })
@@ -58,12 +70,19 @@ pub fn flaws(model: &Model, module: &Module, function: &Function, fp: FpMode) ->
     flawed.collect()
 }
 
-fn flaw_of(model: &Model, operation: &Operation, freedoms: Flags) -> Option<Flaw> {
+/// The stores at which the back end would run a narrowing under the wrong mode.
+pub(super) fn stores_past_a_mode(model: &Model, function: &Function) -> FxHashSet<InstId> {
+    narrowing_stores(model, function).iter().filter(|found| found.crosses_a_mode).map(|found| found.store).collect()
+}
+
+fn flaw_of(model: &Model, module: &Module, operation: &Operation, freedoms: Flags) -> Option<Flaw> {
     let Operation { name, ty, .. } = *operation;
     let may_be_inexact = may_use_adder(name, ty, freedoms) || model.is_device_sum(name, ty);
     match operation.verdict(model) {
         Verdict::Illegal => Some(Flaw::Illegal),
-        _ if operation.align.is_some_and(|align| align < model.required_alignment(ty)) => Some(Flaw::Misaligned),
+        _ if operation.align.is_some_and(|align| model.is_misaligned(&module.layout, ty, align)) => {
+            Some(Flaw::Misaligned)
+        }
         Verdict::Legal(Price { is_inexact: true, .. }) if !may_be_inexact => Some(Flaw::Inexact),
         Verdict::Legal(Price { is_discouraged: true, .. }) => Some(Flaw::Discouraged),
         _ => None,

@@ -1,19 +1,23 @@
 //! Cost models: what a target accepts, and what it costs.
 
+mod alignment;
 mod check;
 mod estimate;
 mod flaws;
 mod form;
 mod load;
 mod model;
+mod narrowing;
 mod operation;
 mod price;
 
+pub use alignment::AlignedMember;
 pub use check::{check, check_function, check_syntax, is_legal, warnings};
 pub use estimate::{Callees, Estimate, Estimator, Issued, LoopEstimate, SlotUse, block_frequencies, estimate};
 pub use flaws::{Flaw, Flawed, flaws, may_use_adder};
 pub use load::ModelError;
 pub use model::*;
+pub use narrowing::{NarrowingStore, is_concatenation, is_narrowing, narrowing_stores};
 pub use price::{MAX_MODEL_RESOURCES, Price, UNITS_PER_CYCLE, Verdict};
 
 #[cfg(test)]

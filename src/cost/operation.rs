@@ -2,7 +2,7 @@
 
 use super::{Model, Verdict};
 use crate::ir::{Constant, Flags, Function, Inst, Module, Opcode, Piece, Type};
-use crate::ops::Op;
+use crate::ops::{Op, is_nobuiltin};
 use smallvec::SmallVec;
 
 pub(super) struct Operation<'a> {
@@ -20,13 +20,12 @@ impl<'a> Operation<'a> {
     pub fn of(model: &Model, module: &Module, function: &Function, inst: &'a Inst) -> Operation<'a> {
         let operands: SmallVec<[Type; 4]> = inst.arguments().iter().map(|value| function.type_of(value)).collect();
         let ty = if matches!(inst.opcode, Opcode::Store { .. }) { operands[0] } else { inst.ty };
-        let is_defined = |name| module.function(name).is_some_and(|callee| !callee.is_declaration());
-        let op = Op::of(inst).filter(|_| !inst.callee().is_some_and(is_defined));
+        let op = Op::performed_by(module, function, inst);
         let name = match &inst.opcode {
             Opcode::Simple(keyword) => keyword.as_str(),
-            Opcode::Call(_) => match (op, inst.callee().filter(|&name| !is_defined(name))) {
-                (Some(op), _) => in_order(model, op.name(), inst.flags),
-                (None, callee) => callee.map_or("call", |name| name.as_str().trim_matches('"')),
+            Opcode::Call(_) => match op {
+                Some(op) => in_order(model, op.name(), inst.flags),
+                None => callee_name(model, module, function, inst, &operands),
             },
             Opcode::ExtractValue(_) => "extractvalue",
             Opcode::InsertValue(_) => "insertvalue",
@@ -61,6 +60,21 @@ impl<'a> Operation<'a> {
             None => model.price(self.name, self.ty, &self.operands, &self.constants),
         }
     }
+}
+
+/// The name under which the model knows a call that is no operation.
+fn callee_name(model: &Model, module: &Module, function: &Function, inst: &Inst, operands: &[Type]) -> &'static str {
+    let Some(callee) = inst.callee() else { return "call" };
+    if module.function(callee).is_some_and(|callee| !callee.is_declaration()) {
+        return "call";
+    }
+    let name = callee.as_str().trim_matches('"');
+    // The program brings its own function of this name, so it does not matter what the library lacks.
+    let is_in_library = || {
+        let price = model.price(name, inst.ty, operands, &[]).legal();
+        price.is_some_and(|price| !price.is_discouraged && !price.is_inexact)
+    };
+    if is_nobuiltin(module, function, inst) && !is_in_library() { "call" } else { name }
 }
 
 /// A float reduction that must keep its order is another operation, where the model has a row for it.

@@ -37,18 +37,48 @@ impl Graph<'_> {
                 self.lanes(ty, &bits)
             }
             None => {
-                let place = place.filter(|_| self.may_trap(operation.op, operands));
-                self.add(Node { place, ..Node::value(Kind::Apply(operation), ty, operands) })
+                let mut node = Node::value(Kind::Apply(operation), ty, operands);
+                if self.may_trap(operation.op, operands) {
+                    node.place = place;
+                    if place.is_none() && matches!(operation.op.name(), "udiv" | "urem") {
+                        node.children[1] = self.safe_divisor(operands[1]);
+                    }
+                }
+                self.add(node)
             }
         }
     }
 
+    /// Whether an operation has to wait for the tests before it. A divisor's range is no licence to divide early:
+    /// it holds only where the divisor is not poison, and a test may be what rules that out.
     pub fn may_trap(&self, op: Op, operands: &[Id]) -> bool {
-        op.may_trap()
-            && match RegionOp::of(op) {
-                Some(kind) => self.constant(operands[kind.offset_operand()]).is_none(),
-                None => operands.get(1).is_none_or(|&divisor| self.range(divisor).min <= 0),
-            }
+        if !op.may_trap() {
+            return false;
+        }
+        match RegionOp::of(op) {
+            Some(kind) => self.constant(operands[kind.offset_operand()]).is_none(),
+            None => operands.get(1).is_none_or(|&divisor| !self.is_positive_literal(divisor)),
+        }
+    }
+
+    /// A constant with a poison lane has no range.
+    fn is_positive_literal(&self, class: Id) -> bool {
+        matches!(self.definition(class).kind, Kind::Constant(_)) && self.range(class).min > 0
+    }
+
+    /// The same unsigned divisor wherever dividing by it is defined, and never zero or poison. A recipe for an
+    /// operation that cannot trap, such as `frem`, has no place, so its divisions may run on any operands.
+    fn safe_divisor(&mut self, divisor: Id) -> Id {
+        let node = self.definition(divisor);
+        let is_safe_already = node.name() == "llvm.umax"
+            && self.definition(node.children[0]).name() == "freeze"
+            && self.integer(node.children[1]) == Some(1);
+        // A vector is divided lane by lane, and each lane then comes here.
+        if is_safe_already || node.ty.is_vector() {
+            return divisor;
+        }
+        let frozen = self.op("freeze", &[divisor]);
+        self.op_with("llvm.umax", frozen, 1)
     }
 
     /// An operation of the vocabulary, whose operands decide its type.

@@ -152,7 +152,7 @@ impl Range {
         full.min <= self.min && self.max <= full.max
     }
 
-    fn hull(self, other: Range) -> Range {
+    pub(super) fn hull(self, other: Range) -> Range {
         Range { min: self.min.min(other.min), max: self.max.max(other.max) }
     }
 

@@ -16,7 +16,10 @@ mod facts;
 mod import;
 mod lanes;
 mod node;
+mod objects;
 mod price;
+#[cfg(test)]
+mod range_tests;
 mod simt;
 mod statements;
 
@@ -61,6 +64,8 @@ pub struct Graph<'a> {
     /// By node.
     is_uniform: Vec<bool>,
     stretches: FxHashMap<Id, Id>,
+    /// The `align` that each volatile access of a vector really has.
+    volatile_alignments: FxHashMap<InstId, u32>,
 }
 
 /// Where a node came from.
@@ -104,6 +109,7 @@ impl<'a> Graph<'a> {
             uniformity: (model.sub_group > 0).then(|| Uniformity::new(function)),
             is_uniform: Vec::new(),
             stretches: FxHashMap::default(),
+            volatile_alignments: FxHashMap::default(),
         }
     }
 

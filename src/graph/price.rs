@@ -21,7 +21,10 @@ impl Graph<'_> {
             Kind::Load(access) | Kind::Store(access) => {
                 let ty = if node.is_statement() { self.ty(node.children[0]) } else { node.ty };
                 let price = judged(self.model.price(node.name(), ty, &[], &[]))?;
-                (access.alignment.bytes() >= self.model.required_alignment(ty)).then_some(price).ok_or(Flaw::Misaligned)
+                if self.model.is_misaligned(&self.module.layout, ty, access.alignment.bytes()) {
+                    return Err(Flaw::Misaligned);
+                }
+                Ok(price)
             }
             Kind::Apply(operation)
                 if self.is_uniform(id)

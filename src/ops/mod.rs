@@ -14,6 +14,7 @@
 //! ```
 
 mod aie2;
+mod builtin;
 mod datum;
 pub mod domain;
 mod evaluate;
@@ -28,6 +29,7 @@ mod spelling;
 mod tests;
 mod vocabulary;
 
+pub use builtin::is_nobuiltin;
 pub use datum::{Cell, Cells, Datum, numeric_fields};
 pub use domain::Word;
 pub use evaluate::format_of;

@@ -3,7 +3,7 @@
 //! The first order follows the input, which suits a pipeline better. So the scheduler chooses between the two.
 
 use crate::cost::Model;
-use crate::ir::{Flags, Function, Inst, InstId, Opcode, Value};
+use crate::ir::{Flags, Function, Inst, InstId, Module, Opcode, Value};
 use crate::ops::{Effects, Op};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -29,19 +29,20 @@ struct Item {
     can_wait: bool,
 }
 
-pub(super) fn order_frugally(function: &mut Function, model: &Model) {
+pub(super) fn order_frugally(module: &Module, function: &mut Function, model: &Model) {
     for block in function.block_ids() {
         let insts = &function[block].insts;
         let insts = &insts[..insts.len() - 1];
         // A landing pad leads its block, as phis do.
         let leading = insts.iter().take_while(|&&id| matches!(function[id].opcode, Opcode::Phi | Opcode::Other { .. }));
         let (start, body) = (leading.clone().count(), &insts[leading.count()..]);
-        let order: Vec<InstId> = frugal_order(items(function, model, body)).into_iter().map(|at| body[at]).collect();
+        let order: Vec<InstId> =
+            frugal_order(items(module, function, model, body)).into_iter().map(|at| body[at]).collect();
         function.blocks[block.index()].insts[start..][..order.len()].copy_from_slice(&order);
     }
 }
 
-fn items(function: &Function, model: &Model, body: &[InstId]) -> Vec<Item> {
+fn items(module: &Module, function: &Function, model: &Model, body: &[InstId]) -> Vec<Item> {
     let places: FxHashMap<InstId, usize> = body.iter().copied().zip(0..).collect();
     let (mut items, mut effect, mut readers) = (Vec::<Item>::new(), None, Vec::new());
     for (place, inst) in body.iter().map(|&id| &function[id]).enumerate() {
@@ -51,14 +52,15 @@ fn items(function: &Function, model: &Model, body: &[InstId]) -> Vec<Item> {
         reads.sort_unstable();
         reads.dedup();
         reads.retain(|owner| items[*owner].bits > 0 && !matches!(inst.opcode, Opcode::Debug(_)));
+        let effects = effects_of(module, function, inst);
         let bits = model.vector_register_bits(inst.ty);
-        let is_narrower = |owner: usize| bits > 0 && bits < items[owner].bits && effects(inst) == Effects::Pure;
+        let is_narrower = |owner: usize| bits > 0 && bits < items[owner].bits && effects == Effects::Pure;
         let is_view = matches!(inst.opcode, Opcode::ExtractValue(_)) || inst.is_simple("bitcast");
         let (owner, bits) = match reads[..] {
             [owner] if (is_view && bits > 0) || is_narrower(owner) => (owner, 0),
             _ => (place, bits),
         };
-        match effects(inst) {
+        match effects {
             Effects::Pure => {}
             Effects::ReadsControl => {
                 after.extend(effect);
@@ -67,17 +69,16 @@ fn items(function: &Function, model: &Model, body: &[InstId]) -> Vec<Item> {
             _ => after.extend(readers.drain(..).chain(effect.replace(place))),
         }
         after.iter().for_each(|&earlier| items[earlier].followers += 1);
-        let can_wait = inst.ty.is_vector()
-            && effects(inst) == Effects::Pure
-            && after.iter().all(|&operand| items[operand].can_wait);
+        let can_wait =
+            inst.ty.is_vector() && effects == Effects::Pure && after.iter().all(|&operand| items[operand].can_wait);
         items.push(Item { after, owner, reads, bits, can_wait, ..Item::default() });
     }
     items
 }
 
 /// A load or a division counts as reading the control registers: each stays between the effects around it.
-fn effects(inst: &Inst) -> Effects {
-    match (&inst.opcode, Op::of(inst)) {
+fn effects_of(module: &Module, function: &Function, inst: &Inst) -> Effects {
+    match (&inst.opcode, Op::performed_by(module, function, inst)) {
         (Opcode::Gep(_) | Opcode::ExtractValue(_) | Opcode::Debug(_), _) => Effects::Pure,
         (Opcode::Load { .. }, _) if !inst.flags.contains(Flags::VOLATILE) => Effects::ReadsControl,
         (_, Some(op)) if op.is_convergent() => Effects::Ordered,

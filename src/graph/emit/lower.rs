@@ -194,7 +194,11 @@ impl Lowering<'_> {
         let Kind::Effect { inst, result } = self.graph.node(id).kind else {
             unreachable!("a terminator has no alternatives")
         };
+        let real_alignment = self.graph.volatile_alignments.get(&inst);
         let mut inst = self.graph.function[inst].clone();
+        if let (Opcode::Load { align } | Opcode::Store { align }, Some(&real)) = (&mut inst.opcode, real_alignment) {
+            *align = Some(real);
+        }
         for (operand, &child) in
             inst.operands.iter_mut().filter(|operand| is_child(operand)).zip(&self.picks.operands[&id])
         {

@@ -4,6 +4,7 @@ mod constants;
 mod frugal;
 mod lower;
 mod modes;
+mod narrowing;
 mod order;
 mod pinned;
 mod place;
@@ -61,18 +62,27 @@ pub fn emit(graph: &Graph, skeleton: &Skeleton, picks: &Picks, order: Order) -> 
     if slots::remove_unread_slots(&mut draft) {
         tidy::remove_dead_values(&mut draft);
     }
+    if let Some(control) = &graph.model.control
+        && narrowing::split_stores(&mut draft, graph.model, control)
+    {
+        tidy::remove_dead_values(&mut draft);
+    }
     place::place_values(&mut draft);
     if let Some(control) = &graph.model.control {
+        narrowing::sink_to_stores(&mut draft, graph.model);
         modes::set_modes(&mut draft, control);
     }
-    poison::contain(&mut draft.function, graph.model, &draft.casts);
+    poison::contain(graph.module, &mut draft.function, graph.model, &draft.casts);
     draft.scopes.attach(graph.module, &mut draft.function);
     tidy::merge_blocks(&mut draft.function);
+    if let Some(control) = &graph.model.control {
+        narrowing::carry_modes_to_stores(&mut draft.function, graph.model, control);
+    }
     if graph.model.loops.zero_overhead {
         tails::copy_tests(&mut draft.function);
     }
     if order == Order::Frugal {
-        frugal::order_frugally(&mut draft.function, graph.model);
+        frugal::order_frugally(graph.module, &mut draft.function, graph.model);
     }
     pinned::protect_views(graph.module, &mut draft.function);
     draft.function

@@ -77,7 +77,7 @@ fn choose_blocks(function: &Function, floating: &[InstId], cfg: &Cfg) -> Vec<Opt
     home
 }
 
-fn forget_unavailable(function: &mut Function, record: InstId, is_available: impl Fn(InstId) -> bool) {
+pub(super) fn forget_unavailable(function: &mut Function, record: InstId, is_available: impl Fn(InstId) -> bool) {
     let kept = |value: &Value| match value.as_inst() {
         Some(id) if !is_available(id) => Value::Constant(Constant::undef(function[id].ty)),
         _ => value.clone(),

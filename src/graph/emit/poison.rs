@@ -3,8 +3,8 @@
 //! To the rules, poison moves with its bits. But a `bitcast` to wider lanes spreads it over each of them, and
 //! intrinsics take every vector in one type. So whatever could make poison that reaches such a cast is disarmed.
 
-use crate::cost::Model;
-use crate::ir::{BlockId, Constant, Flags, Function, Inst, InstId, Lane, Opcode, Type, Value};
+use crate::cost::{Model, Verdict};
+use crate::ir::{BlockId, Constant, Flags, Function, Inst, InstId, Lane, Module, Opcode, Piece, Type, Value};
 use crate::ops::Op;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -12,54 +12,85 @@ use rustc_hash::{FxHashMap, FxHashSet};
 const PROMISES: Flags = Flags::FAST.difference(Flags::NNAN).difference(Flags::NINF).union(Flags::VOLATILE).complement();
 
 /// `casts` are the bitcasts that rules made.
-pub(super) fn contain(function: &mut Function, model: &Model, casts: &[InstId]) {
+pub(super) fn contain(module: &Module, function: &mut Function, model: &Model, casts: &[InstId]) {
     let widens = |&id: &InstId| {
         let from = function.type_of(&function[id].operands[0]);
         from.is_vector() && from.is_numeric() && from.lane_bits() < function[id].ty.lane_bits()
     };
-    let mut pending: Vec<InstId> = casts.iter().copied().filter(widens).collect();
-    let (mut seen, mut to_freeze) = (FxHashSet::default(), FxHashSet::default());
-    let can_freeze = |ty: Type| model.price("freeze", ty, &[ty], &[]).legal().is_some();
-    while let Some(id) = pending.pop() {
-        if !seen.insert(id) || !passes_poison(&function[id]) {
+    // Each instruction comes with whether it is a scalar on its way into one lane. A scalar that goes into every
+    // lane has no neighbour to spoil.
+    let mut pending: Vec<(InstId, bool)> = casts.iter().copied().filter(widens).map(|id| (id, false)).collect();
+    let mut seen = FxHashSet::default();
+    let mut to_freeze = FxHashSet::default();
+    while let Some((id, is_one_lane)) = pending.pop() {
+        if !seen.insert((id, is_one_lane)) || !passes_poison(module, function, &function[id]) {
             continue;
         }
         function[id].flags -= PROMISES;
-        if makes_poison(function, &function[id]) && can_freeze(function[id].ty) {
+        if makes_poison(function, &function[id]) && can_freeze(model, function[id].ty) {
             to_freeze.insert(Value::Inst(id));
             continue;
         }
-        // A scalar that goes into every lane has no neighbour to spoil.
-        let is_insertion = function[id].is_simple("insertelement");
+        let takes_one_lane = is_one_lane || inserts_a_scalar(function, &function[id]);
         for index in 0..function[id].data_operands().len() {
             let operand = function[id].operands[index].clone();
             let ty = function.type_of(&operand);
-            if comes_from_outside(function, &operand) && (ty.is_vector() || is_insertion) && can_freeze(ty) {
-                to_freeze.insert(operand);
-            } else if let Value::Constant(constant) = &mut function[id].operands[index] {
-                without_poison(constant);
-            } else {
-                pending.extend(operand.as_inst());
+            let is_one_lane = takes_one_lane && !ty.is_vector();
+            if let Value::Constant(constant) = &operand {
+                function[id].operands[index] = Value::Constant(defined(model, &function[id], constant));
+            } else if !comes_from_outside(module, function, &operand) {
+                pending.extend(operand.as_inst().map(|source| (source, is_one_lane)));
+            } else if (ty.is_vector() || is_one_lane) && can_freeze(model, ty) {
+                // The result of an `invoke` exists only on the edge, so a phi that takes it is frozen in its place.
+                let is_on_edge = function[id].opcode == Opcode::Phi && is_invoked(function, &operand);
+                to_freeze.insert(if is_on_edge { Value::Inst(id) } else { operand });
+            } else if ty.is_vector() && keeps_lanes_apart(function, &function[id]) && can_freeze(model, function[id].ty)
+            {
+                to_freeze.insert(Value::Inst(id));
             }
         }
     }
     freeze(function, &to_freeze);
 }
 
+fn can_freeze(model: &Model, ty: Type) -> bool {
+    model.price("freeze", ty, &[ty], &[]).legal().is_some()
+}
+
+/// Whether it is `insertelement`, or an intrinsic that puts a scalar beside the lanes of a vector.
+fn inserts_a_scalar(function: &Function, inst: &Inst) -> bool {
+    let takes_vector = inst.arguments().iter().any(|operand| function.type_of(operand).is_vector());
+    let is_lane_move = matches!(inst.opcode, Opcode::Call(_)) && Op::of(inst).is_some_and(Op::moves_lanes);
+    inst.is_simple("insertelement") || (is_lane_move && takes_vector && inst.ty.is_vector())
+}
+
+/// Whether a poison lane of an operand spoils no other bits of the result.
+fn keeps_lanes_apart(function: &Function, inst: &Inst) -> bool {
+    !inst.is_simple("bitcast") || function.type_of(&inst.operands[0]).lane_bits() >= inst.ty.lane_bits()
+}
+
 /// Whether another function could have made it poison.
-fn comes_from_outside(function: &Function, value: &Value) -> bool {
+fn comes_from_outside(module: &Module, function: &Function, value: &Value) -> bool {
     match *value {
         Value::Param(index) => !function.params[index as usize].has_attribute("noundef"),
-        Value::Inst(id) => matches!(function[id].opcode, Opcode::Call(_)) && Op::of(&function[id]).is_none(),
+        Value::Inst(id) => {
+            let is_call = matches!(function[id].opcode, Opcode::Call(_)) || is_invoked(function, value);
+            is_call && Op::performed_by(module, function, &function[id]).is_none()
+        }
         Value::Constant(_) => false,
     }
 }
 
+fn is_invoked(function: &Function, value: &Value) -> bool {
+    value.as_inst().is_some_and(|id| function[id].is_terminator())
+}
+
 /// Memory holds only bits, and a pointer that is poison may not be used at all.
-fn passes_poison(inst: &Inst) -> bool {
+fn passes_poison(module: &Module, function: &Function, inst: &Inst) -> bool {
     !inst.ty.is_pointer()
         && !inst.is_simple("freeze")
-        && (matches!(inst.opcode, Opcode::Simple(_) | Opcode::Phi | Opcode::ExtractValue(_)) || Op::of(inst).is_some())
+        && (matches!(inst.opcode, Opcode::Simple(_) | Opcode::Phi | Opcode::ExtractValue(_))
+            || Op::performed_by(module, function, inst).is_some())
 }
 
 /// Whether it can give poison from operands that are not, even without flags.
@@ -85,31 +116,71 @@ fn makes_poison(function: &Function, inst: &Inst) -> bool {
     }
 }
 
-fn without_poison(constant: &mut Constant) {
-    if let Some(lanes) = constant.lanes().filter(|lanes| lanes.contains(&Lane::Poison)) {
-        let lanes = lanes.iter().map(|&lane| if lane == Lane::Poison { Lane::Undef } else { lane });
-        *constant = Constant::from_lanes(constant.ty, lanes.collect::<Vec<_>>());
+/// A constant operand without poison. Nor does it keep `undef`, which some tools take for poison, unless the user
+/// is an intrinsic of the target, which sees only bits, or the target cannot build the constant otherwise.
+fn defined(model: &Model, user: &Inst, constant: &Constant) -> Constant {
+    let Some(lanes) = constant.lanes().filter(|lanes| lanes.iter().any(|lane| lane.bits().is_none())) else {
+        return constant.clone();
+    };
+    let filled_with = |filler: Lane| {
+        Constant::from_lanes(constant.ty, lanes.iter().map(|&lane| if lane.bits().is_some() { lane } else { filler }))
+    };
+    // Repeating a lane keeps a splat a splat.
+    let filled = filled_with(Lane::Bits(lanes.iter().find_map(|lane| lane.bits()).unwrap_or(0)));
+    let sees_only_bits = user.callee().is_some() && Op::of(user).is_some_and(|op| !op.is_lanewise());
+    let is_legal = model.price("constant", constant.ty, &[], &[Some(&filled)]) != Verdict::Illegal;
+    if is_legal && !sees_only_bits { filled } else { filled_with(Lane::Undef) }
+}
+
+/// Makes every user of these values take a frozen copy.
+fn freeze(function: &mut Function, values: &FxHashSet<Value>) {
+    if values.is_empty() {
+        return;
+    }
+    let mut frozen = FxHashMap::default();
+    let originals = function.insts.len();
+    for block in function.block_ids() {
+        let mut order = Vec::new();
+        // What is defined, and has no copy yet because phis and landing pads lead their block.
+        let mut due: Vec<Value> = Vec::new();
+        if block == BlockId::ENTRY {
+            due.extend((0..function.params.len() as u32).map(Value::Param));
+        }
+        for id in std::mem::take(&mut function.blocks[block.index()].insts) {
+            let is_leading = function[id].opcode == Opcode::Phi || is_landing_pad(&function[id]);
+            if !is_leading {
+                for value in due.drain(..).filter(|value| values.contains(value)) {
+                    let copy = add_freeze(function, &value, &mut order);
+                    frozen.insert(value, copy);
+                }
+                // An `invoke` ends its block, so each user has its own copy.
+                for index in 0..function[id].operands.len() {
+                    let operand = function[id].operands[index].clone();
+                    let is_debug = matches!(function[id].opcode, Opcode::Debug(_));
+                    if is_invoked(function, &operand) && values.contains(&operand) && !is_debug {
+                        function[id].operands[index] = add_freeze(function, &operand, &mut order);
+                    }
+                }
+            }
+            order.push(id);
+            due.push(Value::Inst(id));
+        }
+        function.blocks[block.index()].insts = order;
+    }
+    for operand in function.insts[..originals].iter_mut().flat_map(|inst| &mut inst.operands) {
+        if let Some(copy) = frozen.get(operand) {
+            operand.clone_from(copy);
+        }
     }
 }
 
-fn freeze(function: &mut Function, values: &FxHashSet<Value>) {
-    let mut frozen = FxHashMap::default();
-    for block in function.block_ids().filter(|_| !values.is_empty()) {
-        let params = (0..function.params.len() as u32).filter(|_| block == BlockId::ENTRY).map(Value::Param);
-        let insts = std::mem::take(&mut function.blocks[block.index()].insts);
-        for value in params.chain(insts.into_iter().map(Value::Inst)) {
-            function.blocks[block.index()].insts.extend(value.as_inst());
-            if values.contains(&value) {
-                let copy = function.add_inst(Inst::new(Opcode::simple("freeze"), function.type_of(&value), Vec::new()));
-                function.blocks[block.index()].insts.push(copy);
-                frozen.insert(value, copy);
-            }
-        }
-    }
-    for operand in function.insts.iter_mut().flat_map(|inst| &mut inst.operands).filter(|_| !frozen.is_empty()) {
-        if let Some(&copy) = frozen.get(operand) {
-            *operand = Value::Inst(copy);
-        }
-    }
-    frozen.into_iter().for_each(|(value, copy)| function[copy].operands.push(value));
+fn is_landing_pad(inst: &Inst) -> bool {
+    let Opcode::Other { template, .. } = &inst.opcode else { return false };
+    matches!(template.0.first(), Some(Piece::Text(text)) if text.starts_with("landingpad"))
+}
+
+fn add_freeze(function: &mut Function, value: &Value, order: &mut Vec<InstId>) -> Value {
+    let copy = function.add_inst(Inst::new(Opcode::simple("freeze"), function.type_of(value), vec![value.clone()]));
+    order.push(copy);
+    Value::Inst(copy)
 }

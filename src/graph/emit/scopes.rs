@@ -25,6 +25,13 @@ impl Scopes {
         }
     }
 
+    /// Gives a piece of an access the scope of the whole.
+    pub fn note_piece(&mut self, piece: InstId, whole: InstId) {
+        if let Some(&nest) = self.nest_of.get(&whole) {
+            self.nest_of.insert(piece, nest);
+        }
+    }
+
     pub fn attach(&self, module: &Module, function: &mut Function) {
         if self.nest_of.is_empty() {
             return;

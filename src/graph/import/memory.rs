@@ -2,7 +2,7 @@
 
 use super::Importer;
 use crate::graph::{Access, Address, Affine, Alignment, Id, Kind, VarSource};
-use crate::ir::{BlockId, Inst, Name, Opcode, Type};
+use crate::ir::{BlockId, Inst, InstId, Name, Opcode, Type};
 use crate::ops::{Effects, Op};
 use rustc_hash::FxHashMap;
 use std::collections::VecDeque;
@@ -55,28 +55,25 @@ impl Memory {
 }
 
 impl Importer<'_, '_> {
-    pub(super) fn load(&mut self, inst: &Inst, align: Option<u32>) -> Id {
-        let pointer = self.value(&inst.operands[0]);
-        let (address, access) = self.access(pointer, inst.ty, align);
+    pub(super) fn load(&mut self, ty: Type, pointer: Id, align: Option<u32>) -> Id {
+        let (address, access) = self.access(pointer, ty, align);
         let address = self.in_own_space(address);
         let mut contents = self.memory.contents.iter();
-        if let Some(&(.., value)) =
-            contents.find(|(known, _, value)| *known == address && self.graph.ty(*value) == inst.ty)
+        if let Some(&(.., value)) = contents.find(|(known, _, value)| *known == address && self.graph.ty(*value) == ty)
         {
             return value;
         }
         let place = self.statement(Kind::Mark, &[]);
-        let value = self.graph.load(inst.ty, pointer, access, place);
-        if !inst.ty.is_vector() {
+        let value = self.graph.load(ty, pointer, access, place);
+        if !ty.is_vector() {
             self.memory.unchanged.drain(..self.memory.unchanged.len().saturating_sub(MAX_UNCHANGED - 1));
-            self.memory.unchanged.push((address.clone(), self.size_of(inst.ty), value));
+            self.memory.unchanged.push((address.clone(), self.size_of(ty), value));
         }
-        self.memory.remember(address, self.size_of(inst.ty), value);
+        self.memory.remember(address, self.size_of(ty), value);
         value
     }
 
-    pub(super) fn store(&mut self, inst: &Inst, align: Option<u32>) {
-        let (value, pointer) = (self.value(&inst.operands[0]), self.value(&inst.operands[1]));
+    pub(super) fn store(&mut self, value: Id, pointer: Id, align: Option<u32>) {
         let ty = self.graph.ty(value);
         let ((address, access), size) = (self.access(pointer, ty, align), self.size_of(ty));
         self.statement(Kind::Store(access), &[value, pointer]);
@@ -87,6 +84,28 @@ impl Importer<'_, '_> {
         self.memory.contents.retain(survives);
         self.memory.unchanged.retain(survives);
         self.memory.remember(address, size, value);
+    }
+
+    /// A volatile access stays whole, but is emitted with the `align` that it really has. That may be more than it
+    /// states, which makes it safe, or less, which shows it up as misaligned.
+    pub(super) fn note_volatile_access(&mut self, id: InstId, align: Option<u32>) {
+        let inst = &self.function[id];
+        let ty = if inst.ty == Type::VOID { self.function.type_of(&inst.operands[0]) } else { inst.ty };
+        if self.needed_alignment(ty) > 1 {
+            let pointer = self.value(&inst.operands[inst.operands.len() - 1]);
+            let (_, access) = self.access(pointer, ty, align);
+            self.graph.volatile_alignments.insert(id, access.alignment.bytes());
+        }
+    }
+
+    /// The most that any vector in a type needs.
+    fn needed_alignment(&self, ty: Type) -> u32 {
+        let model = self.graph.model;
+        if ty.as_compound().is_none() {
+            return model.required_alignment(ty);
+        }
+        let members = model.aligned_members(&self.graph.module.layout, ty);
+        members.iter().map(|member| model.required_alignment(member.ty)).max().unwrap_or(1)
     }
 
     pub(super) fn note_effect(&mut self, inst: &Inst, op: Option<Op>) {
@@ -157,10 +176,12 @@ impl Importer<'_, '_> {
             promises.fold(self.graph.declared_alignment(address.base), |known, &(_, promise)| known.best(promise));
         let natural = |ty| self.graph.module.layout.align_of(ty).map_or(1, |bytes| bytes.min(1 << 31) as u32);
         let mut stated = Alignment::of(align.unwrap_or(natural(ty)));
-        let needed = self.graph.model.required_alignment(ty);
+        let needed = self.needed_alignment(ty);
+        // Any buffer of such lanes has this much, whoever wrote the `align`.
+        let of_lane = if ty.is_vector() { natural(ty.lane_type()) } else { 1 };
         if needed > 1 && !self.memory.trusts_alignment {
-            stated = stated.capped(natural(ty.lane_type()));
-        } else if needed > 1 && stated.modulus > natural(ty.lane_type()) {
+            stated = stated.capped(of_lane);
+        } else if needed > 1 && stated.modulus > of_lane {
             self.memory.has_false_alignment |= self.is_false_claim(&address, base, stated.capped(needed));
             stated = stated.capped(needed);
         }

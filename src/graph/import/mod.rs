@@ -1,5 +1,6 @@
 //! From a function to a skeleton and an e-graph.
 
+mod aggregates;
 mod anchors;
 mod indices;
 mod loops;
@@ -285,13 +286,9 @@ impl<'g, 'a> Importer<'g, 'a> {
 
     /// The instruction's class, unless it has no value or has been given one already.
     fn instruction(&mut self, id: InstId, inst: &Inst) -> Option<Id> {
-        let is_defined_here = inst
-            .callee()
-            .and_then(|name| self.graph.module.function(name))
-            .is_some_and(|callee| !callee.is_declaration());
-        let op = Op::of(inst).filter(|op| {
+        let op = Op::performed_by(self.graph.module, self.function, inst).filter(|op| {
             let types: Vec<Type> = inst.arguments().iter().map(|operand| self.function.type_of(operand)).collect();
-            !is_defined_here && inst.operands.len() <= types.len() + 1 && op.result_type(&types, Some(inst.ty)).is_ok()
+            inst.operands.len() <= types.len() + 1 && op.result_type(&types, Some(inst.ty)).is_ok()
         });
         let op = op.filter(|_| !self.fixed_regions.contains(&id));
         self.extend_stretch(id, inst, op);
@@ -320,12 +317,16 @@ impl<'g, 'a> Importer<'g, 'a> {
                 )));
             }
             (Opcode::Load { align }, _) if !inst.flags.contains(Flags::VOLATILE) => {
-                return Some(self.load(inst, *align));
+                let pointer = self.value(&inst.operands[0]);
+                return Some(self.load_members(inst.ty, pointer, *align));
             }
             (Opcode::Store { align }, _) if !inst.flags.contains(Flags::VOLATILE) => {
-                self.store(inst, *align);
+                let value = self.value(&inst.operands[0]);
+                let pointer = self.value(&inst.operands[1]);
+                self.store_members(value, pointer, *align);
                 return None;
             }
+            (Opcode::Load { align } | Opcode::Store { align }, _) => self.note_volatile_access(id, *align),
             (_, Some(op)) if self.is_device_sum(op, inst) => {}
             (_, Some(op)) if op.effects() == Effects::Pure && inst.ty != Type::VOID => {
                 return Some(self.operation(op, inst));

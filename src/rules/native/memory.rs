@@ -1,7 +1,8 @@
 //! Cuts loads and stores to the types and alignments that the target has.
 //!
 //! A store never touches a byte that the original leaves alone. A load may read the rest of an aligned word that it
-//! needs part of, but only on a target whose memory is made of such words.
+//! needs part of, but only on a target whose memory is made of such words, and only from an object that is no
+//! smaller than a word.
 
 use super::{Context, Native, is_lanes, offer};
 use crate::graph::{Access, Alignment, Bits, Graph, Id, Kind, LoopParts, Node, Place, Slice};
@@ -112,7 +113,7 @@ fn split_load(graph: &mut Graph, context: &mut Context, id: Id) {
         let pointer = graph.offset_pointer(pointer, at);
         graph.load(ty, pointer, access.shifted(at), place)
     };
-    let word = word_bytes(graph).filter(|_| bytes > 8);
+    let word = word_bytes(graph).filter(|&word| bytes > 8 && !graph.may_be_in_smaller_object(pointer, word));
     if let Some(word) = word.filter(|&word| access.alignment.modulus >= word) {
         let skew = access.alignment.residue % word;
         let words = (0..(skew + bytes).div_ceil(word))

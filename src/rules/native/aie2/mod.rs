@@ -129,6 +129,9 @@ fn funnel_load(graph: &mut Graph, _: &mut Context, id: Id) {
         let Node { ty, place: Some(place), children, .. } = graph.node(id).clone() else { return None };
         let (pointer, bytes, word) =
             (children[0], children[1], i64::from(word_bytes(graph).filter(|&bytes| 8 * bytes == HALF)?));
+        if graph.may_be_in_smaller_object(pointer, word as u32) {
+            return None;
+        }
         let address = graph.pointer_bits(pointer);
         let address = graph.resize("zext", Type::I32, address);
         let skew = graph.op_with("and", address, word - 1);
