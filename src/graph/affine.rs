@@ -2,6 +2,10 @@
 //!
 //! Offsets wrap at the pointer's index width, so arithmetic at that width or above needs no `nsw` to be exact.
 //! On AIE2, whose indices have 20 bits, that covers nearly everything.
+//!
+//! A polynomial that was found at some width equals the sign extension of its class modulo two to that width, and
+//! says nothing of the bits above. Arithmetic that is narrower is looked into only if it cannot wrap. So a polynomial
+//! may be evaluated at its own width or a narrower one, and a wider use has to ask for a polynomial of its own.
 
 use super::{Graph, Id, Kind, Range};
 use crate::ir::{Compound, Flags, Type, sign_extend};
@@ -206,6 +210,7 @@ impl Graph<'_> {
             "sub" if is_exact => operand(0).minus(&operand(1)),
             "mul" if is_exact => operand(0).times(&operand(1)),
             "shl" if is_exact => operand(0).scaled(1 << second.filter(|amount| (0..63).contains(amount))?),
+            "xor" if second == Some(-1) => operand(0).scaled(-1).shifted(-1),
             "or" if operation.flags.contains(Flags::DISJOINT) => operand(0).plus(&operand(1)),
             "or" => {
                 let (left, added) = (operand(0), second.filter(|&added| added >= 0)?);

@@ -1,9 +1,10 @@
 //! Sums of products on the multiplier's matrix and convolution modes.
 //!
 //! The shapes come from the selection rules for `matrix.*` and `window.*`, so a rule file can add a mode.
+//! A contraction stands for the one fold that it was found in, even where another has the same factors.
 
 use super::fold::Reduction;
-use super::kernel::{Axis, Dim, ExprId, Fold, Kernel, Location, Sweep};
+use super::kernel::{Axis, Dim, ExprId, Fold, Kernel, Location, Sweep, axes_of};
 use super::tile::{Digit, Known, Tile};
 use super::walk::{Builder, Tiling};
 use crate::graph::{Graph, Id, Operation};
@@ -19,6 +20,9 @@ struct Factors([(ExprId, bool); 2]);
 #[derive(Clone, Copy, Debug)]
 pub struct Mode {
     op: Op,
+    /// The step of the fold that it computes, and a bit for each axis of that fold.
+    step: ExprId,
+    axes: u64,
     factors: [ExprId; 2],
     /// The two operands and the accumulator.
     types: [Type; 3],
@@ -48,7 +52,8 @@ fn factors(graph: &Graph, kernel: &Kernel, reduction: Reduction) -> Option<Facto
 }
 
 /// The modes that take these factors, in either order, into an accumulator that is wide enough.
-fn modes(rules: &RuleSet, kernel: &Kernel, stem: &str, Factors(factors): Factors, sum: Type) -> Vec<Mode> {
+fn modes(rules: &RuleSet, kernel: &Kernel, stem: &str, Factors(factors): Factors, fold: &Fold) -> Vec<Mode> {
+    let sum = kernel[fold.step].ty;
     let mut modes = Vec::new();
     for [(a, a_is_signed), (b, b_is_signed)] in [factors, [factors[1], factors[0]]] {
         let sign = |is_signed: bool| if is_signed { 's' } else { 'u' };
@@ -65,6 +70,8 @@ fn modes(rules: &RuleSet, kernel: &Kernel, stem: &str, Factors(factors): Factors
         modes.extend(
             rules.selected_operands(op).filter_map(|types| types.try_into().ok()).filter(fits).map(|types| Mode {
                 op,
+                step: fold.step,
+                axes: axes_of(&fold.dims),
                 factors: [a, b],
                 types,
             }),
@@ -100,7 +107,7 @@ impl Contraction {
         reduction: Reduction,
     ) -> Vec<Contraction> {
         let Some(factors) = factors(graph, kernel, reduction) else { return Vec::new() };
-        let (sum, stored) = (kernel[fold.step].ty, &sweep.stores[0].at);
+        let stored = &sweep.stores[0].at;
         let first_load = |factor: ExprId| kernel.loads([factor]).next().map(|(at, _)| at);
         let strides = |at: Option<&Location>, axis: Axis| at.and_then(|at| at.offset.constant_stride(axis));
         let word_bits = graph.model.memory.access_bits;
@@ -143,7 +150,7 @@ impl Contraction {
                 fold.dims.iter().find(slides).filter(|_| (kernel[x].axes & !kernel[h].axes) >> outputs & 1 == 1)?.axis;
             Some(Contraction::Window { mode, outputs, taps })
         };
-        let matrices = modes(rules, kernel, "matrix", factors, sum);
+        let matrices = modes(rules, kernel, "matrix", factors, fold);
         // Whichever factor holds the columns that the result is stored along is the better second operand.
         let runs_along_store =
             |mode: &&Mode| sweep.dims.last().is_some_and(|dim| kernel[mode.factors[1]].axes >> dim.axis & 1 == 1);
@@ -151,7 +158,7 @@ impl Contraction {
             matrices.iter().filter(runs_along_store).chain(&matrices).copied().find(|&mode| matrix(mode, 1).is_some());
         let blocks = mode.into_iter().flat_map(|mode| [1, 2].map(|share| matrix(mode, share))).flatten();
         let mut found: Vec<Contraction> =
-            blocks.chain(modes(rules, kernel, "window", factors, sum).into_iter().find_map(window)).collect();
+            blocks.chain(modes(rules, kernel, "window", factors, fold).into_iter().find_map(window)).collect();
         found.dedup_by_key(|contraction| contraction.tile());
         found
     }
@@ -184,9 +191,9 @@ impl Contraction {
         }
     }
 
-    pub fn fits(&self, kernel: &Kernel, fold: &Fold, tile: &Tile) -> bool {
-        let listing = kernel.listing([fold.step]);
-        self.mode().factors.iter().all(|factor| listing.contains(factor))
+    pub fn fits(&self, fold: &Fold, tile: &Tile) -> bool {
+        self.mode().step == fold.step
+            && self.mode().axes == axes_of(&fold.dims)
             && match self {
                 Contraction::Matrix { .. } => self.tile().as_ref() == Some(tile),
                 Contraction::Window { mode, outputs, .. } => {

@@ -2,13 +2,20 @@
 //!
 //! Accesses with the same base and strides form a family. Within a family that is stored to, each point must have
 //! a cell of memory to itself. Two families must lie apart, except that an output may sit exactly on an input.
+//!
+//! So accesses meet only at one point of one family, where they have the same location. That is what lifting took for
+//! granted when it gave each load its state. Such a load reads [`State::Entry`], and a plan does all the loads of a
+//! point before its stores. An output may sit on an input only if its sweep has one store and stores once to each
+//! place: each load then comes before the one store that meets it, since that store's value depends on it.
+//!
+//! Sizes and distances are compared at the width of the pointer's index. No buffer wraps round the end of memory.
 
 use super::Refusal;
-use super::kernel::{Dim, Expr, ExprId, Kernel, Linear, Location};
-use super::lift::DEPENDENT;
+use super::kernel::{Dim, Expr, ExprId, Kernel, Linear, Location, State, Test};
 use crate::graph::{Address, Affine, Graph, Id};
 use crate::ir::Type;
 use rustc_hash::FxHashSet;
+use std::collections::BTreeMap;
 
 /// More tests than this cost more code than the plan is likely to be worth.
 const MAX_TESTS: usize = 24;
@@ -25,11 +32,11 @@ struct Family {
     members: Vec<(i64, i64, bool)>,
 }
 
-pub fn add_conditions(graph: &mut Graph, kernel: &mut Kernel) -> Result<(), Refusal> {
-    let families = families(kernel).ok_or("it touches too many separate stretches of memory")?;
+pub fn add_tests(graph: &mut Graph, kernel: &mut Kernel) -> Result<(), Refusal> {
+    let families = families(kernel).ok_or(Refusal::TooManyFamilies)?;
     let mut tests = Vec::new();
     for (index, family) in families.iter().enumerate().filter(|(_, family)| family.is_stored()) {
-        family.has_own_cells(graph, kernel, &mut tests).ok_or(DEPENDENT)?;
+        family.has_own_cells(graph, kernel, &mut tests)?;
         let others = families
             .iter()
             .enumerate()
@@ -39,23 +46,24 @@ pub fn add_conditions(graph: &mut Graph, kernel: &mut Kernel) -> Result<(), Refu
                 let may_coincide = !kernel.overwrites
                     && family.sweep.is_some_and(|sweep| kernel.sweeps[sweep].stores.len() == 1)
                     && family.mirrors(other);
-                let (is_apart, coincides) = family.is_apart_from(graph, other, 0, &mut tests).ok_or(DEPENDENT)?;
-                tests.push(if may_coincide { graph.op("or", &[is_apart, coincides]) } else { is_apart });
+                let refusal = family.refusal_of_meeting(other);
+                let (apart, coincides) = family.is_apart_from(graph, other, 0, &mut tests).ok_or(refusal)?;
+                let is_apart = apart.holds;
+                let holds = if may_coincide { graph.op("or", &[is_apart, coincides]) } else { is_apart };
+                tests.push(Test { holds, ..apart });
                 let words_apart = match other.overhang(graph, kernel) {
+                    // The back end is told nothing of loads through a base that is stored to.
+                    _ if other.base == family.base => None,
                     0 => may_coincide.then_some(is_apart),
-                    margin => family.is_apart_from(graph, other, margin, &mut Vec::new()).map(|(is_apart, _)| is_apart),
+                    margin => family.is_apart_from(graph, other, margin, &mut Vec::new()).map(|(apart, _)| apart.holds),
                 };
                 kernel.apart.get_or_insert_default().extend(words_apart);
             }
         }
     }
-    kernel.conditions.extend(tests);
-    kernel.conditions.retain(|&condition| graph.integer(condition) != Some(-1));
-    if kernel.conditions.len() > MAX_TESTS {
-        Err("too many of its pointers may overlap; `noalias` would lift that")
-    } else {
-        Ok(())
-    }
+    tests.retain(|test| graph.integer(test.holds) != Some(-1));
+    kernel.tests = tests;
+    if kernel.conditions.len() + kernel.tests.len() > MAX_TESTS { Err(Refusal::TooManyTests) } else { Ok(()) }
 }
 
 fn families(kernel: &Kernel) -> Option<Vec<Family>> {
@@ -90,7 +98,7 @@ fn families(kernel: &Kernel) -> Option<Vec<Family>> {
         while let Some((id, dims)) = pending.pop() {
             match &kernel[id].expr {
                 _ if !seen.insert((id, dims.clone())) => {}
-                Expr::Load { at, is_output: false } => add(sweep, at, &dims, kernel.bytes(id), false)?,
+                Expr::Load { at, state } if *state != State::Exit => add(sweep, at, &dims, kernel.bytes(id), false)?,
                 Expr::Fold(fold) => {
                     pending.extend([(fold.init, dims.clone()), (fold.step, [&dims[..], &fold.dims].concat())])
                 }
@@ -124,36 +132,57 @@ impl Family {
             && is_one_access(other)
     }
 
-    fn has_own_cells(&self, graph: &mut Graph, kernel: &Kernel, tests: &mut Vec<Id>) -> Option<()> {
+    /// For a family that is stored to, and another that overlaps it.
+    fn refusal_of_meeting(&self, other: &Family) -> Refusal {
+        if other.is_stored() {
+            Refusal::StoresMeet
+        } else if other.sweep.is_none() && !other.dims.is_empty() {
+            Refusal::ReducesOverwritten
+        } else {
+            Refusal::LoadMeetsStore
+        }
+    }
+
+    fn has_own_cells(&self, graph: &mut Graph, kernel: &Kernel, tests: &mut Vec<Test>) -> Result<(), Refusal> {
         // Lifting has checked the order of accesses to one location, but not of those that overlap in part.
         let mut members = self.members.clone();
         members.sort_unstable();
-        let is_neat = |pair: &[(i64, i64, bool)]| {
+        for pair in members.windows(2) {
             let [(start, size, is_store), (next, next_size, is_next_store)] = [pair[0], pair[1]];
-            let is_in_order = !is_next_store || !(is_store || kernel.mixed.contains(&self.base));
-            start + size <= next || ((start, size) == (next, next_size) && is_in_order)
-        };
-        members.windows(2).all(is_neat).then_some(())?;
-        let mut rows = Vec::new();
-        if self.nests(graph, self.cell().1 - self.cell().0, &mut rows).is_none() {
-            // Accesses further apart than a step, as in the two halves of a row, may still never meet.
-            rows.clear();
-            self.nests(graph, members.iter().map(|&(_, size, _)| size).max()?, &mut rows)?;
-            let mut gaps = FxHashSet::default();
-            for &(start, size, _) in members.iter().filter(|&&(.., is_store)| is_store) {
-                let others = members.iter().filter(|&&(other, ..)| other != start);
-                gaps.extend(others.map(|&(other, other_size, _)| ((other - start).abs(), size.max(other_size))));
+            if start + size <= next {
+                continue;
+            } else if size != next_size {
+                return Err(Refusal::MixedSizes);
+            } else if is_store && is_next_store {
+                return Err(Refusal::StoresMeet);
+            } else if start != next || (is_next_store && kernel.mixed.contains(&self.base)) {
+                return Err(Refusal::LoadMeetsStore);
             }
-            let mut gaps = Vec::from_iter(gaps);
-            gaps.sort_unstable();
-            gaps.into_iter().try_for_each(|(gap, size)| self.never_spans(graph, &self.dims, gap, size, &mut rows))?;
         }
-        tests.extend(rows);
-        Some(())
+        let mut rows = Vec::new();
+        if self.nests(graph, self.cell().1 - self.cell().0, &mut rows).is_some() {
+            tests.extend(rows);
+            return Ok(());
+        }
+        // Accesses further apart than a step, as in the two halves of a row, may still never meet.
+        let widest = members.iter().map(|&(_, size, _)| size).max().unwrap_or(0);
+        self.nests(graph, widest, tests).ok_or(Refusal::StoresMeet)?;
+        // For each distance and size, whether it lies between two stores.
+        let mut gaps: BTreeMap<(i64, i64), bool> = BTreeMap::new();
+        for &(start, size, _) in members.iter().filter(|&&(.., is_store)| is_store) {
+            for &(other, other_size, is_store) in members.iter().filter(|&&(other, ..)| other != start) {
+                *gaps.entry(((other - start).abs(), size.max(other_size))).or_default() |= is_store;
+            }
+        }
+        for ((gap, size), is_between_stores) in gaps {
+            let refusal = if is_between_stores { Refusal::StoresMeet } else { Refusal::LoadMeetsStore };
+            self.never_spans(graph, &self.dims, gap, size, tests).ok_or(refusal)?;
+        }
+        Ok(())
     }
 
     /// Succeeds if each dimension steps over all that lies inside it, where a point has a cell of this size.
-    fn nests(&self, graph: &mut Graph, cell: i64, tests: &mut Vec<Id>) -> Option<()> {
+    fn nests(&self, graph: &mut Graph, cell: i64, tests: &mut Vec<Test>) -> Option<()> {
         let mut span = Affine::constant(cell);
         for dim in self.dims.iter().rev().filter(|dim| dim.constant() != Some(1)) {
             let stride = self.strides.stride(dim.axis);
@@ -167,7 +196,7 @@ impl Family {
     }
 
     /// Succeeds if no moves along some nested dimensions come within `size` bytes of `gap`.
-    fn never_spans(&self, graph: &mut Graph, dims: &[Dim], gap: i64, size: i64, tests: &mut Vec<Id>) -> Option<()> {
+    fn never_spans(&self, graph: &mut Graph, dims: &[Dim], gap: i64, size: i64, tests: &mut Vec<Test>) -> Option<()> {
         /// Each dimension doubles the cases.
         const MAX_DIMS: usize = 4;
         let dims = &dims[dims.iter().take_while(|dim| dim.constant() == Some(1)).count()..];
@@ -178,14 +207,15 @@ impl Family {
             if is_in_reach && self.never_spans(graph, inner, (gap - steps * stride).abs(), size, tests).is_none() {
                 (dim.constant().is_none() && steps > 1).then_some(())?;
                 let extent = graph.evaluate(Type::I32, &dim.extent);
-                tests.push(graph.op_with("icmp.ule", extent, steps.min(i32::MAX.into())));
+                let holds = graph.op_with("icmp.ule", extent, steps.min(i32::MAX.into()));
+                tests.push(Test { holds, margins: vec![Affine::constant(steps).minus(&dim.extent)] });
             }
         }
         Some(())
     }
 
     /// The lowest address and the number of bytes from there on.
-    fn extent(&self, graph: &mut Graph, tests: &mut Vec<Id>) -> (Address, Affine) {
+    fn extent(&self, graph: &mut Graph, tests: &mut Vec<Test>) -> (Address, Affine) {
         let (low, high) = self.cell();
         let (mut start, mut size) = (self.strides.fixed.shifted(low), Affine::constant(high - low));
         for dim in &self.dims {
@@ -211,14 +241,25 @@ impl Family {
 
     /// Whether the two lie `margin` bytes apart, and whether they start at the same byte. `None` if they are known to
     /// overlap.
-    fn is_apart_from(&self, graph: &mut Graph, other: &Family, margin: i64, tests: &mut Vec<Id>) -> Option<(Id, Id)> {
+    fn is_apart_from(
+        &self,
+        graph: &mut Graph,
+        other: &Family,
+        margin: i64,
+        tests: &mut Vec<Test>,
+    ) -> Option<(Test, Id)> {
         let [(here, size), (there, other_size)] = [self, other].map(|family| family.extent(graph, tests));
         if let Some(distance) = there.distance_from(&here) {
             let lower_size = if distance >= 0 { &size } else { &other_size };
             return lower_size
                 .as_constant()
                 .filter(|&size| size <= distance.abs())
-                .map(|_| (graph.int(Type::I1, 1), graph.int(Type::I1, 0)));
+                .map(|_| (Test { holds: graph.int(Type::I1, 1), margins: Vec::new() }, graph.int(Type::I1, 0)));
+        }
+        let mut margins = Vec::new();
+        if here.base == there.base {
+            let distance = there.offset.minus(&here.offset);
+            margins = vec![distance.minus(&size), distance.scaled(-1).minus(&other_size)];
         }
         let [here, there] = [here, there].map(|address| {
             let pointer = graph.pointer_at(&address);
@@ -231,7 +272,8 @@ impl Family {
             let size = wrapped(graph, self.base, size);
             graph.op("icmp.uge", &[distance, size])
         });
-        Some((graph.op("and", &[ahead, behind]), graph.op("icmp.eq", &[here, there])))
+        let holds = graph.op("and", &[ahead, behind]);
+        Some((Test { holds, margins }, graph.op("icmp.eq", &[here, there])))
     }
 }
 
@@ -241,12 +283,13 @@ fn wrapped(graph: &mut Graph, base: Id, bytes: Id) -> Id {
 }
 
 /// Tests that a stride is neither negative nor less than `least`.
-fn is_at_least(graph: &mut Graph, base: Id, stride: &Affine, least: &Affine) -> Id {
+fn is_at_least(graph: &mut Graph, base: Id, stride: &Affine, least: &Affine) -> Test {
+    let margins = vec![stride.minus(least)];
     let [stride, least] = [stride, least].map(|bytes| {
         let bytes = graph.evaluate(graph.index_type(base), bytes);
         wrapped(graph, base, bytes)
     });
     let is_positive = graph.op_with("icmp.ult", stride, 1 << (graph.index_bits(base) - 1));
     let is_enough = graph.op("icmp.uge", &[stride, least]);
-    graph.op("and", &[is_positive, is_enough])
+    Test { holds: graph.op("and", &[is_positive, is_enough]), margins }
 }

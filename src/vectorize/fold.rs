@@ -131,7 +131,7 @@ impl<'b, 'a> Builder<'b, 'a> {
             (Strategy::Ordered { lanes }, Some(reduction), _) if tile.lanes() == 0 => {
                 self.ordered(fold, reduction, init, lanes)
             }
-            (Strategy::Contract(contraction), _, Some(reduction)) if contraction.fits(self.kernel, fold, tile) => {
+            (Strategy::Contract(contraction), _, Some(reduction)) if contraction.fits(fold, tile) => {
                 self.contract(&contraction, fold, reduction, tile, init)
             }
             _ => self.across(fold, tile, init, &accumulators),

@@ -1,7 +1,8 @@
 //! A nest as scalar expressions over an iteration space.
 //!
 //! Every load reads memory as it was before the nest, and no two stores meet. So the points of a sweep may be
-//! computed in any order; only a fold is sequential.
+//! computed in any order; only a fold is sequential. Lifting brings each load to that [`State`] or refuses the nest,
+//! and `dependence` shows that the plans' own stores leave it so.
 
 use crate::graph::{Affine, Alignment, Id, Operation, Var};
 use crate::ir::Type;
@@ -18,11 +19,12 @@ pub const FIRST_CHAIN_AXIS: Axis = 56;
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Dim {
     pub axis: Axis,
-    /// At least 1.
+    /// From 1 to 2^31 - 1. It holds at 32 bits, and at the width of every [`Linear`] that moves along the axis.
     pub extent: Affine,
 }
 
-/// `fixed + sum of stride x position`, where no part changes during the nest.
+/// `fixed + sum of stride x position`, where no part changes during the nest. It wraps at the width of the index or
+/// address that it stands for, and says nothing at a wider one.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Linear {
     pub fixed: Affine,
@@ -37,6 +39,19 @@ pub struct Location {
     pub offset: Linear,
 }
 
+/// The state of memory that a load reads. Two loads are one value only if both their locations and their states agree.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum State {
+    /// Before the nest.
+    Entry,
+    /// After the sweeps: what one of them has stored, in place of computing it again.
+    Exit,
+    /// While lifting: at the start of the current trip of the loop with this axis.
+    Trip(Axis),
+    /// While lifting: at some time during the nest. That is `Entry` for bytes that the nest never stores to.
+    Unknown,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ExprId(u32);
 
@@ -45,10 +60,9 @@ pub enum Expr {
     /// A scalar from outside the nest.
     Invariant(Id),
     Index(Linear),
-    /// `is_output` marks a load of what a sweep has stored, in place of computing it again.
     Load {
         at: Location,
-        is_output: bool,
+        state: State,
     },
     Apply(Operation, SmallVec<[ExprId; 3]>),
     /// The running value of the fold at this level.
@@ -88,6 +102,14 @@ pub struct Sweep {
     pub stores: Vec<Store>,
 }
 
+/// A run-time test that some accesses do not meet.
+#[derive(Clone, Debug)]
+pub struct Test {
+    pub holds: Id,
+    /// It passes if one of these is not negative. There are none if it depends on where the buffers lie.
+    pub margins: Vec<Affine>,
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Kernel {
     /// Tells the nests of a function apart.
@@ -95,8 +117,10 @@ pub struct Kernel {
     pub sweeps: Vec<Sweep>,
     /// Computed after the sweeps.
     pub results: Vec<(Var, ExprId)>,
-    /// What must hold at run time for the kernel to do what the nest does.
+    /// What must hold for the nest to run all the points of the kernel. Each may be poison unless those before it hold.
     pub conditions: Vec<Id>,
+    /// What must also hold for the points to be independent.
+    pub tests: Vec<Test>,
     /// What must also hold for no output to sit on an input, if that takes a test at all.
     pub apart: Option<Vec<Id>>,
     /// Whether the nest stores to some place more than once. An input that sat there would see the earlier values.
@@ -123,6 +147,10 @@ impl Linear {
 
     pub fn constant_stride(&self, axis: Axis) -> Option<i64> {
         self.strides.get(&axis).map_or(Some(0), Affine::as_constant)
+    }
+
+    pub fn moves_along(&self, axis: Axis) -> bool {
+        self.strides.contains_key(&axis)
     }
 
     pub fn with_stride(mut self, axis: Axis, stride: Affine) -> Linear {
@@ -247,6 +275,43 @@ impl Kernel {
 
     pub fn replace(&mut self, root: ExprId, old: ExprId, new: ExprId) -> ExprId {
         self.rewrite(root, |kernel, id, expr| if id == old { kernel[new].expr.clone() } else { expr })
+    }
+
+    /// Replaces expressions under several roots at once. The replacements are not looked into.
+    pub fn substitute<'r>(
+        &mut self,
+        roots: impl IntoIterator<Item = &'r mut ExprId>,
+        replacements: &FxHashMap<ExprId, ExprId>,
+    ) {
+        if replacements.is_empty() {
+            return;
+        }
+        let roots: Vec<&mut ExprId> = roots.into_iter().collect();
+        let mut new = replacements.clone();
+        for id in self.listing(roots.iter().map(|root| **root)) {
+            let is_changed = self[id].expr.operands().iter().any(|operand| new.contains_key(operand));
+            if is_changed && !new.contains_key(&id) {
+                let expr = self[id].expr.clone().map_operands(|operand| new.get(&operand).copied().unwrap_or(operand));
+                new.insert(id, self.add(expr, self[id].ty));
+            }
+        }
+        for root in roots {
+            *root = new.get(root).copied().unwrap_or(*root);
+        }
+    }
+
+    /// What the sweeps store, and the results.
+    pub fn roots(&self) -> impl Iterator<Item = ExprId> {
+        self.sweeps.iter().flat_map(Sweep::values).chain(self.results.iter().map(|&(_, value)| value))
+    }
+
+    pub fn substitute_everywhere(&mut self, replacements: &FxHashMap<ExprId, ExprId>) {
+        let mut sweeps = std::mem::take(&mut self.sweeps);
+        let mut results = std::mem::take(&mut self.results);
+        let stored = sweeps.iter_mut().flat_map(|sweep| &mut sweep.stores).map(|store| &mut store.value);
+        self.substitute(stored.chain(results.iter_mut().map(|(_, value)| value)), replacements);
+        self.sweeps = sweeps;
+        self.results = results;
     }
 
     pub fn map_linears(&mut self, root: ExprId, mut map: impl FnMut(&Linear) -> Linear) -> ExprId {

@@ -2,7 +2,7 @@
 //!
 //! ```text
 //! statements -> kernel -> re-rolled kernel -> run-time conditions -> one statement per plan
-//!               lift       reroll             dependence             plans, walk, tile, fold
+//!               lift       reroll             dependence, guard      plans, walk, tile, fold
 //! ```
 //!
 //! Loops are never unrolled into lanes. A nest is lifted to a [`kernel::Kernel`]: stores of scalar expressions over
@@ -14,10 +14,13 @@ mod access;
 mod contract;
 mod dependence;
 mod fold;
+mod guard;
 mod idioms;
 mod kernel;
 mod lift;
+mod nest;
 mod plans;
+mod refusal;
 mod reroll;
 mod tile;
 mod walk;
@@ -26,13 +29,11 @@ use crate::graph::{Graph, Id, Kind, Node, RegionId};
 use crate::ir::InstId;
 use crate::rules::native::Context;
 use lift::Run;
+use refusal::Refusal;
 use rustc_hash::FxHashSet;
 
 /// How often a run-time guard is taken to fail. It sets how much code the other path is worth.
 const GUARD_FAILURES: f64 = 1.0 / 32.0;
-
-/// Why a nest has no plan, worded for the summary.
-type Refusal = &'static str;
 
 /// Offers plans for the loops of a sequence, and for its runs of loads and stores.
 pub(crate) fn plan_sequence(graph: &mut Graph, context: &mut Context, id: Id) {
@@ -68,17 +69,24 @@ fn plan_loop(graph: &mut Graph, context: &mut Context, id: Id, region: RegionId)
     let Some((_, branch)) = graph.loop_info(info).source else { return };
     graph.origin.inst = Some(branch);
     let run = Run { statements: vec![id], oldest: graph.loop_info(info).index, region };
-    match plans::offer_plans(graph, context, &run, id) {
-        Ok(()) => cover(graph, context, id),
-        Err(refusal) => drop(context.remarks.insert(branch, refusal.to_owned())),
+    match nest::offer_plans(graph, context, &run, id) {
+        Ok(scalar_because) => cover(graph, context, id, scalar_because),
+        Err(refusal) => drop(context.remarks.insert(branch, refusal.to_string())),
     }
 }
 
-/// Keeps the statements inside a nest from being planned again by themselves.
-fn cover(graph: &Graph, context: &mut Context, statement: Id) {
+/// Keeps the statements inside a nest from being planned again by themselves. If the nest was only re-rolled, each of
+/// its loops is told why.
+fn cover(graph: &Graph, context: &mut Context, statement: Id, scalar_because: Option<Refusal>) {
     context.planned.insert(statement);
+    if let Some(refusal) = scalar_because
+        && let Kind::Loop(info) = graph.node(statement).kind
+        && let Some((_, branch)) = graph.loop_info(info).source
+    {
+        context.remarks.insert(branch, refusal.to_string());
+    }
     for &child in graph.node(statement).children.iter().filter(|&&child| graph.node(child).is_statement()) {
-        cover(graph, context, child);
+        cover(graph, context, child, scalar_because);
     }
 }
 
@@ -110,7 +118,7 @@ fn plan_run(graph: &mut Graph, context: &mut Context, group: &[Id], region: Regi
     let first: Option<InstId> = graph.origin_of(first_store).inst;
     graph.origin.inst = first;
     let class = graph.seq(region, &statements);
-    plans::offer_plans(graph, context, &Run { statements: inside.to_vec(), oldest: inside[0], region }, class).ok()?;
+    nest::offer_plans(graph, context, &Run { statements: inside.to_vec(), oldest: inside[0], region }, class).ok()?;
     context.planned.insert(class);
     Some([&before[..], &[class], after].concat())
 }

@@ -1,141 +1,49 @@
-//! Which plans a kernel is offered, and the guards and other paths around them.
+//! Which plans each part of a kernel is offered, and the tests for alignment and other paths around them.
 
 use super::contract::Contraction;
 use super::fold::{Reduction, Strategy, fill, is_associative};
-use super::idioms::restate_reductions;
-use super::kernel::{Axis, Dim, Expr, ExprId, Fold, Kernel, Location, Sweep, axes_of};
-use super::lift::{CARRIED, Run, lift};
+use super::kernel::{Axis, Dim, Expr, ExprId, Fold, Kernel, Location, Sweep};
 use super::tile::{Known, Tile};
 use super::walk::{Builder, Rest, Tiling};
-use super::{GUARD_FAILURES, Refusal, dependence, reroll};
-use crate::graph::{Carrier, Graph, Id, Kind, RegionId, Var};
-use crate::ir::Type;
-use crate::ops::FpMode;
+use super::{GUARD_FAILURES, Refusal};
+use crate::graph::{Carrier, Graph, Id, RegionId, Var};
 use crate::rules::native::Context;
-
-/// A kernel that is still this large after re-rolling is straight-line code, which plans would only multiply.
-const MAX_BODY: usize = 600;
-const MAX_SWEEPS: usize = 16;
-/// Storing this much may take less time than a test for overlap, so such a run stays a choice as it was written.
-const MAX_UNGUARDED_REGISTERS: u64 = 8;
 
 /// A sweep, or a fold that gives a result of the nest.
 #[derive(Clone, Copy)]
-enum Part<'k> {
+pub enum Part<'k> {
     Sweep(&'k Sweep),
     Result(Var, ExprId),
 }
 
 #[derive(Clone)]
-struct Plan {
+pub struct Plan {
     /// The tile of the sweep. The first axis is the one along which a row runs.
     sizes: Vec<(Axis, u32)>,
     strategy: Strategy,
 }
 
-/// Adds the kernel of a run, with all its plans, as an alternative to `class`.
-pub fn offer_plans(graph: &mut Graph, context: &mut Context, run: &Run, class: Id) -> Result<(), Refusal> {
-    if graph.model.required_alignment(Type::I8.with_lanes(graph.model.vector_bits / 8)) == 1 {
-        return Err("the cost model describes no vector memory");
-    }
-    if run.statements.iter().any(|&statement| holds_unplanned(graph, context, statement)) {
-        return Err("its plan was withdrawn, because the checker found that it computes something else");
-    }
-    let mut kernel = lift(graph, run)?;
-    kernel.number = context.nests.len() as u32;
-    if repeats_a_fold(&kernel) {
-        return Err("one of its loops uses another's reduction, so they are planned one by one");
-    }
-    restate_reductions(graph, &mut kernel, false);
-    let is_rolled = reroll::reroll(graph, &mut kernel);
-    restate_reductions(graph, &mut kernel, true);
-    let roots = kernel.sweeps.iter().flat_map(Sweep::values).chain(kernel.results.iter().map(|&(_, value)| value));
-    if kernel.sweeps.len() > MAX_SWEEPS || kernel.listing(roots).len() > MAX_BODY {
-        return Err("its stores are too unlike one another to re-roll");
-    }
-    dependence::add_conditions(graph, &mut kernel)?;
-    let parts = kernel
-        .sweeps
-        .iter()
-        .map(Part::Sweep)
-        .chain(kernel.results.iter().map(|&(var, value)| Part::Result(var, value)));
-    let parts: Vec<(Part, Vec<Plan>)> = parts.map(|part| (part, part.plans(graph, context, &kernel))).collect();
-    if parts.iter().all(|(_, plans)| plans.is_empty()) && !is_rolled {
-        let is_ordered = |&(_, value): &(Var, ExprId)| kernel[value].ty.is_float() && graph.fp != FpMode::Fast;
-        let is_short = |&(_, value): &(Var, ExprId)| kernel.fold(value).is_some_and(|fold| !is_long(graph, &fold.dims));
-        return Err(match &kernel.results {
-            results if results.iter().all(is_short) => "it is too short for a vector",
-            results if results.iter().any(is_ordered) => "its reduction must keep its order; --fp fast would lift that",
-            _ => CARRIED,
-        });
-    }
-
-    let region = graph.new_region(run.region, 1.0);
-    let statements: Option<Vec<Id>> =
-        parts.iter().map(|(part, plans)| part.offer(graph, context, &kernel, region, plans, class)).collect();
-    let statements = statements.ok_or("it has a shape that no plan covers")?;
-    let truth = graph.int(Type::I1, 1);
-    let holds = kernel.conditions.iter().fold(truth, |all, &condition| graph.op("and", &[all, condition]));
-    let cold = graph.new_region(run.region, GUARD_FAILURES);
-    let original = if holds == truth { Vec::new() } else { fallback(graph, run, cold) };
-    let whole = graph.branch(run.region, holds, Some(99), [(region, &statements), (cold, &original)]);
-    graph.refine(class, whole);
-    context.nests.push(class);
-    if is_rolled {
-        context.superseded.extend((holds == truth || repays_a_guard(graph, run)).then_some(class));
-        context.plans.insert(whole, (class, "re-rolled, but scalar".into()));
-    }
-    Ok(())
-}
-
-/// Whether a statement is, or has inside it, a loop or a store that [`Context::unplanned`] names.
-fn holds_unplanned(graph: &Graph, context: &Context, statement: Id) -> bool {
-    let node = graph.node(statement);
-    let key = match node.kind {
-        Kind::Loop(info) => graph.loop_info(info).source.map(|(_, branch)| branch),
-        Kind::Store(_) => graph.origin_of(statement).inst,
-        _ => None,
-    };
-    if key.is_some_and(|inst| context.unplanned.contains(&inst)) {
-        return true;
-    }
-    let mut inner = node.children.iter().filter(|&&child| graph.node(child).is_statement());
-    inner.any(|&child| holds_unplanned(graph, context, child))
-}
-
-fn repays_a_guard(graph: &Graph, run: &Run) -> bool {
-    let nodes = || run.statements.iter().map(|&statement| graph.node(statement));
-    let stores = nodes().filter(|node| matches!(node.kind, Kind::Store(_)));
-    let bits: u64 = stores.map(|store| u64::from(graph.ty(store.children[0]).bits())).sum();
-    nodes().any(|node| matches!(node.kind, Kind::Loop(_)))
-        || bits > MAX_UNGUARDED_REGISTERS * u64::from(graph.model.vector_bits)
-}
-
-/// Whether some fold stands inside a sweep or another fold along which it does not vary. It would be computed afresh
-/// at each point, and if it is the result of a sibling loop, it shares that loop's axis.
-fn repeats_a_fold(kernel: &Kernel) -> bool {
-    let fold_at = |id: ExprId| Some((id, kernel.fold(id)?));
-    let repeats = |dims: &[Dim], root: ExprId| {
-        let mut folds = kernel.listing([root]).into_iter().filter_map(fold_at);
-        folds.any(|(id, fold)| axes_of(dims) & (!kernel[id].axes | axes_of(&fold.dims)) != 0)
-    };
-    let roots = kernel.sweeps.iter().flat_map(Sweep::values).chain(kernel.results.iter().map(|&(_, value)| value));
-    let folds: Vec<_> = kernel.listing(roots).into_iter().filter_map(fold_at).collect();
-    !folds.is_empty()
-        && (kernel.sweeps.iter().any(|sweep| sweep.values().any(|value| repeats(&sweep.dims, value)))
-            || folds.iter().any(|(_, fold)| repeats(&fold.dims, fold.step)))
-}
-
-/// The input's own statements, for when its buffers overlap.
-fn fallback(graph: &mut Graph, run: &Run, region: RegionId) -> Vec<Id> {
-    let outputs = match graph.node(run.statements[0]).kind {
-        Kind::Loop(info) => graph.loop_info(info).outputs.clone(),
-        _ => Vec::new(),
-    };
-    graph.copy_statements(&run.statements, run.oldest, (run.region, region), &outputs)
-}
-
 impl<'k> Part<'k> {
+    pub fn all(kernel: &'k Kernel) -> impl Iterator<Item = Part<'k>> {
+        let results = kernel.results.iter().map(|&(var, value)| Part::Result(var, value));
+        kernel.sweeps.iter().map(Part::Sweep).chain(results)
+    }
+
+    /// For a part with no plans. `None` if it is a single value, with nothing to vectorize.
+    pub fn why_no_plan(self, graph: &Graph, kernel: &Kernel) -> Option<Refusal> {
+        let Some(fold) = kernel.listing(self.roots()).into_iter().rev().find_map(|id| kernel.fold(id)) else {
+            return matches!(self, Part::Sweep(_)).then_some(Refusal::TooShort);
+        };
+        if !is_long(graph, &fold.dims) {
+            return Some(Refusal::TooShort);
+        }
+        Some(match Reduction::of(kernel, fold) {
+            Some(reduction) if kernel.has_fold(reduction.term) => Refusal::NoPlanFits,
+            Some(reduction) if is_reduction(graph, reduction) => Refusal::StridedReduction,
+            _ => Refusal::Carried,
+        })
+    }
+
     fn roots(self) -> Vec<ExprId> {
         match self {
             Part::Sweep(sweep) => sweep.values().collect(),
@@ -144,7 +52,7 @@ impl<'k> Part<'k> {
     }
 
     /// The statement that computes the part: in scalars, with each plan as an alternative.
-    fn offer(
+    pub fn offer(
         self,
         graph: &mut Graph,
         context: &mut Context,
@@ -280,7 +188,7 @@ impl<'k> Part<'k> {
             .map(drop)
     }
 
-    fn plans(self, graph: &Graph, context: &Context, kernel: &Kernel) -> Vec<Plan> {
+    pub fn plans(self, graph: &Graph, context: &Context, kernel: &Kernel) -> Vec<Plan> {
         let listing = kernel.listing(self.roots());
         let varying = listing
             .iter()
@@ -372,6 +280,11 @@ impl<'k> Part<'k> {
         }
         plans
     }
+}
+
+/// Whether some `--fp` mode lets the terms be combined in any order.
+fn is_reduction(graph: &Graph, reduction: Reduction) -> bool {
+    is_associative(graph, reduction.operation) || matches!(reduction.operation.op.name(), "fadd" | "fmul")
 }
 
 /// Whether some dimensions can hold enough points to be worth a vector.

@@ -1,8 +1,12 @@
 //! Brings a kernel to its most compact form: repeated stores and terms become dimensions, and dimensions that run
 //! on from one another merge. Sixteen short vectors in a loop, a square nest and an unrolled one all end up alike.
+//!
+//! Each step renumbers the points of a sweep, or the terms of a fold in their order, and leaves what a point computes
+//! alone. Turning a dimension round and merging two put an extent into the indices that move along it, which is exact
+//! because a [`Dim`] holds at their width. Two dimensions merge only if their product is sure to fit one.
 
 use super::fold::is_associative;
-use super::kernel::{Axis, Dim, Expr, ExprId, FIRST_CHAIN_AXIS, FIRST_ROLLED_AXIS, Fold, Kernel, Linear, Sweep};
+use super::kernel::{Axis, Dim, Expr, ExprId, FIRST_CHAIN_AXIS, FIRST_ROLLED_AXIS, Fold, Kernel, Linear, State, Sweep};
 use crate::graph::{Affine, Graph, Operation};
 use crate::ir::Type;
 use rustc_hash::FxHashMap;
@@ -43,8 +47,8 @@ fn with_axis(kernel: &mut Kernel, root: ExprId, axis: Axis, steps: &[i64]) -> Ex
     })
 }
 
-/// Returns whether anything was re-rolled.
-pub fn reroll(graph: &mut Graph, kernel: &mut Kernel) -> bool {
+/// Returns whether anything was re-rolled. Without `rolls_stores`, like stores stay side by side in their sweep.
+pub fn reroll(graph: &mut Graph, kernel: &mut Kernel, rolls_stores: bool) -> bool {
     reuse_outputs(kernel);
     let stores = kernel.sweeps.len();
     let mut has_chains = false;
@@ -55,11 +59,13 @@ pub fn reroll(graph: &mut Graph, kernel: &mut Kernel) -> bool {
     for index in 0..kernel.results.len() {
         kernel.results[index].1 = compact_folds(graph, kernel, kernel.results[index].1, &mut has_chains);
     }
-    for axis in FIRST_ROLLED_AXIS..FIRST_CHAIN_AXIS {
-        let count = sweeps.len();
-        sweeps = roll_stores(kernel, sweeps, axis);
-        if sweeps.len() == count {
-            break;
+    if rolls_stores {
+        for axis in FIRST_ROLLED_AXIS..FIRST_CHAIN_AXIS {
+            let count = sweeps.len();
+            sweeps = roll_stores(kernel, sweeps, axis);
+            if sweeps.len() == count {
+                break;
+            }
         }
     }
     let is_rolled = has_chains || sweeps.len() < stores;
@@ -84,7 +90,7 @@ fn reuse_outputs(kernel: &mut Kernel) {
         .collect();
     for index in 0..kernel.results.len() {
         let reload = |_: &mut Kernel, id, expr| {
-            stored.get(&id).map_or(expr, |at| Expr::Load { at: at.clone(), is_output: true })
+            stored.get(&id).map_or(expr, |at| Expr::Load { at: at.clone(), state: State::Exit })
         };
         kernel.results[index].1 = kernel.rewrite(kernel.results[index].1, reload);
     }
@@ -245,6 +251,16 @@ fn roll_chain(
     Some(Fold { dims: vec![Dim { axis, extent: Affine::constant(count as i64) }], level: axis, init, step })
 }
 
+/// Whether two dimensions that `step` runs on along have fewer than 2^31 points together. Memory has no room for more.
+fn product_fits(kernel: &Kernel, step: ExprId, outer: &Dim, inner: &Dim) -> bool {
+    if kernel[step].axes >> inner.axis & 1 == 0 {
+        return false;
+    }
+    let points = outer.extent.times(&inner.extent).as_constant();
+    points.is_some_and(|points| i32::try_from(points).is_ok())
+        || kernel.loads([step]).any(|(at, _)| at.offset.constant_stride(inner.axis).is_some_and(|stride| stride != 0))
+}
+
 /// Makes one fold of a fold whose step is another, and merges its dimensions where their order allows.
 fn flatten(kernel: &mut Kernel, mut fold: Fold) -> Fold {
     if let Expr::Fold(inner) = kernel[fold.step].expr.clone()
@@ -255,7 +271,7 @@ fn flatten(kernel: &mut Kernel, mut fold: Fold) -> Fold {
         fold = Fold { dims: [fold.dims, inner.dims].concat(), init: fold.init, ..inner };
     }
     while let Some(outer) = fold.dims.windows(2).position(|pair| {
-        runs_on(kernel.linears([fold.step]), &pair[0], &pair[1]) && kernel[fold.step].axes >> pair[1].axis & 1 == 1
+        runs_on(kernel.linears([fold.step]), &pair[0], &pair[1]) && product_fits(kernel, fold.step, &pair[0], &pair[1])
     }) {
         let Dim { axis, extent } = fold.dims.remove(outer);
         fold.dims[outer].extent = fold.dims[outer].extent.times(&extent);

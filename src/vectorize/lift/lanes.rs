@@ -1,19 +1,17 @@
 //! One lane of a value as a scalar expression, and a pointer as a location.
 
-use super::{CARRIED, Lifter, TOO_LARGE, lane_bytes};
-use crate::graph::{Access, Affine, Id, Kind, Operation};
+use super::{Footprint, Lifter, of_lane};
+use crate::graph::{Access, Affine, Id, Kind, Operation, VarSource};
 use crate::ir::{Flags, Type};
 use crate::ops::{FpMode, Op};
 use crate::vectorize::Refusal;
 use crate::vectorize::kernel::{Expr, ExprId, Linear, Location};
+use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
 /// Bounds the scalar expressions of one nest, and the recursion into one of them.
 const MAX_TERMS: usize = 200_000;
 const MAX_DEPTH: u32 = 600;
-
-const UNEVEN: Refusal =
-    "an address depends on data, or does not move in even steps; a copy into a plain row would free the rest";
 
 impl Lifter<'_, '_> {
     pub(super) fn apply(&mut self, name: &str, flags: Flags, ty: Type, operands: &[ExprId]) -> ExprId {
@@ -46,24 +44,52 @@ impl Lifter<'_, '_> {
         atoms.into_iter().all(|atom| self.is_invariant(atom, 0)).then_some(Linear { fixed: affine, ..linear })
     }
 
-    pub(super) fn location(&mut self, pointer: Id, access: Access, is_conditional: bool) -> Result<Location, Refusal> {
+    pub(super) fn location(&mut self, pointer: Id) -> Result<Location, Refusal> {
         let address = self.graph.address_of(pointer);
-        let offset = self.linear(address.offset).filter(|_| self.is_invariant(address.base, 0));
-        self.moving_axes |= offset.as_ref().map_or(0, Linear::axes);
-        let natural = self.kernel.natural.entry(address.base).or_insert(u32::MAX);
+        if !self.is_invariant(address.base, 0) {
+            return Err(Refusal::VaryingBase);
+        }
+        match self.linear(address.offset.clone()) {
+            Some(offset) => Ok(Location { base: address.base, offset }),
+            None => Err(self.why_not_linear(&address.offset)),
+        }
+    }
+
+    fn why_not_linear(&mut self, offset: &Affine) -> Refusal {
+        let mut refusal = Refusal::NonlinearAddress;
+        let mut seen = FxHashSet::default();
+        let mut pending: Vec<Id> = offset.atoms().collect();
+        while let Some(class) = pending.pop() {
+            if !seen.insert(class) || self.is_invariant(class, 0) {
+                continue;
+            }
+            let node = self.graph.node(class);
+            match node.kind {
+                Kind::Load(_) => return Refusal::AddressFromData,
+                Kind::Var(var) if self.graph.var(var).source != VarSource::Index => {
+                    refusal = Refusal::AddressFromVariable;
+                }
+                _ => pending.extend(&node.children),
+            }
+        }
+        refusal
+    }
+
+    /// An access that may not run promises nothing about its base.
+    pub(super) fn note_alignment(&mut self, base: Id, access: Access, is_conditional: bool) {
+        let natural = self.kernel.natural.entry(base).or_insert(u32::MAX);
         *natural = access.alignment.bytes().min(*natural);
         if !is_conditional {
-            let known = self.kernel.alignments.entry(address.base).or_insert(access.base);
+            let known = self.kernel.alignments.entry(base).or_insert(access.base);
             *known = known.best(access.base);
         }
-        Ok(Location { base: address.base, offset: offset.ok_or(UNEVEN)? })
     }
 
     pub(super) fn lane(&mut self, class: Id, lane: u32, depth: u32) -> Result<ExprId, Refusal> {
         if let Some(&known) = self.lanes.get(&(class, lane)) {
             return Ok(known);
         } else if depth > MAX_DEPTH || self.kernel.size() > MAX_TERMS {
-            return Err(TOO_LARGE);
+            return Err(Refusal::TooLarge);
         }
         let id = self.new_lane(class, lane, depth + 1)?;
         self.lanes.insert((class, lane), id);
@@ -71,11 +97,10 @@ impl Lifter<'_, '_> {
     }
 
     fn new_lane(&mut self, class: Id, lane: u32, depth: u32) -> Result<ExprId, Refusal> {
-        const BY_HAND: Refusal = "it works across lanes, or uses the target's intrinsics already";
         let node = self.graph.node(class).clone();
         let (ty, bits) = (node.ty.lane_type(), node.ty.lane_bits());
         if !ty.is_numeric() {
-            return Err("it computes with pointers or aggregates");
+            return Err(Refusal::NotNumeric(ty));
         }
         if let Some(moved) = self.graph.bits_of(&node).map(|map| map.window(lane * bits, bits))
             && let &[slice] = moved.slices()
@@ -100,24 +125,21 @@ impl Lifter<'_, '_> {
             }
         }
         match node.kind {
-            Kind::Var(var) => self.vars.get(&var).copied().ok_or(CARRIED),
+            Kind::Var(var) => self.vars.get(&var).copied().ok_or(Refusal::Carried),
             Kind::Load(access) => {
                 let is_conditional = node.place.is_some_and(|place| self.conditional_places.contains(&place));
-                let at = self.location(node.children[0], access, is_conditional)?;
-                let at = Location { base: at.base, offset: at.offset.shifted(i64::from(lane) * lane_bytes(ty)?) };
-                let load = self.kernel.add(Expr::Load { at, is_output: false }, ty);
-                self.last_read.entry(load).and_modify(|last| *last = class.max(*last)).or_insert(class);
-                let dims =
-                    self.dims.iter().filter(|dim| self.kernel[load].axes >> dim.axis & 1 == 1).cloned().collect();
-                match is_conditional {
-                    true => self.speculated.push((load, dims)),
-                    false => drop(self.certain.insert((load, dims))),
+                let at = of_lane(&self.location(node.children[0])?, node.ty, lane)?;
+                self.note_alignment(at.base, access, is_conditional);
+                let dims = self.dims.iter().filter(|dim| at.offset.moves_along(dim.axis)).cloned().collect();
+                let footprint = Footprint { at, bytes: (bits / 8).into(), dims };
+                if is_conditional {
+                    self.speculated.push(footprint);
+                } else {
+                    self.certain.insert(footprint);
                 }
-                Ok(load)
+                self.loaded.get(&(class, lane)).copied().unwrap_or(Err(Refusal::OrderedInstruction))
             }
-            Kind::Apply(_) if node.place.is_some() => {
-                Err("the target divides only through library calls; a constant divisor would lift that")
-            }
+            Kind::Apply(_) if node.place.is_some() => Err(Refusal::Division),
             Kind::Apply(operation) if operation.op.is_lanewise_at(node.ty, &self.graph.types(&node.children)) => {
                 let operand =
                     |&child: &Id| self.lane(child, if self.graph.ty(child).is_vector() { lane } else { 0 }, depth);
@@ -129,7 +151,8 @@ impl Lifter<'_, '_> {
                 }
                 Ok(self.kernel.add(Expr::Apply(operation, operands), ty))
             }
-            _ => Err(BY_HAND),
+            _ if node.name().starts_with("llvm.aie") => Err(Refusal::Intrinsic(node.name())),
+            _ => Err(Refusal::AcrossLanes(node.name())),
         }
     }
 }

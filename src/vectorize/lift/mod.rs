@@ -3,22 +3,20 @@
 mod control;
 mod finish;
 mod lanes;
+mod memory;
 mod reload;
 
 use super::Refusal;
-use super::kernel::{Axis, Dim, ExprId, Kernel, Location, Store};
+use super::kernel::{Axis, Dim, ExprId, Kernel, Location};
 use crate::graph::{Access, Graph, Id, Kind, Node, Place, RegionId, Var};
-use crate::ir::Type;
+use crate::ir::{Flags, InstId, Type};
+use memory::{Cell, Scope};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-/// The level of a fold whose accumulator the input keeps in memory.
+/// The level of a fold whose accumulator the input keeps in memory, less the axis of its loop.
 const MEMORY_LEVEL: u8 = 32;
-
-const TOO_LARGE: Refusal = "its body is too large to re-roll";
-pub const CARRIED: Refusal =
-    "a value that one trip hands to the next is not a reduction; a loop of its own would free the rest";
-pub const DEPENDENT: Refusal =
-    "one trip uses memory that another writes; unless it needs that result, a separate output would lift that";
+/// Keeps those levels below the ones that re-rolling gives.
+const MAX_LOOPS: usize = (super::kernel::FIRST_CHAIN_AXIS - MEMORY_LEVEL) as usize;
 
 /// Consecutive statements, as import made them.
 pub struct Run {
@@ -28,14 +26,12 @@ pub struct Run {
     pub region: RegionId,
 }
 
-/// A store of one lane.
-struct Written {
+/// The bytes that one lane of a load covers, over the loops that move it.
+#[derive(PartialEq, Eq, Hash)]
+struct Footprint {
+    at: Location,
+    bytes: i64,
     dims: Vec<Dim>,
-    store: Store,
-    /// The node of the first store to this location.
-    since: Id,
-    /// What was stored there before the inner loops, and in how many loops.
-    start: Option<(ExprId, usize)>,
 }
 
 struct Lifter<'l, 'a> {
@@ -50,18 +46,16 @@ struct Lifter<'l, 'a> {
     vars: FxHashMap<Var, ExprId>,
     lanes: FxHashMap<(Id, u32), ExprId>,
     invariance: FxHashMap<Id, bool>,
-    written: Vec<Written>,
-    positions: FxHashMap<Location, usize>,
-    /// For each load, its latest node. Nodes are numbered in program order.
-    last_read: FxHashMap<ExprId, Id>,
+    /// The stores so far. The first scope is the whole run's.
+    scopes: Vec<Scope>,
+    /// For each lane of a load, what it reads where it stands.
+    loaded: FxHashMap<(Id, u32), Result<ExprId, Refusal>>,
     /// Whether the statements being lifted run only under a condition that varies.
     is_conditional: bool,
     conditional_places: FxHashSet<Place>,
     /// The loads that run only under such a condition, and those that always do.
-    speculated: Vec<(ExprId, Vec<Dim>)>,
-    certain: FxHashSet<(ExprId, Vec<Dim>)>,
-    /// A bit for each axis along which some address moves.
-    moving_axes: u64,
+    speculated: Vec<Footprint>,
+    certain: FxHashSet<Footprint>,
     levels: u8,
 }
 
@@ -91,14 +85,12 @@ pub fn lift(graph: &mut Graph, run: &Run) -> Result<Kernel, Refusal> {
         vars: FxHashMap::default(),
         lanes: FxHashMap::default(),
         invariance: FxHashMap::default(),
-        written: Vec::new(),
-        positions: FxHashMap::default(),
-        last_read: FxHashMap::default(),
+        scopes: vec![Scope::default()],
+        loaded: FxHashMap::default(),
         is_conditional: false,
         conditional_places: FxHashSet::default(),
         speculated: Vec::new(),
         certain: FxHashSet::default(),
-        moving_axes: 0,
         levels: 0,
     };
     run.statements.iter().try_for_each(|&statement| lifter.statement(statement))?;
@@ -111,60 +103,71 @@ impl Lifter<'_, '_> {
         let node = self.graph.node(id).clone();
         match node.kind {
             Kind::Seq => node.children.iter().try_for_each(|&child| self.statement(child)),
-            Kind::Store(access) => self.store(id, &node, access),
-            Kind::Loop(info) if !self.is_conditional => self.counted_loop(info, &node.children),
+            Kind::Store(access) => self.store(&node, access),
+            Kind::Loop(info) => self.counted_loop(info, &node.children),
             Kind::If { .. } => self.conditional(&node.children),
-            Kind::Bind(var) if !self.graph.var(var).ty.is_vector() => {
-                self.lane(node.children[0], 0, 0).map(|value| _ = self.vars.insert(var, value))
+            Kind::Bind(var) if self.graph.var(var).ty.is_vector() => Err(Refusal::MergesVectors),
+            Kind::Bind(var) => {
+                let value = self.lane(node.children[0], 0, 0)?;
+                self.vars.insert(var, value);
+                Ok(())
             }
             Kind::Mark => {
-                self.conditional_places.extend(node.place.filter(|_| self.is_conditional));
+                if self.is_conditional {
+                    self.conditional_places.extend(node.place);
+                }
+                if let Some(value) = self.graph.value_at(id) {
+                    self.look_up_load(value);
+                }
                 Ok(())
             }
             _ if is_hint(self.graph, id) => Ok(()),
-            Kind::Effect { .. } => Err(
-                "it holds a call, a lock, or an instruction that must keep its place; moving that out would free the rest",
-            ),
-            _ => Err("an inner loop or a vector depends on a condition that varies"),
+            Kind::Effect { inst, .. } => Err(self.refusal_of_effect(inst)),
+            _ => Err(Refusal::OrderedInstruction),
         }
     }
 
-    fn store(&mut self, id: Id, node: &Node, access: Access) -> Result<(), Refusal> {
-        let (ty, at) = (self.graph.ty(node.children[0]), self.location(node.children[1], access, self.is_conditional)?);
+    fn refusal_of_effect(&self, inst: InstId) -> Refusal {
+        let inst = &self.graph.function[inst];
+        match inst.callee() {
+            Some(name) => Refusal::Call(name),
+            None if inst.flags.contains(Flags::VOLATILE) => Refusal::Volatile,
+            None if inst.is_simple("fadd") || inst.is_simple("fsub") => Refusal::DeviceSum,
+            None => Refusal::OrderedInstruction,
+        }
+    }
+
+    /// Reads memory for a load now, although its lanes are lifted only when something uses them.
+    fn look_up_load(&mut self, class: Id) {
+        let node = self.graph.node(class).clone();
+        if !matches!(node.kind, Kind::Load(_)) || !node.ty.is_numeric() {
+            return;
+        }
+        let Ok(start) = self.location(node.children[0]) else { return };
+        for lane in 0..node.ty.lane_count() {
+            let value = of_lane(&start, node.ty, lane).and_then(|at| self.read(&at, node.ty.lane_type()));
+            self.loaded.insert((class, lane), value);
+        }
+    }
+
+    fn store(&mut self, node: &Node, access: Access) -> Result<(), Refusal> {
+        let ty = self.graph.ty(node.children[0]);
+        let start = self.location(node.children[1])?;
+        self.note_alignment(start.base, access, self.is_conditional);
         for lane in 0..ty.lane_count() {
             let value = self.lane(node.children[0], lane, 0)?;
-            let at = Location { base: at.base, offset: at.offset.shifted(i64::from(lane) * lane_bytes(ty)?) };
-            self.write(Written { dims: self.dims.clone(), store: Store { at, value }, since: id, start: None })?;
-        }
-        Ok(())
-    }
-
-    /// A later store to the same location replaces the earlier one. Import has forwarded its value to any load between.
-    fn write(&mut self, written: Written) -> Result<(), Refusal> {
-        let Some(&position) = self.positions.get(&written.store.at) else {
-            self.positions.insert(written.store.at.clone(), self.written.len());
-            self.written.push(written);
-            return Ok(());
-        };
-        self.kernel.overwrites = true;
-        let earlier = &mut self.written[position];
-        if self.kernel[earlier.store.value].ty != self.kernel[written.store.value].ty || self.is_conditional {
-            return Err(DEPENDENT);
-        } else if earlier.dims == written.dims {
-            earlier.store.value = written.store.value;
-        } else if earlier.start.is_none() && written.dims.starts_with(&earlier.dims) {
-            *earlier = Written { start: Some((earlier.store.value, earlier.dims.len())), ..written };
-        } else {
-            return Err(DEPENDENT);
+            self.write(Cell { at: of_lane(&start, ty, lane)?, value, dims: Vec::new() })?;
         }
         Ok(())
     }
 }
 
-fn lane_bytes(ty: Type) -> Result<i64, Refusal> {
-    if matches!(ty.lane_bits(), 8 | 16 | 32 | 64) {
-        Ok((ty.lane_bits() / 8).into())
-    } else {
-        Err("its lanes are not 8, 16, 32 or 64 bits wide")
+/// Where one lane of an access lies.
+fn of_lane(start: &Location, ty: Type, lane: u32) -> Result<Location, Refusal> {
+    match ty.lane_bits() {
+        bits @ (8 | 16 | 32 | 64) => {
+            Ok(Location { base: start.base, offset: start.offset.shifted(i64::from(lane) * i64::from(bits / 8)) })
+        }
+        bits => Err(Refusal::LaneWidth(bits)),
     }
 }

@@ -1,11 +1,15 @@
 //! Undoes what an optimizer does to save loads, since values in registers hide the shape of a nest.
 //!
 //! It hoists the taps of a filter out of their loop, and hands what one trip has loaded to the next.
+//!
+//! A load that is put back reads [`State::Entry`] only if import has seen no store that may change it since. A load
+//! that is moved to another trip has no place in the input's order, so it reads [`State::Unknown`]. Either reads only
+//! bytes that the input loads too. Moving an index is exact, because a dimension holds at its width.
 
-use super::Lifter;
 use super::lanes::for_any_lane;
+use super::{Lifter, of_lane};
 use crate::graph::{Id, Kind};
-use crate::vectorize::kernel::{Dim, Expr, ExprId, Kernel, Linear, Location};
+use crate::vectorize::kernel::{Dim, Expr, ExprId, Linear, Location, State};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -20,8 +24,9 @@ impl Lifter<'_, '_> {
         let node = Some(self.graph.node(class).clone()).filter(|node| node.ty.is_numeric() && !node.ty.is_vector())?;
         match node.kind {
             Kind::Load(access) if self.unchanged.contains(&class) => {
-                let at = self.location(node.children[0], access, false).ok()?;
-                Some(self.kernel.add(Expr::Load { at, is_output: false }, node.ty))
+                let at = of_lane(&self.location(node.children[0]).ok()?, node.ty, 0).ok()?;
+                self.note_alignment(at.base, access, false);
+                Some(self.kernel.add(Expr::Load { at, state: State::Entry }, node.ty))
             }
             Kind::Apply(operation) if node.place.is_none() && operation.op.is_lanewise() => {
                 let depth = depth.checked_sub(1)?;
@@ -38,7 +43,7 @@ impl Lifter<'_, '_> {
     }
 
     pub(super) fn reload_taps(&mut self) {
-        let listing = self.kernel.listing(self.written.iter().map(|written| written.store.value));
+        let listing = self.kernel.listing(self.scopes[0].cells.iter().map(|cell| cell.value));
         let mut taps: FxHashMap<Id, Vec<(ExprId, ExprId)>> = FxHashMap::default();
         for id in listing {
             if let Expr::Invariant(class) = self.kernel[id].expr
@@ -48,19 +53,17 @@ impl Lifter<'_, '_> {
                 taps.entry(at.base).or_default().push((id, tap));
             }
         }
-        let is_apart = |base: Id| self.written.iter().all(|written| self.graph.are_apart(base, written.store.at.base));
+        let cells = &mut self.scopes[0].cells;
+        let is_apart = |base: Id| cells.iter().all(|cell| self.graph.are_apart(base, cell.at.base));
         taps.retain(|&base, taps| taps.len() >= MIN_TAPS && is_apart(base));
         let taps: FxHashMap<ExprId, ExprId> = taps.into_values().flatten().collect();
-        for store in self.written.iter_mut().map(|written| &mut written.store).filter(|_| !taps.is_empty()) {
-            let reload = |kernel: &mut Kernel, id, expr| taps.get(&id).map_or(expr, |&tap| kernel[tap].expr.clone());
-            store.value = self.kernel.rewrite(store.value, reload);
-        }
+        self.kernel.substitute(cells.iter_mut().map(|cell| &mut cell.value), &taps);
     }
 
     /// For a variable that starts as `init` and then holds the last trip's `step`: its value in terms of this trip,
     /// if `init` is what a trip before the first would have given.
     pub(super) fn handed_on(&mut self, dim: &Dim, init: ExprId, step: ExprId) -> Option<ExprId> {
-        let moves = |(at, _): (&Location, i64)| at.offset.axes() >> dim.axis & 1 == 1;
+        let moves = |(at, _): (&Location, i64)| at.offset.moves_along(dim.axis);
         if !self.is_plain(step) || !self.kernel.loads([step]).all(moves) {
             return None;
         }
@@ -71,7 +74,7 @@ impl Lifter<'_, '_> {
             Expr::Invariant(class) if dim.axis == 0 => self.reloaded(class, MAX_DEPTH)?,
             _ => init,
         };
-        (first == init).then_some(earlier)
+        (first == self.moved(init, Linear::clone)).then_some(earlier)
     }
 
     /// What an expression is on the last trip, if it needs nothing from the trips before.
@@ -87,12 +90,15 @@ impl Lifter<'_, '_> {
         self.kernel[value].accumulators == 0 && !self.kernel.has_fold(value) && self.speculated.is_empty()
     }
 
-    /// The new loads have no place in the input's order, so they count as coming after every store.
     fn moved(&mut self, value: ExprId, map: impl Fn(&Linear) -> Linear) -> ExprId {
-        let moved = self.kernel.map_linears(value, map);
-        let is_load = |&id: &ExprId| matches!(self.kernel[id].expr, Expr::Load { .. });
-        let loads: Vec<ExprId> = self.kernel.listing([moved]).into_iter().filter(is_load).collect();
-        self.last_read.extend(loads.into_iter().map(|load| (load, Id::from(self.graph.node_count()))));
-        moved
+        self.kernel.rewrite(value, |_, _, mut expr| {
+            if let Some(linear) = expr.linear_mut() {
+                *linear = map(linear);
+            }
+            if let Expr::Load { state, .. } = &mut expr {
+                *state = State::Unknown;
+            }
+            expr
+        })
     }
 }
