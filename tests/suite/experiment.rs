@@ -155,6 +155,9 @@ fn a_bad_plan_is_refused_with_its_line() {
         lab.write("plan.toml", plan);
         lab.run("plan.toml", 2, expected);
     }
+    lab.write("plan.toml", PLAN);
+    lab.write("mine.rules", "\nrule halve:  sdiv(x: i32, 2) => ashr(x, 1)");
+    lab.run("plan.toml", 2, "mine.rules:2:1: the rule `halve` is wrong");
     assert!(!lab.0.path().join("plan.results").exists());
 }
 

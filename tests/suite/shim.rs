@@ -198,6 +198,30 @@ fn options_come_from_the_environment_and_mistakes_stop_the_build() {
 }
 
 #[test]
+fn a_refuted_rule_stops_the_build() {
+    let build = Build::new();
+    build.write("k.ll", MODULE);
+    build.write("wrong.rules", "rule halve:  sdiv(x: i32, 2) => ashr(x, 1)");
+    let mut llc = build.llc("k.ll --march=aie2 -o k.o");
+    assert_stops(llc.env("AIE_EQSAT_OPTIONS", "--rules wrong.rules"), "wrong.rules:1:1: the rule `halve` is wrong");
+}
+
+#[test]
+fn a_refused_module_stops_the_build_unless_it_is_asked_to_pass() {
+    let build = Build::new();
+    let line = "k.ll --march=aie2 -o k.o";
+    let module =
+        MODULE.replace("ret void", "call float @cbrtf(float 2.0)\n  ret void") + "declare float @cbrtf(float)\n";
+    build.write("k.ll", &module);
+    assert_stops(&mut build.llc(line), "libm lacks it");
+    assert!(build.read("k.eqsat.log").contains("--pass-refused") && !build.path("k.eqsat.ll").exists());
+
+    let output = succeed(build.llc(line).env("AIE_EQSAT_OPTIONS", "--pass-refused"));
+    assert_eq!(received(&output), (line.to_owned(), module));
+    assert!(errors(&output).contains("unoptimized"));
+}
+
+#[test]
 fn parallel_runs_each_get_their_own_module() {
     let build = Build::new();
     let jobs = [("a", "exact"), ("b", "exact"), ("a", "fast"), ("b", "fast")];

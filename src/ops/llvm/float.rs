@@ -71,13 +71,35 @@ fn arithmetic(v: &mut Vocabulary) {
         let difference = x.ieee(FloatOp::Add, &[a.bits, b.negated().bits]);
         (a.less(b) | a.equals(b)).select(difference.like(0), difference)
     });
+    v.lanewise("math.logb", UNARY, |x| x.machine.any_nan(x.format(), binary_exponent(x.float(0))));
+    v.lanewise("math.nextafter", BINARY, |x| x.machine.any_nan(x.format(), next_toward(x.float(0), x.float(1))));
+}
+
+/// The power of two of the leading bit of `x`, as a float.
+fn binary_exponent(x: Ieee) -> Word {
+    let Scaled { magnitude, exponent, .. } = x.scaled();
+    let (_, leading_zeros) = magnitude.normalize();
+    let power = exponent + exponent.like(i64::from(magnitude.width()) - 1) - leading_zeros.zext(exponent.width());
+    let number = Scaled::from_integer(power, true).round(x.format, Underflow::Flush);
+    let at_zero = float::constant(x.format, f64::NEG_INFINITY).bits;
+    x.is_zero().select(at_zero, x.is_finite().select(number, x.with_sign(Word::FALSE).bits))
+}
+
+/// The float beside `from`, on the side of `to`.
+fn next_toward(from: Ieee, to: Ieee) -> Word {
+    let one = from.bits.like(1);
+    let grows = from.less(to) ^ from.sign();
+    let least = Ieee { bits: one, ..from }.with_sign(to.sign()).bits;
+    let next = from.is_zero().select(least, grows.select(from.bits + one, from.bits - one));
+    from.is_unordered(to).select(float::quiet_nan(from.format), from.equals(to).select(to.bits, next))
 }
 
 /// `x * 2^power`, rounded once.
 fn times_power_of_two(x: Ieee, power: Word) -> Word {
     let Scaled { negative, magnitude, exponent } = x.scaled();
     // Beyond these limits every double has become zero or infinite. Within them no sum overflows.
-    let sum = exponent.sext(16) + clamped(power.sext(64), 4000).slice(0, 16);
+    let power = power.sext(power.width().max(32));
+    let sum = exponent.sext(16) + clamped(power, 4000).slice(0, 16);
     let scaled = Scaled { negative, magnitude, exponent: clamped(sum, 1200).slice(0, exponent.width()) };
     (x.is_finite() & !x.is_zero()).select(scaled.round(x.format, Underflow::Gradual), x.bits)
 }

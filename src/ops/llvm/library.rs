@@ -67,7 +67,7 @@ fn math(v: &mut Vocabulary, suffix: &str, f: &str) {
     for name in functions.split(' ').chain(roundings.split(' ')) {
         routine(name, &unary, &format!("llvm.{name}"));
     }
-    for name in ["erf", "expm1", "log1p"] {
+    for name in ["erf", "expm1", "log1p", "logb"] {
         routine(name, &unary, &format!("math.{name}"));
     }
     for (name, generic) in [
@@ -81,6 +81,7 @@ fn math(v: &mut Vocabulary, suffix: &str, f: &str) {
         ("fmaximum_num", "llvm.maximumnum"),
         ("fminimum_num", "llvm.minimumnum"),
         ("fdim", "math.fdim"),
+        ("nextafter", "math.nextafter"),
         ("fmod", "frem"),
     ] {
         routine(name, &binary, generic);

@@ -98,6 +98,16 @@ where
         ] {
             check(name, &operands[..1], a.round_to_integral(mode).value);
         }
+        let power = random.i32(-2300..2300) >> random.u32(..8);
+        check("llvm.ldexp", &[operands[0], (Type::I32, u64::from(power as u32))], a.scalbn(power));
+        if a.is_finite_non_zero() {
+            check("math.logb", &operands[..1], F::from_i128(a.ilogb().into()).value);
+        }
+        if a < b {
+            check("math.nextafter", &operands[..2], a.next_up().value);
+        } else if a > b {
+            check("math.nextafter", &operands[..2], a.next_down().value);
+        }
         let wide = sample(&mut random, 64);
         check("sitofp", &[(Type::I64, wide)], F::from_i128((wide as i64).into()).value);
         check("uitofp", &[(Type::I64, wide)], F::from_u128(wide.into()).value);
@@ -110,6 +120,8 @@ where
         let value = to_f64(format, bits[0]);
         let convert = |name, to| run(name, plain, &operands[..1], Some(to));
         assert_eq!(convert("llvm.fptosi.sat", Type::I64), Some(value as i64 as u64), "{value}");
+        assert_eq!(convert("llvm.llround", Type::I64), Some(value.round() as i64 as u64), "{value}");
+        assert_eq!(convert("llvm.lrint", Type::I32), Some(u64::from(value.round_ties_even() as i32 as u32)), "{value}");
         assert_eq!(convert("llvm.fptoui.sat", Type::I8), Some(u64::from(value as u8)), "{value}");
         assert_eq!(
             convert("fptosi", Type::I16).is_none(),

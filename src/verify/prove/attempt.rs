@@ -16,6 +16,8 @@ const FIRST_SAMPLES: u64 = 2000;
 const ENUMERATION_STEPS: u64 = 1 << 30;
 /// The fuel for a first try with decision diagrams, which is cheaper than starting a solver.
 const SHORT_FUEL: u64 = 1 << 21;
+/// The fuel for each case of a float's leading one.
+const CASE_FUEL: u64 = 1 << 24;
 /// The fuel where decision diagrams are the best hope.
 const LONG_FUEL: u64 = 1 << 27;
 
@@ -67,6 +69,9 @@ impl Prover<'_> {
         }
         if let Some(failure) = &self.failure {
             return Attempt::Open(failure.clone());
+        }
+        if is_never_by_leading_one(&claim.inputs, spelled) {
+            return Attempt::Never(Method::Diagram);
         }
         let long = suits_diagrams(&claim.inputs, spelled).then(|| by_diagram(&claim.inputs, spelled, LONG_FUEL));
         let attempt = long.flatten().unwrap_or_else(|| self.by_solver(merged, spelled));
@@ -124,6 +129,16 @@ pub fn is_never(inputs: &Inputs, condition: Word) -> bool {
     let spelled = circuit::spell_out_floats(ring::merge_polynomials(condition));
     let fuel = if suits_diagrams(inputs, spelled) { LONG_FUEL } else { SHORT_FUEL };
     matches!(by_diagram(inputs, spelled, fuel), Some(Attempt::Never(_)))
+}
+
+/// Like [`is_never`] for a condition on one float and one integer, as with `ldexp`. A single diagram would have to
+/// hold every shift of a subnormal for every value of the integer.
+fn is_never_by_leading_one(inputs: &Inputs, condition: Word) -> bool {
+    let variables = Program::compile(&[condition]).1.into_iter().filter(|variable| inputs.contains_key(variable));
+    let (floats, integers): (Vec<Word>, Vec<Word>) = variables.partition(|variable| inputs[variable].is_float());
+    let (&[float], [_]) = (&floats[..], &integers[..]) else { return false };
+    cases::by_leading_one(condition, float)
+        .all(|case| case == Word::FALSE || matches!(by_diagram(inputs, case, CASE_FUEL), Some(Attempt::Never(_))))
 }
 
 fn by_diagram(inputs: &Inputs, condition: Word, fuel: u64) -> Option<Attempt> {

@@ -28,6 +28,19 @@ pub fn split(wrong: Word, assumed: &[Word]) -> Vec<Word> {
     cases
 }
 
+/// One condition for each place where the magnitude of `float` can have its leading one, and one for zero. In each
+/// case, normalizing the float is a shift by a constant.
+pub fn by_leading_one(wrong: Word, float: Word) -> impl Iterator<Item = Word> {
+    let places = float.width() - 1;
+    let sign = float & float.like(1) << places;
+    let magnitudes = (0..places).map(move |place| {
+        let leading_one = float.like(1) << place;
+        leading_one | float & (leading_one - float.like(1))
+    });
+    let values = magnitudes.map(move |magnitude| sign | magnitude).chain([sign]);
+    values.map(move |value| substitute(wrong, &mut [(float, value)].into_iter().collect()))
+}
+
 fn solve(variable: Word, condition: Word) -> Decision {
     let (program, inputs) = Program::compile(&[condition]);
     decide(&program, &vec![Some(Type::int(variable.width())); inputs.len()], FUEL)

@@ -82,6 +82,8 @@ fn variable_order(program: &Program, types: &[Option<Type>]) -> Vec<(usize, u32)
         match types[input].map(format_of) {
             _ if width(input) == 1 => (0, 0),
             Some(Some(format)) if bit >= format.fraction_bits() => (1, -i64::from(bit - format.fraction_bits())),
+            // Such an integer is added to an exponent.
+            Some(None) if has_floats && steers[program.inputs[input] as usize] => (1, -i64::from(bit)),
             Some(None) if steers[program.inputs[input] as usize] => (2, -i64::from(bit)),
             Some(Some(format)) => (3, depth - i64::from(format.exponent_bits())),
             Some(None) => (3, -i64::from(bit)),
