@@ -1,12 +1,14 @@
-//! Facts about a function before import: its counted loops, its nesting, its uniform values and its pinned globals.
+//! Facts about a function before import: its counted loops, its nesting, its sizes, its uniform values and its pinned globals.
 
 mod counted;
 mod pinned;
+mod sizes;
 mod structure;
 mod uniform;
 
 pub use crate::ir::{Cfg, Loop, LoopId};
 pub use counted::{Counted, Induction};
 pub use pinned::{PinnedAccess, ViewUse, behind_bitcasts, is_pinned, view_uses};
-pub use structure::{Chain, Item, Structured, structured_loops};
+pub use sizes::{Evaluator, Sizes, Unknown};
+pub use structure::{Chain, Item, Structured, structured_loops, why_unstructured};
 pub use uniform::Uniformity;

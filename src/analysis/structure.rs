@@ -1,7 +1,7 @@
 //! Counted loops whose bodies are sequences of blocks, two-way branches that rejoin, and further such loops.
 
 use super::{Cfg, Counted, LoopId};
-use crate::ir::{BlockId, Function, Layout, Opcode};
+use crate::ir::{BlockId, Function, Inst, Layout, Opcode, Value};
 use std::collections::BTreeMap;
 
 /// Bounds the nesting of loops and branches within one structured loop. Deeper code stays a control-flow graph.
@@ -44,11 +44,7 @@ pub fn structured_loops(function: &Function, layout: &Layout, cfg: &Cfg) -> BTre
         };
         let header = cfg[id].header;
         // A header that tests first runs once more than the body, and import evaluates it again for that.
-        let is_repeatable = |opcode: &Opcode| match opcode {
-            Opcode::Simple(keyword) => !["udiv", "sdiv", "urem", "srem"].contains(&keyword.as_str()),
-            other => matches!(other, Opcode::Phi | Opcode::Gep(_) | Opcode::Debug(_) | Opcode::Br),
-        };
-        if counted.tests_first && !function.insts_of(header).all(|(_, inst)| is_repeatable(&inst.opcode)) {
+        if counted.tests_first && !is_repeatable(function, header) {
             continue;
         }
         let walker = Walker { function, cfg, header, exit: counted.exit, found: &found };
@@ -57,6 +53,47 @@ pub fn structured_loops(function: &Function, layout: &Layout, cfg: &Cfg) -> BTre
         }
     }
     found
+}
+
+fn is_repeatable(function: &Function, block: BlockId) -> bool {
+    function.insts_of(block).all(|(_, inst)| match &inst.opcode {
+        Opcode::Simple(keyword) => !["udiv", "sdiv", "urem", "srem"].contains(&keyword.as_str()),
+        other => matches!(other, Opcode::Phi | Opcode::Gep(_) | Opcode::Debug(_) | Opcode::Br),
+    })
+}
+
+/// What keeps an innermost loop out of [`structured_loops`], worded for the summary.
+pub fn why_unstructured(function: &Function, layout: &Layout, cfg: &Cfg, id: LoopId) -> &'static str {
+    let shape = &cfg[id];
+    let insts = || shape.blocks.iter().flat_map(|&block| function.insts_of(block)).map(|(_, inst)| inst);
+    if shape.exits.len() > 1 {
+        return "it has more than one exit";
+    } else if insts().any(|inst| inst.opcode == Opcode::Switch) {
+        return "it holds a switch";
+    } else if shape.latches.len() > 1 {
+        return "more than one branch leads back to its start";
+    } else if cfg.predecessors(shape.header).len() > 2 {
+        return "more than one branch enters it";
+    } else if shape.exits.iter().any(|&(from, _)| from != shape.header && from != shape.latches[0]) {
+        return "it tests for its end in the middle of its body";
+    }
+    let Some(counted) = Counted::find(function, layout, cfg, id) else {
+        let is_slot =
+            |value: &Value| value.as_inst().is_some_and(|id| matches!(function[id].opcode, Opcode::Alloca { .. }));
+        let stores_to_slot = |inst: &Inst| matches!(inst.opcode, Opcode::Store { .. }) && is_slot(&inst.operands[1]);
+        let has_phis = function.insts_of(shape.header).any(|(_, inst)| inst.opcode == Opcode::Phi);
+        if !has_phis && insts().any(stores_to_slot) {
+            return "it keeps its counter in a stack slot; opt -passes=mem2reg would lift that";
+        }
+        return "its test does not compare a counter that steps by a constant with a bound that is known on entry";
+    };
+    if !counted.has_trip_count(function) {
+        "its counter may wrap round before it meets the bound"
+    } else if counted.tests_first && !is_repeatable(function, shape.header) {
+        "it loads, stores, calls or divides before it tests for its end"
+    } else {
+        "its branches do not nest as two-way choices that rejoin"
+    }
 }
 
 struct Walker<'a> {

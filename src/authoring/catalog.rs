@@ -4,7 +4,7 @@ use super::{duplicates::place, spelling};
 use crate::ir::Name;
 use crate::ops::FpMode;
 use crate::rules::language::{self, Phase, Rule};
-use crate::rules::native;
+use crate::rules::{SHARE_ROUTINE, native};
 use serde::Serialize;
 
 /// How many levels of a left side its summary spells out.
@@ -27,15 +27,19 @@ pub struct Entry {
 
 /// The built-in rules and `extra`, by family.
 pub fn catalog(extra: &[Rule]) -> Vec<Entry> {
-    let natives = native::all().map(|native| Entry {
-        name: native.name.into(),
-        family: native.family.into(),
+    let in_rust = |name: &str, family: &str, target: Option<&str>, summary: &str| Entry {
+        name: name.into(),
+        family: family.into(),
         phase: "native",
-        target: native.target.map(Name::from),
+        target: target.map(Name::from),
         fp: FpMode::Exact,
         source: None,
-        summary: native.summary.to_owned(),
-    });
+        summary: summary.to_owned(),
+    };
+    let natives = native::all().map(|rule| in_rust(rule.name, rule.family, rule.target, rule.summary));
+    let restatements =
+        native::RESTATEMENTS.iter().map(|rule| in_rust(rule.name, rule.family, Some(rule.target), rule.summary));
+    let sharing = in_rust(SHARE_ROUTINE.name, SHARE_ROUTINE.family, None, SHARE_ROUTINE.summary);
     let declared = language::built_in().iter().chain(extra).map(|rule| Entry {
         name: rule.name,
         family: rule.family,
@@ -55,7 +59,7 @@ pub fn catalog(extra: &[Rule]) -> Vec<Entry> {
             )
         }),
     });
-    let mut entries: Vec<Entry> = natives.chain(declared).collect();
+    let mut entries: Vec<Entry> = natives.chain(restatements).chain([sharing]).chain(declared).collect();
     entries.sort_by_key(|entry| entry.family.as_str());
     entries
 }

@@ -2,6 +2,7 @@
 
 use super::files;
 use super::target::Target;
+use aie_eqsat::cost::Assumption;
 use aie_eqsat::ops::FpMode;
 use aie_eqsat::pipeline::{ExtractorKind, Options};
 use aie_eqsat::rules::Budget;
@@ -17,6 +18,9 @@ pub struct Settings {
     /// How far floating-point results may depart from LLVM's LangRef
     #[arg(long, value_enum, default_value_t, value_name = "MODE")]
     fp: FpMode,
+    /// Estimate and plan with this value for an integer argument, such as n=256. The output stays right for all values
+    #[arg(long = "assume", value_name = "ARGUMENT=VALUE")]
+    assumptions: Vec<Assumption>,
     /// Add the rules of a file, or of each .rules file in a folder
     #[arg(long = "rules", value_name = "PATH")]
     pub rule_paths: Vec<PathBuf>,
@@ -48,6 +52,7 @@ impl Settings {
         let Settings {
             target: Target { cost, overrides },
             fp,
+            assumptions,
             rule_paths,
             disabled,
             extractor,
@@ -59,7 +64,18 @@ impl Settings {
             rules.extend(read_rules(path)?);
         }
         let budget = Budget { nodes: node_budget, ..Budget::default() };
-        Ok(Options { cost, overrides, fp, rules, disabled, extractor, budget, rewrite_all, advise: false })
+        Ok(Options {
+            cost,
+            overrides,
+            fp,
+            assumptions,
+            rules,
+            disabled,
+            extractor,
+            budget,
+            rewrite_all,
+            ..Options::default()
+        })
     }
 
     /// The files and folders that these settings may name.

@@ -250,6 +250,12 @@ impl Model {
                 format!("fewer than {MAX_MODEL_RESOURCES}, with the pools"),
             ),
         ];
+        for (name, share) in [("core_share", self.memory.core_share), ("library_share", self.memory.library_share)] {
+            for (field, fraction) in [("program", share.program), ("stack", share.stack)] {
+                let is_fraction = fraction > 0.0 && fraction <= 1.0;
+                demands.push((vec!["memory", name, field], is_fraction, "above 0 and at most 1".into()));
+            }
+        }
         demands.extend(self.slots.iter().map(|(name, &count)| (vec!["slots", name], count > 0, "at least 1".into())));
         let control = self.control.iter().flat_map(|each| [("get", &each.get), ("set", &each.set)]);
         let remake = self.remake.iter().flat_map(|each| {

@@ -13,7 +13,10 @@ mod price;
 
 pub use alignment::AlignedMember;
 pub use check::{check, check_function, check_syntax, is_legal, warnings};
-pub use estimate::{Callees, Estimate, Estimator, Issued, LoopEstimate, SlotUse, block_frequencies, estimate};
+pub use estimate::{Assumption, BadAssumption, ModuleSizes, Named, assume_sizes, unknowns};
+pub use estimate::{
+    Callees, Estimate, Estimator, Issued, LoopEstimate, MAX_CYCLES, SlotUse, block_frequencies, estimate,
+};
 pub use flaws::{Flaw, Flawed, flaws, may_use_adder};
 pub use load::ModelError;
 pub use model::*;

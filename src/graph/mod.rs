@@ -12,6 +12,7 @@ mod alias;
 mod build;
 mod copy;
 mod emit;
+mod expected;
 mod facts;
 mod import;
 mod lanes;
@@ -33,7 +34,7 @@ pub use lanes::{Bits, Slice};
 pub use node::*;
 pub use statements::{Carrier, LoopParts};
 
-use crate::analysis::Uniformity;
+use crate::analysis::{Sizes, Uniformity};
 use crate::cost::Model;
 use crate::ir::{Constant, Function, InstId, Module, Name, Type};
 use crate::ops::FpMode;
@@ -50,6 +51,8 @@ pub struct Graph<'a> {
     pub function: &'a Function,
     pub model: &'a Model,
     pub fp: FpMode,
+    /// The run-time sizes that the regions' frequencies assume.
+    pub sizes: Option<&'a Sizes>,
     /// Stamped on every node that is added.
     pub origin: Origin,
     egraph: egg::EGraph<Node, Facts>,
@@ -92,12 +95,19 @@ pub struct Step {
 }
 
 impl<'a> Graph<'a> {
-    pub fn new(module: &'a Module, function: &'a Function, model: &'a Model, fp: FpMode) -> Graph<'a> {
+    pub fn new(
+        module: &'a Module,
+        function: &'a Function,
+        model: &'a Model,
+        fp: FpMode,
+        sizes: Option<&'a Sizes>,
+    ) -> Graph<'a> {
         Graph {
             module,
             function,
             model,
             fp,
+            sizes,
             origin: Origin::default(),
             egraph: egg::EGraph::new(Facts::default()),
             origins: Vec::new(),

@@ -24,6 +24,11 @@ pub enum Kind {
     /// A value that a statement or the skeleton defines.
     Var(Var),
     Apply(Operation),
+    /// A call of a shared routine that touches no memory, and the cycles that it takes. Children: the arguments.
+    Call {
+        callee: Name,
+        cycles: u32,
+    },
     /// Bits of the children, laid end to end. It is never emitted: rules fit it to the target's own moves.
     Lanes(Arc<[Run]>),
     /// A lane map over many registers that is best fitted as a whole, so it composes with nothing until it is.
@@ -205,6 +210,7 @@ impl Node {
             Kind::Constant(_) => "constant",
             Kind::Var(_) => "var",
             Kind::Apply(operation) => operation.op.name(),
+            Kind::Call { .. } => "call",
             Kind::Lanes(_) => "lanes",
             Kind::Regroup(_) => "regroup",
             Kind::Gep { .. } => "getelementptr",

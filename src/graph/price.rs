@@ -17,6 +17,11 @@ impl Graph<'_> {
             Kind::Constant(constant) if constant.ty.is_vector() => {
                 judged(self.model.price("constant", node.ty, &[], &[Some(constant)]))
             }
+            Kind::Call { cycles, .. } => {
+                let mut price = judged(self.model.price("call", node.ty, &[], &[]))?;
+                price.serial = price.serial.saturating_add(*cycles);
+                Ok(price)
+            }
             Kind::Gep { .. } => judged(self.model.price("getelementptr", node.ty, &self.types(&node.children), &[])),
             Kind::Load(access) | Kind::Store(access) => {
                 let ty = if node.is_statement() { self.ty(node.children[0]) } else { node.ty };

@@ -51,11 +51,10 @@ impl Graph<'_> {
         pairs.map(|(&piece, part)| self.add(Node::statement(Kind::Bind(piece), place, &[part]))).collect()
     }
 
-    /// The start of a loop, to be finished by [`Graph::close_loop`]. `expected` is used where `trips` is not constant.
+    /// The start of a loop, to be finished by [`Graph::close_loop`]. `expected` is used where the sizes give no count.
     pub fn open_loop(&mut self, region: RegionId, trips: Id, expected: f64) -> LoopInfo {
         let (ty, count) = (self.ty(trips), self.range(trips));
-        let body_region = self
-            .new_region(region, self.integer(trips).filter(|&trips| trips > 0).map_or(expected, |trips| trips as f64));
+        let body_region = self.new_region(region, self.expected_trips(trips).map_or(expected, |trips| trips as f64));
         let range = if count.min > 0 { Range { min: 0, max: count.max - 1 } } else { Range::full(ty) };
         let index = self.new_var(VarInfo {
             ty,

@@ -1,19 +1,22 @@
-//! What exact floating point costs: the same functions, optimized again in each looser mode.
+//! What exact floating point and a lack of room cost. The module is optimized again without each, exactly as the
+//! command would do it, so the figures are those that the user would get.
 
-use super::function::optimize_function;
-use super::{ExtractorKind, Job, Options, fit};
-use crate::cost::Callees;
+use super::fit::{Fitted, optimize_to_fit};
+use super::routines::Routines;
+use super::{Job, Options};
+use crate::cost::Model;
 use crate::ir::{Function, Inst, Opcode};
 use crate::ops::FpMode;
-use crate::report::{FunctionReport, Relaxed};
+use crate::report::Relaxed;
 use crate::rules::RuleSet;
 use rayon::prelude::*;
-use std::collections::BTreeMap;
 
-/// Bounds the instructions that are optimized again, so that advice never dominates the time of a large module.
+/// The instructions of the largest module that is tried in other modes, so that advice never dominates the time.
 const MAX_ADVISED: usize = 2000;
 /// A smaller gain is not worth different results.
-const LEAST_GAIN: f64 = 1.15;
+const LEAST_GAIN_OF_MODE: f64 = 1.15;
+/// A smaller gain is not worth a line of the summary.
+const LEAST_GAIN_OF_ROOM: f64 = 1.05;
 
 pub(super) fn is_float_arithmetic(function: &Function, inst: &Inst) -> bool {
     let has_floats = inst.ty.is_float() || inst.operands.iter().any(|operand| function.type_of(operand).is_float());
@@ -23,35 +26,51 @@ pub(super) fn is_float_arithmetic(function: &Function, inst: &Inst) -> bool {
         && !moves.iter().any(|name| inst.is_simple(name))
 }
 
-/// By the function's position in the module, its estimate in each looser mode.
-pub(super) fn relaxed_estimates(job: Job) -> BTreeMap<usize, Vec<Relaxed>> {
-    let has_floats = |function: &Function| function.placed_insts().any(|(_, inst)| is_float_arithmetic(function, inst));
-    // The modes buy speed where loops are vectorized.
-    let mut room = if job.model.vectorizes_loops() { MAX_ADVISED } else { 0 };
-    let functions = job.module.functions.iter().enumerate().filter(|(_, function)| has_floats(function));
-    let functions: Vec<(usize, &Function)> = functions
-        .filter(|(_, function)| room.checked_sub(function.insts.len()).map(|left| room = left).is_some())
-        .collect();
-    let mut estimates: BTreeMap<usize, Vec<Relaxed>> = BTreeMap::new();
-    for fp in [FpMode::Flush, FpMode::Fast].into_iter().filter(|&fp| fp > job.options.fp && !functions.is_empty()) {
-        let options = Options { fp, extractor: ExtractorKind::Greedy, ..job.options.clone() };
-        let Ok(rules) = RuleSet::new(job.model, fp, &options.rules, &options.disabled) else { continue };
-        let job = Job { rules: &rules, options: &options, observer: None, ..job };
-        let estimate = |&(index, function): &(usize, &Function)| {
-            let outcome = optimize_function(job, function, &Callees::default(), fit::COSTS_PER_BYTE[0]).ok()?;
-            Some((index, Relaxed { fp, cycles: outcome.report.after.cycles }))
-        };
-        for (index, relaxed) in functions.par_iter().filter_map(estimate).collect::<Vec<_>>() {
-            estimates.entry(index).or_default().push(relaxed);
-        }
-    }
-    estimates
+fn optimize_otherwise(job: Job, model: &Model, fp: FpMode) -> Option<Fitted> {
+    let options = Options { fp, skip_checker: true, ..job.options.clone() };
+    let rules = RuleSet::new(model, fp, &options.rules, &options.disabled).ok()?;
+    let routines = Routines::default();
+    let job = Job { model, rules: &rules, options: &options, routines: &routines, observer: None, ..job };
+    optimize_to_fit(job, &|_, _| {}).ok()
 }
 
-/// Keeps each mode that gains enough over the stricter one before it.
-pub(super) fn advise(report: &mut FunctionReport, estimates: Vec<Relaxed>) {
-    for relaxed in estimates {
-        let stricter = report.relaxed.last().map_or(report.after.cycles, |earlier| earlier.cycles);
-        report.relaxed.extend((stricter as f64 >= LEAST_GAIN * relaxed.cycles as f64).then_some(relaxed));
+/// The module in each looser mode, the strictest first.
+pub(super) fn in_looser_modes(job: Job) -> Vec<(FpMode, Fitted)> {
+    let functions = &job.module.functions;
+    let has_floats = |function: &Function| function.placed_insts().any(|(_, inst)| is_float_arithmetic(function, inst));
+    let size: usize = functions.iter().map(|function| function.insts.len()).sum();
+    // The modes buy speed where loops are vectorized.
+    if !job.model.vectorizes_loops() || size > MAX_ADVISED || !functions.iter().any(has_floats) {
+        return Vec::new();
+    }
+    let looser = [FpMode::Flush, FpMode::Fast].into_par_iter().filter(|&fp| fp > job.options.fp);
+    looser.filter_map(|fp| Some((fp, optimize_otherwise(job, job.model, fp)?))).collect()
+}
+
+/// Notes each mode that gains enough over the stricter one before it.
+pub(super) fn advise_modes(fitted: &mut Fitted, modes: Vec<(FpMode, Fitted)>) {
+    for (fp, looser) in modes {
+        for (index, outcome) in &mut fitted.outcomes {
+            let report = &mut outcome.report;
+            let cycles = looser.outcomes[index].report.after.cycles;
+            let stricter = report.relaxed.last().map_or(report.after.cycles, |earlier| earlier.cycles);
+            if stricter as f64 >= LEAST_GAIN_OF_MODE * cycles as f64 {
+                report.relaxed.push(Relaxed { fp, cycles });
+            }
+        }
+    }
+}
+
+/// Notes what each function would be if memory were no object.
+pub(super) fn advise_room(job: Job, fitted: &mut Fitted) {
+    let mut model = job.model.clone();
+    model.memory.program_bytes = u64::MAX;
+    model.memory.stack_bytes = u64::MAX;
+    let Some(roomy) = optimize_otherwise(job, &model, job.options.fp) else { return };
+    for (index, outcome) in &mut fitted.outcomes {
+        let size = roomy.outcomes[index].report.after;
+        if outcome.report.after.cycles as f64 >= LEAST_GAIN_OF_ROOM * size.cycles as f64 {
+            outcome.report.with_more_room = Some(size);
+        }
     }
 }

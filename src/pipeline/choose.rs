@@ -4,10 +4,12 @@
 //! plan of each nest is emitted and scheduled once, and what the scheduler finds beyond the objective is added to
 //! that plan's cost. The solver then works on the corrected problem.
 
+use super::function::Thrift;
 use super::referee::{Candidate, Referee};
 use super::{ExtractorKind, Job, Search};
-use crate::cost::{Callees, Estimator};
-use crate::extract::{Exact, Extractor, Greedy};
+use crate::cost::Callees;
+use crate::extract::{Exact, Extractor, Greedy, Selection};
+use crate::graph::Id;
 
 /// Bounds the instructions scheduled to compare plans, summed over all comparisons in one function.
 const MAX_SCHEDULED: usize = 100_000;
@@ -16,11 +18,20 @@ const CLOSE_SHARE: u64 = 32;
 /// Keeps the sum of all corrections far from overflow.
 const MAX_EXCESS: u64 = u64::MAX >> 16;
 
-/// `None` if the function has no legal form.
-pub(super) fn choose(job: Job, search: &mut Search, callees: &Callees, cost_per_byte: u64) -> Option<Candidate> {
-    let estimator = Estimator::new(job.model, job.module).knowing(search.graph.function, callees);
-    let mut referee = Referee { estimator, cost_per_byte, stack_bytes: job.model.memory.stack_bytes, scheduled: 0 };
+/// `None` if the function has no legal form. Also says whether the stack cost any speed.
+pub(super) fn choose(job: Job, search: &mut Search, callees: &Callees, thrift: Thrift) -> Option<(Candidate, bool)> {
+    let mut estimator = job.estimator(search.graph.function, callees);
+    search.routines.iter().for_each(|routine| estimator.learn(routine.function.name, &routine.estimate));
+    let Thrift { cost_per_byte, stack_bytes, .. } = thrift;
+    let mut referee = Referee { estimator, cost_per_byte, stack_bytes, scheduled: 0, is_cramped: false };
     let mut best = referee.candidate(search, Greedy.extract(&search.encoding.problem)?.selection)?;
+    // Where two nests each overflow the stack, changing one gains nothing. From scalars, each can grow by itself.
+    if best.estimate.stack > stack_bytes
+        && !search.plans.is_empty()
+        && let Some(scalar) = referee.candidate(search, without_plans(search, &best))
+    {
+        best = std::cmp::min_by_key(best, scalar, |candidate| referee.score(&candidate.estimate));
+    }
     for nest in search.nests.clone() {
         let is_open = referee.scheduled < MAX_SCHEDULED && best.picks.nodes.contains_key(&search.graph.find(nest));
         if let Some(class) = search.encoding.number_of(&search.graph, nest).filter(|_| is_open) {
@@ -29,7 +40,7 @@ pub(super) fn choose(job: Job, search: &mut Search, callees: &Callees, cost_per_
     }
     best.solution.cost = search.encoding.problem.cost(&best.solution.selection)?;
     search.end_phase("greedy");
-    if job.options.extractor == ExtractorKind::Exact {
+    if job.options.extractor == ExtractorKind::Exact && !thrift.is_short_of_room() {
         let defined = job.module.functions.iter().filter(|function| !function.is_declaration());
         let exact = Exact { grain: best.cost_per_cycle(), ..Exact::for_one_of(defined) };
         let solution = exact.improve(&search.encoding.problem, best.solution.clone());
@@ -41,7 +52,21 @@ pub(super) fn choose(job: Job, search: &mut Search, callees: &Callees, cost_per_
         best.solution.lower_bound = solution.lower_bound;
         search.end_phase("exact");
     }
-    Some(best)
+    Some((best, referee.is_cramped))
+}
+
+/// A selection with every part of every nest in scalars, which is the first alternative of its class.
+fn without_plans(search: &Search, candidate: &Candidate) -> Selection {
+    let mut selection = candidate.solution.selection.clone();
+    for &part in &search.nests {
+        let is_plan = |plan: Id| search.plans.get(&plan).is_some_and(|&(nest, _)| nest != part);
+        if search.graph.refinements(part).any(is_plan)
+            && let Some(class) = search.encoding.number_of(&search.graph, part)
+        {
+            selection[class as usize] = Some(0);
+        }
+    }
+    selection
 }
 
 /// Schedules the plans of one nest, and charges each with what the objective misses of it.

@@ -1,14 +1,11 @@
 //! Fills in a function's report.
 
-use super::advice::is_float_arithmetic;
-use super::{Candidate, Search, scalar_loops};
-use crate::analysis::Cfg;
+use super::{Candidate, Job, Search, loop_reports};
 use crate::cost::{Flaw, Flawed};
 use crate::extract::Alternative;
-use crate::graph::Kind;
-use crate::ir::{BlockId, InstId, Name};
-use crate::report::{FunctionReport, LoopReport, Repair, Size};
-use rustc_hash::{FxHashMap, FxHashSet};
+use crate::ir::Name;
+use crate::report::{FunctionReport, Repair, Size};
+use rustc_hash::FxHashSet;
 use std::collections::{BTreeMap, BTreeSet};
 
 /// The flaws of the input that the output lacks, counted by operation. `rejected` counts what `check` refused.
@@ -37,7 +34,15 @@ pub(super) fn repairs(
         .collect()
 }
 
-pub(super) fn search(report: &mut FunctionReport, search: &Search, candidate: &Candidate, is_taken: bool) {
+/// `is_taken` says whether the candidate replaces the input, and `is_cramped` whether room had a say in choosing it.
+pub(super) fn search(
+    job: Job,
+    report: &mut FunctionReport,
+    search: &Search,
+    candidate: &Candidate,
+    is_taken: bool,
+    is_cramped: bool,
+) {
     let in_cycles = |cost: u64| cost.div_ceil(candidate.cost_per_cycle()) as f64;
     let cost_after =
         if is_taken { candidate.solution.cost } else { search.input_cost.unwrap_or(candidate.solution.cost) };
@@ -54,7 +59,7 @@ pub(super) fn search(report: &mut FunctionReport, search: &Search, candidate: &C
         report.rules_used = rules_used(search, candidate);
     }
     if search.graph.model.vectorizes_loops() {
-        report.loops = loops(search, candidate, is_taken);
+        report.loops = loop_reports::loops(job, search, candidate, is_taken, is_cramped);
     }
 }
 
@@ -75,73 +80,4 @@ fn rules_used(search: &Search, candidate: &Candidate) -> BTreeSet<Name> {
     // Lane moves look through refinements, so the class that a rule rewrote may be skipped while its result is used.
     let makers = chosen.iter().filter_map(|&(class, _)| graph.origin_of(graph.members(class)[0]).rule);
     makers.chain(chosen.iter().copied().filter_map(rule_behind)).chain(folded.copied()).collect()
-}
-
-/// What became of each innermost loop of the input, and of each run of stores that was given a plan.
-fn loops(search: &Search, candidate: &Candidate, is_taken: bool) -> Vec<LoopReport> {
-    let (graph, function) = (&search.graph, search.graph.function);
-    let mut plans: BTreeMap<InstId, Name> = BTreeMap::new();
-    for (_, alternative) in
-        search.encoding.chosen(&candidate.solution.selection).filter(|_| is_taken).unwrap_or_default()
-    {
-        if let Alternative::Refinement(plan) = alternative
-            && let Some(&(class, description)) = search.plans.get(&plan)
-        {
-            let mut pending = vec![class];
-            let mut branches = Vec::new();
-            while let Some(node) = pending.pop().map(|statement| graph.definition(statement)) {
-                pending.extend(node.children.iter().filter(|&&child| graph.node(child).is_statement()));
-                branches.extend(if let Kind::Loop(id) = node.kind {
-                    graph.loop_info(id).source.map(|(_, branch)| branch)
-                } else {
-                    None
-                });
-            }
-            let first = graph.origin_of(class).inst.filter(|_| branches.is_empty());
-            // The plan for a part comes before the one for the whole, and says more.
-            branches.into_iter().chain(first).for_each(|inst| _ = plans.entry(inst).or_insert(description));
-        }
-    }
-    let cfg = Cfg::new(function);
-    let mut closing: BTreeMap<InstId, Option<InstId>> = plans.keys().map(|&inst| (inst, Some(inst))).collect();
-    for shape in &cfg.loops {
-        let branch = function[shape.latches[0]].insts[function[shape.latches[0]].insts.len() - 1];
-        closing.insert(
-            branch,
-            Some(function[shape.header].insts[0]).filter(|_| shape.is_innermost && !shape.exits.is_empty()),
-        );
-    }
-    let has_floats = |block: BlockId| function.insts_of(block).any(|(_, inst)| is_float_arithmetic(function, inst));
-    let floating: FxHashSet<InstId> = (function.block_ids().filter(|&block| has_floats(block)))
-        .flat_map(|block| {
-            function[cfg.loop_of(block).map_or(block, |id| cfg[id].latches[0])]
-                .insts
-                .iter()
-                .chain(&function[block].insts)
-        })
-        .copied()
-        .collect();
-    let counted: FxHashSet<InstId> = graph.loops().iter().filter_map(|info| Some(info.source?.1)).collect();
-    let prospects = scalar_loops::prospects(candidate, graph.model.vector_bits);
-    let prospect_of = |header: BlockId| {
-        let blocks = &cfg[cfg.loop_of(header)?].blocks;
-        let mut insts = blocks.iter().flat_map(|&block| function.insts_of(block));
-        insts.find_map(|(_, inst)| prospects.get(&inst.span?.start).copied())
-    };
-    let latches: FxHashMap<InstId, BlockId> =
-        cfg.loops.iter().filter_map(|shape| Some((*function[shape.latches[0]].insts.last()?, shape.header))).collect();
-    let reports = closing.into_iter().filter_map(|(branch, first)| {
-        let fallback = if counted.contains(&branch) {
-            "no vector plan is cheaper"
-        } else {
-            "its trip count cannot be computed on entry, or its branches do not rejoin"
-        };
-        let plan = plans.get(&branch).map(Name::to_string);
-        let remark = search.remarks.get(&branch).cloned().or(plan.is_none().then(|| fallback.to_owned()));
-        let line = graph.module.source.line_of(function[first?].span?);
-        let is_hindered = plan.is_none() && (search.remarks.contains_key(&branch) || !counted.contains(&branch));
-        let prospect = latches.get(&branch).filter(|_| is_hindered).and_then(|&header| prospect_of(header));
-        Some(LoopReport { line, plan, remark, has_float_arithmetic: floating.contains(&branch), prospect })
-    });
-    reports.collect()
 }

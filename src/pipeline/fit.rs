@@ -1,178 +1,309 @@
-//! Optimizes the functions of a module in parallel, and again for size where a core overflows its program memory.
+//! Optimizes the functions of a module so that they fit their [`Room`], giving up speed before room.
+//!
+//! 1. Every function is searched for speed, callees first, within the stack that its callers leave it.
+//! 2. While a group has too much code, or a chain of calls too much stack, its functions are searched again on the next
+//!    of the [`LEVELS`], where a byte costs more.
+//! 3. That usually frees more than was needed, so functions go back to their faster forms while all still fits.
 
-use super::function::{Outcome, optimize_function};
-use super::twins::{self, Likeness};
+use super::call_graph::CallGraph;
+use super::function::{Outcome, Thrift, optimize_function};
+use super::room::{Footprint, Group, Room};
+use super::twins::optimize_alike;
 use super::{Error, Job};
-use crate::cost::{Callees, Estimator};
+use crate::cost::{Callees, Estimate};
 use crate::extract::COST_PER_CYCLE;
-use crate::ir::{Function, Name};
+use crate::ir::Function;
 use crate::report::Size;
 use rayon::prelude::*;
-use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::BTreeMap;
-use std::collections::hash_map::Entry;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-/// What a byte of code adds to the objective: at first a 64th of a cycle, in the end more than any speed is worth.
-pub(super) const COSTS_PER_BYTE: [u64; 4] =
-    [COST_PER_CYCLE / 64, COST_PER_CYCLE / 2, 16 * COST_PER_CYCLE, 100_000 * COST_PER_CYCLE];
+/// How hard one search tries to save room.
+struct Level {
+    /// What a KiB of code is worth, in times the cycles of the function's fastest form.
+    slowdown_per_kib: f64,
+    shares_routines: bool,
+}
 
-/// By the function's position in the module.
-type Outcomes = BTreeMap<usize, Outcome>;
+/// The last does without shared routines, whose frames may be what overflows the stack.
+const LEVELS: [Level; 6] = [
+    Level { slowdown_per_kib: 0.0, shares_routines: false },
+    Level { slowdown_per_kib: 0.5, shares_routines: true },
+    Level { slowdown_per_kib: 4.0, shares_routines: true },
+    Level { slowdown_per_kib: 32.0, shares_routines: true },
+    Level { slowdown_per_kib: 1e6, shares_routines: true },
+    Level { slowdown_per_kib: 1e6, shares_routines: false },
+];
+/// Keeps the objective far from overflow.
+const MAX_COST_PER_BYTE: f64 = (1_u64 << 36) as f64;
+/// Bounds the rounds of step 2. Each either raises a function's level or lowers its share of the stack.
+const MAX_ROUNDS: usize = 2 * LEVELS.len();
 
-/// Also returns a warning for each core that still does not fit.
-pub(super) fn optimize_to_fit(
-    job: Job,
-    progress: &(dyn Fn(usize, usize) + Sync),
-) -> Result<(Outcomes, Vec<String>), Error> {
-    let (functions, memory) = (&job.module.functions, &job.model.memory);
-    let calls = calls(job);
-    let (depths, mut callees) = (depths(&calls), Callees::default());
-    let cores = if memory.program_bytes == u64::MAX { Vec::new() } else { cores(&calls) };
-    let bytes_of =
-        |core: &[usize], outcomes: &Outcomes| core.iter().map(|index| outcomes[index].report.after.bytes).sum::<u64>();
-    let mut due: Vec<usize> = (0..functions.len()).filter(|&index| !functions[index].is_declaration()).collect();
-    let mut outcomes = Outcomes::new();
-    for cost_per_byte in COSTS_PER_BYTE {
-        // Callees go first, so that a caller is judged by what they have become.
-        due.sort_by_key(|index| depths[index]);
-        let (done, mut illegal) = (AtomicUsize::new(0), Vec::new());
+pub(super) struct Fitted {
+    /// By the function's position in the module.
+    pub outcomes: BTreeMap<usize, Outcome>,
+    pub warnings: Vec<String>,
+    /// Whether room cost any speed.
+    pub is_cramped: bool,
+}
+
+/// The forms that one function has been given so far.
+#[derive(Default)]
+struct Forms {
+    found: Vec<(Outcome, Footprint)>,
+    chosen: usize,
+    level: usize,
+    /// The stack that the last search was allowed.
+    stack_limit: u64,
+}
+
+struct Fitter<'a> {
+    job: Job<'a>,
+    calls: &'a CallGraph,
+    room: &'a Room<'a>,
+    inputs: &'a [Footprint],
+    /// By function. So are the footprints, which are those of the chosen forms.
+    forms: Vec<Forms>,
+    footprints: Vec<Footprint>,
+    callees: Callees,
+}
+
+pub(super) fn optimize_to_fit(job: Job, progress: &(dyn Fn(usize, usize) + Sync)) -> Result<Fitted, Error> {
+    let calls = CallGraph::new(job.module);
+    let estimates = estimate_inputs(job, &calls);
+    let inputs: Vec<Footprint> = estimates
+        .iter()
+        .zip(&calls.callees)
+        .map(|(estimate, callees)| Footprint::new(estimate, callees.clone()))
+        .collect();
+    let room = Room::new(job.module, job.model, &calls, &estimates, &inputs);
+    let forms = inputs.iter().map(|_| Forms::default()).collect();
+    let (footprints, callees) = (inputs.clone(), Callees::default());
+    let mut fitter = Fitter { job, calls: &calls, room: &room, inputs: &inputs, forms, footprints, callees };
+
+    let limits = fitter.stack_limits();
+    fitter.search(&calls.bottom_up, &limits, &[], progress)?;
+    let goals: Vec<u64> = room.groups.iter().map(|group| fitter.goal_bytes(group)).collect();
+    for _ in 0..MAX_ROUNDS {
+        if !fitter.economize(&goals, progress)? {
+            break;
+        }
+    }
+    fitter.give_back(&goals);
+    let warnings = room.judge(&fitter.footprints).map_err(Error::Illegal)?;
+    Ok(fitter.finish(&estimates, warnings))
+}
+
+/// By position, the estimate of each function as it came.
+fn estimate_inputs(job: Job, calls: &CallGraph) -> Vec<Estimate> {
+    let functions = &job.module.functions;
+    let mut estimates = vec![Estimate::default(); functions.len()];
+    let mut callees = Callees::default();
+    for wave in calls.bottom_up.chunk_by(|&a, &b| calls.depths[a] == calls.depths[b]) {
+        let estimate = |&index: &usize| job.estimator(&functions[index], &callees).estimate(&functions[index]);
+        for (&index, estimate) in wave.iter().zip(wave.par_iter().map(estimate).collect::<Vec<_>>()) {
+            callees.insert(functions[index].name, (estimate.cycles, estimate.stack));
+            estimates[index] = estimate;
+        }
+    }
+    estimates
+}
+
+impl Fitter<'_> {
+    /// A caller's frame may yet shrink or grow, so its callees are held to the larger of its two known ones.
+    fn stack_limits(&self) -> Vec<u64> {
+        self.room.stack_limits(|index| self.inputs[index].frame.max(self.footprints[index].frame))
+    }
+
+    /// The program memory that a group is squeezed into, if it can be.
+    fn goal_bytes(&self, group: &Group) -> u64 {
+        let (whole, bytes) = (self.job.model.memory.program_bytes, self.room.bytes(group, &self.footprints));
+        let is_repaired = |&index: &usize| !self.outcome(index).report.repaired.is_empty();
+        if group.input_bytes <= whole {
+            group.allowed_bytes()
+        } else if bytes.min(group.input_bytes) / 2 < whole {
+            group.share_bytes
+        } else if group.members.iter().any(is_repaired) {
+            // It fits no core whatever we do, and repairs need room.
+            bytes
+        } else {
+            group.input_bytes
+        }
+    }
+
+    fn outcome(&self, index: usize) -> &Outcome {
+        let forms = &self.forms[index];
+        &forms.found[forms.chosen].0
+    }
+
+    /// One round of step 2. Returns whether anything was left to try.
+    fn economize(&mut self, goals: &[u64], progress: &(dyn Fn(usize, usize) + Sync)) -> Result<bool, Error> {
+        let mut is_short_of_code = vec![false; self.forms.len()];
+        for (group, &goal) in self.room.groups.iter().zip(goals) {
+            if self.room.bytes(group, &self.footprints) > goal {
+                group.members.iter().for_each(|&index| is_short_of_code[index] = true);
+            }
+        }
+        let mut is_short_of_stack = vec![false; self.forms.len()];
+        let (limits, stacks) = (self.stack_limits(), self.room.stacks(&self.footprints));
+        for index in self.calls.reached_from(&self.room.overflowing_roots(&self.footprints)) {
+            is_short_of_stack[index] = stacks[index] > limits[index];
+        }
+
+        let mut due = Vec::new();
+        for &index in &self.calls.bottom_up {
+            let waits_for_callee = self.footprints[index].callees.iter().any(|callee| due.contains(callee));
+            let forms = &mut self.forms[index];
+            if is_short_of_stack[index] && limits[index] < forms.stack_limit {
+                due.push(index);
+            } else if (is_short_of_code[index] || (is_short_of_stack[index] && !waits_for_callee))
+                && forms.level + 1 < LEVELS.len()
+            {
+                forms.level += 1;
+                due.push(index);
+            }
+        }
+        self.search(&due, &limits, &is_short_of_code, progress)?;
+        Ok(!due.is_empty())
+    }
+
+    /// Gives each of some functions another form. They come callees first, so that a caller is judged by what its
+    /// callees have become.
+    fn search(
+        &mut self,
+        due: &[usize],
+        limits: &[u64],
+        is_short_of_code: &[bool],
+        progress: &(dyn Fn(usize, usize) + Sync),
+    ) -> Result<(), Error> {
+        let (job, calls) = (self.job, self.calls);
+        let done = AtomicUsize::new(0);
         let advance = || progress(done.fetch_add(1, Ordering::Relaxed) + 1, due.len());
         progress(0, due.len());
-        for wave in due.chunk_by(|a, b| depths[a] == depths[b]) {
+        let mut illegal = Vec::new();
+        for wave in due.chunk_by(|&a, &b| calls.depths[a] == calls.depths[b]) {
+            let wave: Vec<(usize, Thrift)> =
+                wave.iter().map(|&index| (index, self.thrift(index, limits[index]))).collect();
             // An observer wants each function's own search, and a callee may name one twin's buffers.
-            let may_share = wave.len() > 1 && job.observer.is_none() && depths[&wave[0]] == 0;
-            let optimize = |function: &Function| optimize_function(job, function, &callees, cost_per_byte);
-            for (index, outcome) in optimize_alike(job, wave, may_share, &optimize, &advance) {
-                match outcome {
-                    Ok(outcome) => {
-                        let after = outcome.report.after;
-                        if outcomes.get(&index).is_none_or(|earlier| after.bytes < earlier.report.after.bytes) {
-                            callees.insert(functions[index].name, (after.cycles, after.stack));
-                            outcomes.insert(index, outcome);
-                        }
-                    }
+            let may_share = wave.len() > 1 && job.observer.is_none() && calls.depths[wave[0].0] == 0;
+            let optimize =
+                |function: &Function, thrift: Thrift| optimize_function(job, function, &self.callees, thrift);
+            let results = optimize_alike(job, &wave, may_share, &optimize, &advance);
+            let stacks = self.room.stacks(&self.footprints);
+            for (index, result) in results {
+                self.forms[index].stack_limit = limits[index];
+                match result {
+                    Ok(outcome) => self.consider(index, outcome, &stacks, is_short_of_code.get(index) == Some(&true)),
                     Err(Error::Illegal(lines)) => illegal.push((index, lines)),
                     Err(other) => return Err(other),
                 }
             }
         }
-        if !illegal.is_empty() {
-            illegal.sort_by_key(|&(index, _)| index);
-            return Err(Error::Illegal(illegal.into_iter().flat_map(|(_, lines)| lines).collect()));
+        illegal.retain(|(index, _)| self.forms[*index].found.is_empty());
+        illegal.sort_by_key(|&(index, _)| index);
+        if illegal.is_empty() {
+            Ok(())
+        } else {
+            Err(Error::Illegal(illegal.into_iter().flat_map(|(_, lines)| lines).collect()))
         }
-        // Code many times too large, both as it came and as it is, will not fit whatever a byte costs.
-        let least_bytes = |index: &usize| outcomes[index].report.before.bytes.min(outcomes[index].report.after.bytes);
-        let may_fit = |core: &[usize]| {
-            core.iter().any(|index| outcomes[index].function.is_some())
-                && core.iter().map(least_bytes).sum::<u64>() / 2 < memory.program_bytes
+    }
+
+    fn thrift(&self, index: usize, stack_bytes: u64) -> Thrift {
+        let forms = &self.forms[index];
+        let Level { slowdown_per_kib, shares_routines } = LEVELS[forms.level];
+        let cycles = forms.found.first().map_or(0, |(fastest, _)| fastest.report.after.cycles);
+        let cost_per_byte = (slowdown_per_kib * cycles as f64 * COST_PER_CYCLE as f64 / 1024.0).min(MAX_COST_PER_BYTE);
+        let least = Thrift::USUAL_COST_PER_BYTE + u64::from(forms.level > 0);
+        Thrift { cost_per_byte: least.max(cost_per_byte as u64), shares_routines, stack_bytes }
+    }
+
+    /// Keeps a new form, and chooses it if it comes nearer to fitting.
+    fn consider(&mut self, index: usize, outcome: Outcome, stacks: &[u64], is_short_of_code: bool) {
+        let footprint = match &outcome.function {
+            None => self.inputs[index].clone(),
+            Some(function) => Footprint { callees: self.calls.called_by(function), ..outcome.footprint.clone() },
         };
-        due = cores
-            .iter()
-            .filter(|core| bytes_of(core, &outcomes) > memory.program_bytes && may_fit(core))
-            .flatten()
-            .copied()
-            .collect();
-        due.sort_unstable();
-        due.dedup();
-    }
-
-    let mut as_given = Estimator::new(job.model, job.module);
-    for (&index, outcome) in outcomes.iter_mut().filter(|(index, _)| !calls[index].is_empty()) {
-        outcome.report.before = Size::of(&as_given.estimate(&functions[index]));
-    }
-    let mut warnings = Vec::new();
-    for core in &cores {
-        let (name, stack) = (functions[core[0]].name, outcomes[&core[0]].report.after.stack);
-        for (what, needed, room) in
-            [("program memory", bytes_of(core, &outcomes), memory.program_bytes), ("stack", stack, memory.stack_bytes)]
-        {
-            warnings.extend(
-                (needed > room).then(|| format!("@{name} needs about {needed} bytes of {what}, and a core has {room}")),
-            );
-        }
-    }
-    Ok((outcomes, warnings))
-}
-
-/// Optimizes some functions in parallel. With `may_share`, only the first of those that are alike is searched.
-fn optimize_alike(
-    job: Job,
-    indices: &[usize],
-    may_share: bool,
-    optimize: &(dyn Fn(&Function) -> Result<Outcome, Error> + Sync),
-    advance: &(dyn Fn() + Sync),
-) -> Vec<(usize, Result<Outcome, Error>)> {
-    let (module, functions) = (job.module, &job.module.functions);
-    let likeness = |&index: &usize| may_share.then(|| Likeness::of(module, &functions[index])).flatten();
-    let (mut numbers, mut groups) = (FxHashMap::default(), Vec::<Vec<usize>>::new());
-    for (&index, likeness) in indices.iter().zip(indices.par_iter().map(likeness).collect::<Vec<_>>()) {
-        let number = likeness.map_or(groups.len(), |likeness| *numbers.entry(likeness).or_insert(groups.len()));
-        groups.resize_with(groups.len().max(number + 1), Vec::new);
-        groups[number].push(index);
-    }
-    let optimize_group = |group: &Vec<usize>| {
-        let (first, outcome) = (&functions[group[0]], optimize(&functions[group[0]]));
-        let restate = |&twin: &usize| match &outcome {
-            Ok(outcome) => (twin, Ok(twins::outcome_for(module, first, outcome, &functions[twin]))),
-            Err(_) => (twin, optimize(&functions[twin])),
+        let forms = &mut self.forms[index];
+        forms.found.push((outcome, footprint));
+        let shortfall = |(outcome, footprint): &(Outcome, Footprint)| {
+            let overflow = footprint.stack(stacks).saturating_sub(forms.stack_limit);
+            (overflow, if is_short_of_code { footprint.bytes } else { outcome.report.after.cycles })
         };
-        let others: Vec<_> = group[1..].par_iter().map(restate).collect();
-        group.iter().for_each(|_| advance());
-        std::iter::once((group[0], outcome)).chain(others)
-    };
-    groups.par_iter().with_max_len(1).flat_map_iter(optimize_group).collect()
-}
-
-/// By position in the module, the defined functions that each defined function calls.
-type Calls = BTreeMap<usize, Vec<usize>>;
-
-fn calls(job: Job) -> Calls {
-    let defined = job.module.functions.iter().enumerate().filter(|(_, function)| !function.is_declaration());
-    let index_of: FxHashMap<Name, usize> = defined.clone().map(|(index, function)| (function.name, index)).collect();
-    let callees = defined.map(|(index, function)| {
-        (index, function.placed_insts().filter_map(|(_, inst)| index_of.get(&inst.callee()?).copied()).collect())
-    });
-    callees.collect()
-}
-
-/// For each function, the longest chain of calls below it. A recursive call counts for nothing.
-fn depths(calls: &Calls) -> FxHashMap<usize, usize> {
-    let mut depths = FxHashMap::default();
-    let mut pending: Vec<(usize, bool)> = calls.keys().map(|&index| (index, false)).collect();
-    while let Some((index, has_callees_done)) = pending.pop() {
-        if has_callees_done {
-            depths.insert(index, calls[&index].iter().map(|callee| depths[callee] + 1).max().unwrap_or(0));
-        } else if let Entry::Vacant(unseen) = depths.entry(index) {
-            unseen.insert(0);
-            pending.push((index, true));
-            pending.extend(calls[&index].iter().map(|&callee| (callee, false)));
-        }
+        let newest = forms.found.len() - 1;
+        let is_nearer = shortfall(&forms.found[newest]) < shortfall(&forms.found[forms.chosen]);
+        let chosen = if is_nearer { newest } else { forms.chosen };
+        self.choose(index, chosen);
     }
-    depths
-}
 
-/// Each function that no other calls, followed by all that it reaches. They share one core's memory. Of functions
-/// that only call one another, the first leads.
-fn cores(callees: &Calls) -> Vec<Vec<usize>> {
-    let called: FxHashSet<usize> = callees.values().flatten().copied().collect();
-    let reached_from = |&root: &usize| {
-        let (mut seen, mut reached, mut pending) = (FxHashSet::default(), Vec::new(), vec![root]);
-        while let Some(index) = pending.pop() {
-            if seen.insert(index) {
-                reached.push(index);
-                pending.extend(&callees[&index]);
+    fn choose(&mut self, index: usize, form: usize) {
+        self.forms[index].chosen = form;
+        let (outcome, footprint) = &self.forms[index].found[form];
+        self.footprints[index] = footprint.clone();
+        self.callees.insert(outcome.report.name, (outcome.report.after.cycles, outcome.report.after.stack));
+    }
+
+    /// Step 3. The forms that gain most for each byte go first.
+    fn give_back(&mut self, goals: &[u64]) {
+        let mut offers: Vec<(f64, usize, usize)> = Vec::new();
+        for (index, forms) in self.forms.iter().enumerate() {
+            for (form, (outcome, footprint)) in forms.found.iter().enumerate().take(forms.chosen) {
+                let speedup =
+                    self.outcome(index).report.after.cycles as f64 / outcome.report.after.cycles.max(1) as f64;
+                let growth = footprint.bytes.saturating_sub(self.footprints[index].bytes).max(1);
+                offers.push((speedup.max(1.0).log2() / growth as f64, index, form));
             }
         }
-        reached
-    };
-    let (others, entries): (Vec<&usize>, Vec<&usize>) = callees.keys().partition(|index| called.contains(index));
-    let (mut cores, mut placed) = (Vec::<Vec<usize>>::new(), FxHashSet::default());
-    for root in entries.into_iter().chain(others) {
-        if !placed.contains(root) {
-            cores.push(reached_from(root));
-            placed.extend(cores[cores.len() - 1].iter().copied());
+        if offers.is_empty() {
+            return;
+        }
+        offers.sort_by(|a, b| b.0.total_cmp(&a.0));
+        let whole = self.job.model.memory.program_bytes;
+        let bound = |(group, &goal): (&Group, &u64)| {
+            let bytes = self.room.bytes(group, &self.footprints);
+            [goal, whole.min(group.allowed_bytes()), group.allowed_bytes()]
+                .into_iter()
+                .find(|&bound| bytes <= bound)
+                .unwrap_or(bytes)
+        };
+        let bounds: Vec<u64> = self.room.groups.iter().zip(goals).map(bound).collect();
+        let overflows = self.room.overflowing_roots(&self.footprints).len();
+        for (_, index, form) in offers {
+            let current = self.forms[index].chosen;
+            let cycles = |form: usize| self.forms[index].found[form].0.report.after.cycles;
+            if (cycles(form), form) >= (cycles(current), current) {
+                continue;
+            }
+            self.choose(index, form);
+            let fits = |(group, &bound): (&Group, &u64)| {
+                !group.members.contains(&index) || self.room.bytes(group, &self.footprints) <= bound
+            };
+            if !self.room.groups.iter().zip(&bounds).all(fits)
+                || self.room.overflowing_roots(&self.footprints).len() > overflows
+            {
+                self.choose(index, current);
+            }
         }
     }
-    cores
+
+    /// Gives each caller its figures with the callees as they came, and with those that were chosen in the end.
+    fn finish(mut self, inputs: &[Estimate], warnings: Vec<String>) -> Fitted {
+        let mut outcomes = BTreeMap::new();
+        let mut is_cramped = false;
+        for &index in &self.calls.bottom_up {
+            let Forms { found, chosen, .. } = &mut self.forms[index];
+            let (mut outcome, _) = found.swap_remove(*chosen);
+            is_cramped |= *chosen > 0 || outcome.is_cramped;
+            outcome.report.before = Size::of(&inputs[index]);
+            if !self.calls.callees[index].is_empty() {
+                let function = outcome.function.as_ref().unwrap_or(&self.job.module.functions[index]);
+                let mut estimator = self.job.estimator(function, &self.callees);
+                outcome.routines.iter().for_each(|routine| estimator.learn(routine.function.name, &routine.estimate));
+                let after = Size::of(&estimator.estimate(function));
+                self.callees.insert(function.name, (after.cycles, after.stack));
+                outcome.report.after = after;
+            }
+            outcomes.insert(index, outcome);
+        }
+        Fitted { outcomes, warnings, is_cramped }
+    }
 }

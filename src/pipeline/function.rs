@@ -2,66 +2,106 @@
 
 use super::choose::choose;
 use super::inline::inline_calls;
+use super::room::Footprint;
+use super::routines::SharedRoutine;
 use super::{Candidate, Error, Inspection, Job, Search, describe};
-use crate::cost::{self, Callees, Estimate, Estimator, Flaw, Flawed};
+use crate::cost::{self, Callees, Estimate, Flaw, Flawed};
 use crate::diagnostic::Diagnostic;
+use crate::extract::COST_PER_CYCLE;
 use crate::graph;
 use crate::ir::{self, Function, Opcode, Piece};
-use crate::report::FunctionReport;
+use crate::report::{Assumed, FunctionReport};
 use crate::rules::native::Restatement;
 use rustc_hash::FxHashSet;
 use std::borrow::Cow;
+use std::sync::Arc;
+
+/// How one search trades speed for room.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) struct Thrift {
+    /// What code size adds to the objective.
+    pub cost_per_byte: u64,
+    pub shares_routines: bool,
+    /// What the function may take, with all that it calls.
+    pub stack_bytes: u64,
+}
+
+impl Thrift {
+    pub const USUAL_COST_PER_BYTE: u64 = COST_PER_CYCLE / 64;
+
+    pub fn is_short_of_room(self) -> bool {
+        self.cost_per_byte > Thrift::USUAL_COST_PER_BYTE
+    }
+}
 
 #[derive(Clone, Debug)]
 pub(super) struct Outcome {
     /// `None` if the input stays.
     pub function: Option<Function>,
     pub report: FunctionReport,
+    /// Of `function`, without its callees.
+    pub footprint: Footprint,
+    /// The shared routines that `function` calls.
+    pub routines: Vec<Arc<SharedRoutine>>,
+    /// Whether the stack cost any speed.
+    pub is_cramped: bool,
+}
+
+impl Outcome {
+    fn unchanged(report: FunctionReport) -> Outcome {
+        Outcome { function: None, report, footprint: Footprint::default(), routines: Vec::new(), is_cramped: false }
+    }
 }
 
 /// A function's search, and its result.
 struct Attempt<'a> {
     search: Search<'a>,
     candidate: Option<Candidate>,
+    is_cramped: bool,
 }
 
 impl<'a> Attempt<'a> {
-    fn new(job: Job<'a>, function: &'a Function, callees: &Callees, cost_per_byte: u64) -> Attempt<'a> {
-        let mut search = Search::run(job, function, cost_per_byte);
-        Attempt { candidate: choose(job, &mut search, callees, cost_per_byte), search }
+    fn new(job: Job<'a>, function: &'a Function, callees: &Callees, thrift: Thrift) -> Attempt<'a> {
+        let mut search = Search::run(job, function, thrift);
+        let (candidate, is_cramped) = choose(job, &mut search, callees, thrift).unzip();
+        Attempt { search, candidate, is_cramped: is_cramped == Some(true) }
     }
 }
 
-/// `callees` has the figures of the functions that are done. `cost_per_byte` is what code size adds to the objective.
+/// `callees` has the figures of the functions that are done.
 pub(super) fn optimize_function(
     job: Job,
     function: &Function,
     callees: &Callees,
-    cost_per_byte: u64,
+    thrift: Thrift,
 ) -> Result<Outcome, Error> {
-    let before = Estimator::new(job.model, job.module).knowing(function, callees).estimate(function);
+    let before = job.estimator(function, callees).estimate(function);
     let flaws = cost::flaws(job.model, job.module, function, job.options.fp);
     let rejected = cost::check_function(job.model, job.module, function);
     let mut report = FunctionReport::unchanged(function, &before);
+    if let Some(sizes) = job.sizes.get(&function.name) {
+        report.assumed = Assumed::of(job.module, function, sizes, &before);
+    }
     if let Some(reason) = obstacle(job, function) {
         report.left_alone = Some(reason);
-        return keep(job, function, &flaws, rejected, report);
+        refuse_faults(job, function, &flaws, rejected)?;
+        return Ok(Outcome::unchanged(report));
     }
 
     let merged = inline_calls(job.module, function);
     let forms = statements_of(job, function);
-    let attempts = forms.iter().map(|(rule, form)| (*rule, Attempt::new(job, form, callees, cost_per_byte)));
-    let size = |candidate: &Candidate| (candidate.estimate.cycles, candidate.estimate.bytes);
-    let best = attempts.min_by_key(|(_, attempt)| attempt.candidate.as_ref().map_or((u64::MAX, u64::MAX), size));
+    let attempts = forms.iter().map(|(rule, form)| (*rule, Attempt::new(job, form, callees, thrift)));
+    let size = |Candidate { estimate, .. }: &Candidate| (overflow(estimate, thrift), estimate.cycles, estimate.bytes);
+    let best = attempts.min_by_key(|(_, attempt)| attempt.candidate.as_ref().map_or((u64::MAX, u64::MAX, 0), size));
     let (restated_by, mut attempt) = best.expect("a function has at least one statement");
     if let (Some((merged, inlined)), Some(apart)) = (&merged, &attempt.candidate) {
-        let whole = Attempt::new(job, merged, callees, cost_per_byte);
-        let pays = |whole: &Candidate| pays_to_inline(job, whole, apart, cost_per_byte);
+        let whole = Attempt::new(job, merged, callees, thrift);
+        let pays = |whole: &Candidate| pays_to_inline(&whole.estimate, &apart.estimate, thrift);
         if !whole.search.plans.is_empty() && whole.candidate.as_ref().is_some_and(pays) {
             (attempt, report.inlined) = (whole, inlined.clone());
         }
     }
-    let Attempt { mut search, candidate } = attempt;
+    let Attempt { mut search, candidate, is_cramped } = attempt;
     let Some(candidate) = candidate else {
         let blamed = blame(job, function, &search, &flaws, rejected);
         if let Some(observe) = job.observer {
@@ -70,31 +110,40 @@ pub(super) fn optimize_function(
         return Err(Error::Illegal(blamed));
     };
     ir::check_function(job.module, &candidate.function).map_err(Error::Internal)?;
-    let still_rejected = cost::check_function(job.model, job.module, &candidate.function);
-    if !still_rejected.is_empty() {
-        return Err(Error::Illegal(still_rejected));
-    }
     let remaining = cost::flaws(job.model, job.module, &candidate.function, job.options.fp);
+    let still_rejected = cost::check_function(job.model, job.module, &candidate.function);
+    refuse_faults(job, &candidate.function, &remaining, still_rejected)?;
+
     let repaired = describe::repairs(&flaws, &remaining, rejected.len(), search.skeleton.has_false_alignment);
     let must_change = !rejected.is_empty() || !repaired.is_empty() || job.options.rewrite_all;
     let must_change = must_change || restated_by.is_some_and(|rule| rule.redeclare.is_some());
-    let is_taken = must_change || is_better(job, &candidate, &before, cost_per_byte);
+    let is_taken = must_change || is_better(&candidate.estimate, &before, thrift);
     search.end_phase("emit");
     report.repaired = repaired;
     report.inlined.retain(|_| is_taken);
-    describe::search(&mut report, &search, &candidate, is_taken);
+    describe::search(job, &mut report, &search, &candidate, is_taken, is_cramped || thrift.is_short_of_room());
     report.rules_used.extend(restated_by.filter(|_| is_taken).map(|rule| ir::Name::from(rule.name)));
+
+    let called: FxHashSet<ir::Name> = candidate.function.placed_insts().filter_map(|(_, inst)| inst.callee()).collect();
+    let mut routines = std::mem::take(&mut search.routines);
+    routines.retain(|routine| is_taken && called.contains(&routine.function.name));
+    report.shared = routines.iter().map(|routine| routine.function.name).collect();
+    let mut footprint = Footprint::new(&candidate.estimate, Vec::new());
+    routines.iter().for_each(|routine| footprint.link(routine));
     if let Some(observe) = job.observer {
         observe(Inspection { job, search, chosen: Some(&candidate), report: &report });
     }
-    Ok(Outcome { function: is_taken.then_some(candidate.function), report })
+    Ok(Outcome { function: is_taken.then_some(candidate.function), report, footprint, routines, is_cramped })
+}
+
+fn overflow(estimate: &Estimate, thrift: Thrift) -> u64 {
+    estimate.stack.saturating_sub(thrift.stack_bytes)
 }
 
 /// The callees stay in the module, so a copy of them has to earn its room, unless it takes vectors off the stack.
-fn pays_to_inline(job: Job, whole: &Candidate, apart: &Candidate, cost_per_byte: u64) -> bool {
-    let is_much_faster = whole.estimate.cycles.saturating_mul(8) <= apart.estimate.cycles.saturating_mul(7);
-    is_better(job, whole, &apart.estimate, cost_per_byte)
-        && (is_much_faster || whole.estimate.stack < apart.estimate.stack)
+fn pays_to_inline(whole: &Estimate, apart: &Estimate, thrift: Thrift) -> bool {
+    let is_much_faster = whole.cycles.saturating_mul(8) <= apart.cycles.saturating_mul(7);
+    is_better(whole, apart, thrift) && (is_much_faster || whole.stack < apart.stack)
 }
 
 /// The function as it is and as each restatement has it, unless one of those leaves no choice.
@@ -109,17 +158,23 @@ fn statements_of<'f>(job: Job, function: &'f Function) -> Vec<(Option<&'static R
     forms
 }
 
-/// A legal input never gets a dearer output, nor one that overflows a stack that the input fits.
-fn is_better(job: Job, candidate: &Candidate, before: &Estimate, cost_per_byte: u64) -> bool {
-    let after = &candidate.estimate;
-    let is_short_of_room = cost_per_byte > super::fit::COSTS_PER_BYTE[0];
-    let gains = (after.cycles, after.bytes) < (before.cycles, before.bytes);
-    let fits_stack = after.stack <= before.stack.max(job.model.memory.stack_bytes);
-    fits_stack && if is_short_of_room { after.bytes < before.bytes } else { gains }
+/// A legal input never gets a dearer output, nor one that overflows the stack by more than it does.
+fn is_better(after: &Estimate, before: &Estimate, thrift: Thrift) -> bool {
+    if overflow(after, thrift) > overflow(before, thrift) || after.cycles > before.cycles {
+        return false;
+    }
+    if !thrift.is_short_of_room() {
+        return (after.cycles, after.bytes) < (before.cycles, before.bytes);
+    }
+    let cost = |estimate: &Estimate| {
+        u128::from(estimate.cycles) * u128::from(COST_PER_CYCLE)
+            + u128::from(estimate.bytes) * u128::from(thrift.cost_per_byte)
+    };
+    cost(after) < cost(before)
 }
 
 /// Why a function cannot be taken apart and put together again.
-fn obstacle(job: Job, function: &Function) -> Option<&'static str> {
+pub(super) fn obstacle(job: Job, function: &Function) -> Option<&'static str> {
     let is_address_taken = || {
         let start = format!("(@{}, %", function.name);
         job.module.source.after_each("blockaddress").any(|operands| operands.trim_start().starts_with(&start))
@@ -141,17 +196,12 @@ fn obstacle(job: Job, function: &Function) -> Option<&'static str> {
         })
 }
 
-fn keep(
-    job: Job,
-    function: &Function,
-    flaws: &[Flawed],
-    rejected: Vec<Diagnostic>,
-    report: FunctionReport,
-) -> Result<Outcome, Error> {
+/// Refuses a function that the back end would reject, or would compile to something else.
+fn refuse_faults(job: Job, function: &Function, flaws: &[Flawed], rejected: Vec<Diagnostic>) -> Result<(), Error> {
     let wrong = flaws.iter().filter(|flawed| matches!(flawed.flaw, Flaw::Inexact | Flaw::Misaligned));
     let faults: Vec<Diagnostic> =
         rejected.into_iter().chain(wrong.map(|flawed| complaint(job, function, flawed))).collect();
-    if faults.is_empty() { Ok(Outcome { function: None, report }) } else { Err(Error::Illegal(faults)) }
+    if faults.is_empty() { Ok(()) } else { Err(Error::Illegal(faults)) }
 }
 
 /// The lines that have no route, rather than all that wait for them.

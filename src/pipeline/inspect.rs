@@ -39,13 +39,17 @@ pub fn inspect<T: Send>(source: &Source, options: &Options, look: impl Fn(Inspec
     let observer = |inspection: Inspection| {
         let (function, bytes) = (inspection.search.graph.function, inspection.report.after.bytes);
         let seen = look(inspection);
-        // A function that overflows its core is searched again for size, and the smallest result is the output.
-        let (mut kept, key) = (kept.lock().unwrap_or_else(PoisonError::into_inner), (function.original, function.name));
-        if kept.get(&key).is_none_or(|&(least, _)| bytes < least) {
-            kept.insert(key, (bytes, seen));
-        }
+        let mut kept = kept.lock().unwrap_or_else(PoisonError::into_inner);
+        kept.entry((function.original, function.name)).or_insert_with(Vec::new).push((bytes, seen));
     };
     let output = super::run(source, options, &|_, _| {}, Some(&observer));
-    let kept = kept.into_inner().unwrap_or_else(PoisonError::into_inner);
-    Inspected { output, functions: kept.into_iter().map(|((_, name), (_, seen))| (name, seen)).collect() }
+    // A function is searched again where room is short. Its size tells which search gave the output.
+    let reports = output.iter().flat_map(|output| &output.report.functions);
+    let final_bytes: BTreeMap<Name, u64> = reports.map(|report| (report.name, report.after.bytes)).collect();
+    let mut functions = Vec::new();
+    for ((_, name), mut searches) in kept.into_inner().unwrap_or_else(PoisonError::into_inner) {
+        let position = searches.iter().position(|(bytes, _)| final_bytes.get(&name) == Some(bytes));
+        functions.push((name, searches.swap_remove(position.unwrap_or(0)).1));
+    }
+    Inspected { output, functions }
 }

@@ -14,13 +14,17 @@
 //! ```
 
 mod advice;
+mod call_graph;
 mod choose;
 mod describe;
 mod fit;
 mod function;
 mod inline;
 mod inspect;
+mod loop_reports;
 mod referee;
+mod room;
+mod routines;
 mod scalar_loops;
 mod search;
 mod twins;
@@ -29,13 +33,14 @@ pub use inspect::{Inspected, Inspection, inspect};
 pub use referee::Candidate;
 pub use search::Search;
 
-use crate::cost::{Model, ModelError, Syntax};
+use crate::cost::{self, Assumption, BadAssumption, Callees, Estimator, Model, ModelError, ModuleSizes, Syntax};
 use crate::diagnostic::{Diagnostic, Source};
-use crate::ir::{self, Module};
+use crate::ir::{self, Function, Module};
 use crate::ops::{FpMode, Op};
 use crate::report::Report;
 use crate::rules::language::Rule;
 use crate::rules::{Budget, RuleSet, UnknownRule};
+use routines::Routines;
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, Default)]
@@ -45,6 +50,8 @@ pub struct Options {
     /// `KEY=VALUE` overrides of the model's fields.
     pub overrides: Vec<String>,
     pub fp: FpMode,
+    /// The values of integer arguments at which to estimate and plan. The output is right for all others too.
+    pub assumptions: Vec<Assumption>,
     /// Rules to use beside the built-in ones.
     pub rules: Vec<Rule>,
     /// Names of rules and families to leave out.
@@ -53,8 +60,11 @@ pub struct Options {
     pub budget: Budget,
     /// Emit every function from its e-graph, even where the input was as good.
     pub rewrite_all: bool,
-    /// Also estimate what each looser floating-point mode would gain, which takes a search in that mode.
+    /// Also estimate what each looser floating-point mode and more room would gain. Each takes another search.
     pub advise: bool,
+    /// Leave out the check of each transformed loop nest against its original. This is for showing what a rule does
+    /// that may be wrong, and never for code that will run.
+    pub skip_checker: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum, Serialize, Deserialize)]
@@ -81,7 +91,9 @@ pub enum Error {
     Model(#[from] ModelError),
     #[error(transparent)]
     Rules(#[from] UnknownRule),
-    /// The lines for which no rule gives a legal and exact form.
+    #[error(transparent)]
+    Assumption(#[from] BadAssumption),
+    /// The lines for which no rule gives a legal and exact form, or the functions that fit no core.
     #[error("{}", .0.iter().map(Diagnostic::to_string).collect::<Vec<_>>().join("\n"))]
     Illegal(Vec<Diagnostic>),
     /// Our own output failed a check.
@@ -96,8 +108,17 @@ pub struct Job<'a> {
     pub model: &'a Model,
     pub rules: &'a RuleSet<'a>,
     pub options: &'a Options,
+    sizes: &'a ModuleSizes,
+    routines: &'a Routines,
     /// Is shown each search before it is dropped.
     observer: Option<&'a (dyn Fn(Inspection) + Sync)>,
+}
+
+impl<'a> Job<'a> {
+    /// For the forms of one function. `callees` has the figures of the functions that are done.
+    fn estimator(&self, function: &Function, callees: &Callees) -> Estimator<'a> {
+        Estimator::new(self.model, self.module).assuming(self.sizes).knowing(function, callees)
+    }
 }
 
 /// Parses a module and picks its cost model. A module that states no data layout takes the model's.
@@ -128,16 +149,33 @@ fn run(
 ) -> Result<Output, Error> {
     let (mut module, model) = load(source, options.cost.as_deref(), &options.overrides)?;
     let rules = RuleSet::new(&model, options.fp, &options.rules, &options.disabled)?;
-    let job = Job { module: &module, model: &model, rules: &rules, options, observer };
-    let (fitted, mut relaxed) = rayon::join(
+    let sizes = cost::assume_sizes(&model, &module, &options.assumptions)?;
+    let routines = Routines::default();
+    let job =
+        Job { module: &module, model: &model, rules: &rules, options, sizes: &sizes, routines: &routines, observer };
+    let (fitted, relaxed) = rayon::join(
         || fit::optimize_to_fit(job, progress),
-        || if options.advise { advice::relaxed_estimates(job) } else { Default::default() },
+        || if options.advise { advice::in_looser_modes(job) } else { Vec::new() },
     );
-    let (outcomes, warnings) = fitted?;
+    let mut fitted = fitted?;
+    advice::advise_modes(&mut fitted, relaxed);
+    if options.advise && fitted.is_cramped {
+        advice::advise_room(job, &mut fitted);
+    }
 
-    let mut report = Report::new(source, &model, options.fp, warnings);
-    for (index, mut outcome) in outcomes {
-        advice::advise(&mut outcome.report, relaxed.remove(&index).unwrap_or_default());
+    let mut report = Report::new(source, &model, options.fp, fitted.warnings);
+    for (index, outcome) in fitted.outcomes {
+        for routine in outcome.routines {
+            if !module.defines(routine.function.name) {
+                module.add_function(routine.function.clone());
+            }
+        }
+        report.warnings.extend(outcome.report.mismatch.iter().map(|mismatch| {
+            format!(
+                "a plan for @{} was wrong and was left out; please report it with this input: {mismatch}",
+                outcome.report.name
+            )
+        }));
         if let Some(function) = outcome.function {
             let input = std::mem::replace(&mut module.functions[index], function);
             rules

@@ -11,8 +11,8 @@ use crate::ir::Function;
 const INSTRUCTIONS_PER_CYCLE: f64 = 32.0;
 /// Vectors that live across calls add one part in this many, since real frames of that kind outgrow their estimates.
 const SPILLING_CALLS_SHARE: i128 = 4;
-/// A frame that overflows the stack is worse than any likely delay.
-const OVERFLOW_FACTOR: i128 = 1000;
+/// What each byte by which a frame overflows the stack adds: more than any delay.
+const COST_PER_OVERFLOWING_BYTE: i128 = 1 << 80;
 /// Bounds the search for how few constants have to be remade.
 const REMAKE_BISECTIONS: usize = 4;
 
@@ -33,7 +33,8 @@ impl Candidate {
 
 fn issued_in_loops(estimate: &Estimate) -> f64 {
     let issued = |each: &LoopEstimate| {
-        let trips = each.cycles as f64 / (each.cycles_per_iteration + each.call_cycles).max(1) as f64;
+        let trips =
+            each.cycles as f64 / (each.cycles_per_iteration + each.call_cycles + each.stall_cycles).max(1) as f64;
         trips * each.slots.iter().map(|slot| slot.cycles).sum::<f64>()
     };
     estimate.loops.iter().map(issued).sum()
@@ -49,6 +50,8 @@ pub(super) struct Referee<'r> {
     pub stack_bytes: u64,
     /// The instructions scheduled so far.
     pub scheduled: usize,
+    /// Whether some program had to be slowed down or passed over for its stack.
+    pub is_cramped: bool,
 }
 
 impl Referee<'_> {
@@ -70,6 +73,7 @@ impl Referee<'_> {
         let (model, stack_bytes) = (search.graph.model, self.stack_bytes);
         let in_order = |order: Order| graph::emit(&search.graph, &search.skeleton, picks, order);
         let mut best = self.estimated(in_order(Order::Natural));
+        self.is_cramped |= best.1.stack > stack_bytes;
         if !best.1.spills_vectors {
             return best;
         }
@@ -77,7 +81,8 @@ impl Referee<'_> {
         best = std::cmp::min_by_key(best, frugal, |(_, each)| (each.stack.max(stack_bytes), self.score(each)));
         let Some(intrinsics) = model.remake.as_ref().filter(|_| best.1.stack > stack_bytes) else { return best };
         let plain = best.0;
-        let constants = graph::cheapest_to_remake(&plain, &block_frequencies(model, search.graph.module, &plain));
+        let sizes = search.graph.sizes.cloned().unwrap_or_default();
+        let constants = graph::cheapest_to_remake(&plain, &block_frequencies(search.graph.module, &plain, &sizes));
         let mut remade = |count: usize| {
             let mut function = plain.clone();
             graph::remake_constants(&mut function, &constants[..count], intrinsics, model.vector_register());
@@ -103,9 +108,10 @@ impl Referee<'_> {
         let Estimate { mean_cycles, bytes, stack, spills_around_calls, .. } = *estimate;
         let cycles = i128::from(mean_cycles)
             + if spills_around_calls { i128::from(mean_cycles) / SPILLING_CALLS_SHARE } else { 0 };
-        let cycles = cycles * if stack > self.stack_bytes { OVERFLOW_FACTOR } else { 1 };
+        let overflow = stack.saturating_sub(self.stack_bytes).min(u32::MAX.into());
         cycles * i128::from(cost_per_cycle(estimate))
-            + i128::from(bytes * self.cost_per_byte)
+            + i128::from(overflow) * COST_PER_OVERFLOWING_BYTE
+            + i128::from(bytes) * i128::from(self.cost_per_byte)
             + (issued_in_loops(estimate) * cost_per_cycle(estimate) as f64 / INSTRUCTIONS_PER_CYCLE) as i128
     }
 }

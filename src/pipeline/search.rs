@@ -1,6 +1,8 @@
 //! The e-graph of one function, saturated, with the extraction problem that it poses.
 
 use super::Job;
+use super::function::Thrift;
+use super::routines::SharedRoutine;
 use crate::extract::Encoding;
 use crate::graph::{self, Graph, Id, Skeleton};
 use crate::ir::{Function, InstId, Name};
@@ -9,6 +11,7 @@ use crate::rules::native::{Context, Stage};
 use crate::rules::{Saturation, Saturator};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::BTreeMap;
+use std::sync::Arc;
 use std::time::Instant;
 
 /// Going lane by lane can uncover operations that in turn have no vector form, but not many times over.
@@ -28,23 +31,35 @@ pub struct Search<'a> {
     /// What kept a loop from a better plan, by the branch that closes it.
     pub remarks: BTreeMap<InstId, String>,
     pub phases: Vec<PhaseReport>,
+    /// The routines that some alternative calls.
+    pub(super) routines: Vec<Arc<SharedRoutine>>,
     clock: Instant,
 }
 
 impl<'a> Search<'a> {
-    /// `cost_per_byte` is what code size adds to the objective.
-    pub fn run(job: Job<'a>, function: &'a Function, cost_per_byte: u64) -> Search<'a> {
-        let clock = Instant::now();
-        let mut graph = Graph::new(job.module, function, job.model, job.options.fp);
+    pub(super) fn run(job: Job<'a>, function: &'a Function, thrift: Thrift) -> Search<'a> {
+        let (clock, cost_per_byte) = (Instant::now(), thrift.cost_per_byte);
+        let mut graph = Graph::new(job.module, function, job.model, job.options.fp, job.sizes.get(&function.name));
         let skeleton = graph::import(&mut graph);
         let roots = skeleton.roots();
         let mut encoding = Encoding::new(&graph, &roots, cost_per_byte);
         encoding.charge(&graph);
         let mut saturator = Saturator::new(&graph, roots.clone(), job.rules, job.options.budget);
         let (input_cost, saturation) = (encoding.input_cost(), saturator.outcome.clone());
-        let (nests, plans, remarks, phases) = Default::default();
-        let mut search =
-            Search { graph, skeleton, encoding, saturation, input_cost, nests, plans, remarks, phases, clock };
+        let (nests, plans, remarks, phases, routines) = Default::default();
+        let mut search = Search {
+            graph,
+            skeleton,
+            encoding,
+            saturation,
+            input_cost,
+            nests,
+            plans,
+            remarks,
+            phases,
+            routines,
+            clock,
+        };
         search.end_phase("import");
 
         for (stage, name) in [(Stage::Plan, "plan"), (Stage::Rewrite, "rewrite"), (Stage::Lower, "lower")] {
@@ -62,6 +77,10 @@ impl<'a> Search<'a> {
             if search.graph.steps().len() == steps {
                 break;
             }
+            search.encoding = Encoding::new(&search.graph, &roots, cost_per_byte);
+        }
+        if thrift.shares_routines && job.rules.shares_routines {
+            search.routines = job.routines.offer(job, &mut search);
             search.encoding = Encoding::new(&search.graph, &roots, cost_per_byte);
         }
         search.encoding.charge(&search.graph);

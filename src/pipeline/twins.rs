@@ -1,29 +1,70 @@
 //! Functions that differ only in the names of their buffers, as the cores of one design do. One search serves them all.
 
-use super::function::Outcome;
+use super::function::{Outcome, Thrift, obstacle};
+use super::{Error, Job};
 use crate::analysis::is_pinned;
-use crate::ir::{Constant, ConstantKind, Expression, Function, Module, Name, Opcode, Type, Value};
+use crate::ir::{Constant, ConstantKind, Expression, Function, Inst, Module, Name, Opcode, Type, Value};
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 /// Everything about a function that its optimization depends on, apart from what it calls.
 #[derive(PartialEq, Eq, Hash)]
-pub(super) struct Likeness {
+struct Likeness {
     text: String,
+    thrift: Thrift,
+    /// The run-time sizes that it is estimated at.
+    sizes: Vec<i64>,
     /// For each global variable, in order of first use: its type, its alignment, and whether it is constant or pinned.
     globals: Vec<(Type, Option<u32>, bool, bool)>,
 }
 
+/// Optimizes some functions in parallel. With `may_share`, only the first of those that are alike is searched.
+pub(super) fn optimize_alike(
+    job: Job,
+    wave: &[(usize, Thrift)],
+    may_share: bool,
+    optimize: &(dyn Fn(&Function, Thrift) -> Result<Outcome, Error> + Sync),
+    advance: &(dyn Fn() + Sync),
+) -> Vec<(usize, Result<Outcome, Error>)> {
+    let functions = &job.module.functions;
+    let likeness = |&(index, thrift): &(usize, Thrift)| {
+        if may_share { Likeness::of(job, &functions[index], thrift) } else { None }
+    };
+    let mut numbers = FxHashMap::default();
+    let mut groups: Vec<Vec<(usize, Thrift)>> = Vec::new();
+    for (&member, likeness) in wave.iter().zip(wave.par_iter().map(likeness).collect::<Vec<_>>()) {
+        let number = likeness.map_or(groups.len(), |likeness| *numbers.entry(likeness).or_insert(groups.len()));
+        groups.resize_with(groups.len().max(number + 1), Vec::new);
+        groups[number].push(member);
+    }
+    let optimize_group = |group: &Vec<(usize, Thrift)>| {
+        let (first, thrift) = group[0];
+        let outcome = optimize(&functions[first], thrift);
+        let restate = |&(twin, _): &(usize, Thrift)| match &outcome {
+            Ok(outcome) => (twin, Ok(outcome_for(job.module, &functions[first], outcome, &functions[twin]))),
+            Err(_) => (twin, optimize(&functions[twin], thrift)),
+        };
+        let others: Vec<_> = group[1..].par_iter().map(restate).collect();
+        group.iter().for_each(|_| advance());
+        std::iter::once((first, outcome)).chain(others)
+    };
+    groups.par_iter().with_max_len(1).flat_map_iter(optimize_group).collect()
+}
+
 impl Likeness {
-    /// `None` for a function that holds unparsed text, in which names cannot be replaced.
-    pub fn of(module: &Module, function: &Function) -> Option<Likeness> {
-        if function.insts.iter().any(|inst| matches!(inst.opcode, Opcode::Other { .. } | Opcode::Debug(_))) {
+    /// `None` for a function that must keep its text, or that holds unparsed text, in which names cannot be replaced.
+    fn of(job: Job, function: &Function, thrift: Thrift) -> Option<Likeness> {
+        let is_unparsed = |inst: &Inst| matches!(inst.opcode, Opcode::Other { .. } | Opcode::Debug(_));
+        if function.insts.iter().any(is_unparsed) || obstacle(job, function).is_some() {
             return None;
         }
+        let module = job.module;
         let (anonymous, names) = anonymized(module, function);
         let globals = names.iter().filter_map(|&name| module.global(name));
         let globals =
             globals.map(|global| (global.ty, global.align, global.is_constant, is_pinned(module, global))).collect();
-        Some(Likeness { text: anonymous.print(), globals })
+        let sizes = job.sizes[&function.name].values.values().copied().collect();
+        Some(Likeness { text: anonymous.print(), thrift, sizes, globals })
     }
 }
 
@@ -69,7 +110,7 @@ fn with_names(constant: &Constant, rename: &mut dyn FnMut(Name) -> Name) -> Cons
 }
 
 /// What became of `first`, restated for a function of the same likeness.
-pub(super) fn outcome_for(module: &Module, first: &Function, outcome: &Outcome, twin: &Function) -> Outcome {
+fn outcome_for(module: &Module, first: &Function, outcome: &Outcome, twin: &Function) -> Outcome {
     let names: FxHashMap<Name, Name> =
         anonymized(module, first).1.into_iter().zip(anonymized(module, twin).1).collect();
     let mut rename = |name: Name| names.get(&name).copied().unwrap_or(name);
@@ -80,7 +121,11 @@ pub(super) fn outcome_for(module: &Module, first: &Function, outcome: &Outcome, 
         spans.map(|(a, b)| (module.source.line_of(a), module.source.line_of(b))).collect();
     let mut report = outcome.report.clone();
     report.name = twin.name;
-    report.loops.iter_mut().for_each(|each| each.line = lines.get(&each.line).copied().unwrap_or(each.line));
+    let mentioned = report.loops.iter_mut().map(|each| &mut each.line);
+    for line in mentioned.chain(report.assumed.sizes.iter_mut().filter_map(|size| size.line.as_mut())) {
+        *line = lines.get(line).copied().unwrap_or(*line);
+    }
     report.phases.iter_mut().for_each(|phase| phase.seconds = 0.0);
-    Outcome { function, report }
+    let (footprint, routines) = (outcome.footprint.clone(), outcome.routines.clone());
+    Outcome { function, report, footprint, routines, is_cramped: outcome.is_cramped }
 }

@@ -1,6 +1,10 @@
 //! What a run did, as data. `docs/optimizing.md` describes its JSON form.
 
+mod assumed;
 mod summary;
+
+pub use assumed::{Assumed, AssumedSize};
+pub use summary::Cycles;
 
 use crate::cost::{Estimate, Flaw, Model};
 use crate::diagnostic::Source;
@@ -34,6 +38,10 @@ pub struct FunctionReport {
     /// The scheduler's estimates.
     pub before: Size,
     pub after: Size,
+    /// The run-time sizes at which both are estimated.
+    pub assumed: Assumed,
+    /// What `after` would be if memory were no object, where that is faster.
+    pub with_more_room: Option<Size>,
     /// Extraction's objective, in cycles. For an input that is illegal or inexact it is the scheduler's estimate.
     pub cost_before: f64,
     pub cost_after: f64,
@@ -44,6 +52,10 @@ pub struct FunctionReport {
     pub repaired: Vec<Repair>,
     /// The functions whose bodies were copied into this one.
     pub inlined: BTreeSet<Name>,
+    /// The shared routines that it calls in place of recipes.
+    pub shared: BTreeSet<Name>,
+    /// How a plan differed from the input, if the checker had to leave one out. That is a fault of the optimizer.
+    pub mismatch: Option<String>,
     pub loops: Vec<LoopReport>,
     /// The looser floating-point modes that would gain much.
     pub relaxed: Vec<Relaxed>,
@@ -131,6 +143,8 @@ impl FunctionReport {
             left_alone: None,
             before: Size::of(estimate),
             after: Size::of(estimate),
+            assumed: Assumed::default(),
+            with_more_room: None,
             cost_before: estimate.cycles as f64,
             cost_after: estimate.cycles as f64,
             lower_bound: 0.0,
@@ -138,6 +152,8 @@ impl FunctionReport {
             saturation: Stop::Saturated,
             repaired: Vec::new(),
             inlined: BTreeSet::new(),
+            shared: BTreeSet::new(),
+            mismatch: None,
             loops: Vec::new(),
             relaxed: Vec::new(),
             rules_used: BTreeSet::new(),

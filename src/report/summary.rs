@@ -1,13 +1,22 @@
 //! The few lines that standard error gets about each function.
 
 use super::{FunctionReport, LoopReport, Relaxed, Report};
-use crate::cost::Flaw;
+use crate::cost::{Flaw, MAX_CYCLES};
 use crate::ops::FpMode;
 use crate::rules::Stop;
 use std::fmt;
 
 /// Keeps the summary short. The JSON report has everything.
 const MAX_LISTED: usize = 6;
+
+/// A count of cycles, which may have reached the point where counting stops.
+pub struct Cycles(pub u64);
+
+impl fmt::Display for Cycles {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.0 < MAX_CYCLES { self.0.fmt(f) } else { write!(f, "over 10^{}", MAX_CYCLES.ilog10()) }
+    }
+}
 
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -20,14 +29,16 @@ impl fmt::Display for FunctionReport {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (name, before, after) = (self.name.replace(char::is_control, " "), self.before, self.after);
         let unit = if after.is_per_round { "round" } else { "call" };
-        match self.is_changed {
-            true => writeln!(
-                f,
-                "@{name}: estimated {} -> {} cycles per {unit}, {} -> {} bytes",
-                before.cycles, after.cycles, before.bytes, after.bytes
-            )?,
-            false => writeln!(f, "@{name}: unchanged, estimated {} cycles per {unit}", after.cycles)?,
+        let (cycles_before, cycles_after) = (Cycles(before.cycles), Cycles(after.cycles));
+        let change = format!("estimated {cycles_before} -> {cycles_after} cycles per {unit}");
+        if self.is_changed {
+            writeln!(f, "@{name}: {change}, {} -> {} bytes", before.bytes, after.bytes)?;
+        } else if before.cycles != after.cycles {
+            writeln!(f, "@{name}: {change}, through the functions that it calls")?;
+        } else {
+            writeln!(f, "@{name}: unchanged, estimated {cycles_after} cycles per {unit}")?;
         }
+        self.assumed.fmt(f)?;
         self.left_alone.iter().try_for_each(|reason| writeln!(f, "  left alone, because {reason}"))?;
         for (flaw, verb) in [
             (Flaw::Illegal, "made legal"),
@@ -49,9 +60,11 @@ impl fmt::Display for FunctionReport {
                 writeln!(f, "  {verb}: {}", listed(&repairs))?;
             }
         }
-        if !self.inlined.is_empty() {
-            let names: Vec<String> = self.inlined.iter().map(|name| format!("@{}", name.escape_debug())).collect();
-            writeln!(f, "  inlined {}", listed(&names))?;
+        for (verb, functions) in [("inlined", &self.inlined), ("saves room by calling", &self.shared)] {
+            if !functions.is_empty() {
+                let names: Vec<String> = functions.iter().map(|name| format!("@{}", name.escape_debug())).collect();
+                writeln!(f, "  {verb} {}", listed(&names))?;
+            }
         }
         for alike in self.loops.chunk_by(|a, b| (&a.plan, &a.remark) == (&b.plan, &b.remark)) {
             let LoopReport { plan, remark, .. } = &alike[0];
@@ -65,7 +78,7 @@ impl fmt::Display for FunctionReport {
                 (cycles.saturating_add(each.cycles), as_vectors.saturating_add(each.as_vectors))
             });
             if cycles > 0 {
-                writeln!(f, "    as vectors, these {cycles} cycles might be about {as_vectors}")?;
+                writeln!(f, "    as vectors, these {} cycles might be about {as_vectors}", Cycles(cycles))?;
             }
         }
         for Relaxed { fp, cycles } in &self.relaxed {
@@ -77,6 +90,22 @@ impl fmt::Display for FunctionReport {
             };
             let gain = after.cycles as f64 / (*cycles).max(1) as f64;
             writeln!(f, "  {place}slowed by {cause}; --fp {mode} gives {cycles} cycles, {gain:.1} times as fast")?;
+        }
+        if let Some(roomy) = self.with_more_room {
+            let mut needs = Vec::new();
+            if roomy.bytes > after.bytes {
+                needs.push(format!("{} bytes of code", roomy.bytes));
+            }
+            if roomy.stack > after.stack {
+                needs.push(format!("{} bytes of stack", roomy.stack));
+            }
+            let room = if needs.is_empty() { "more room for its callees".to_owned() } else { needs.join(" and ") };
+            let gain = after.cycles as f64 / roomy.cycles.max(1) as f64;
+            writeln!(
+                f,
+                "  slowed by a lack of room; {room} would give {} cycles, {gain:.1} times as fast",
+                roomy.cycles
+            )?;
         }
         match self.saturation {
             Stop::Saturated => Ok(()),
@@ -92,7 +121,7 @@ fn lines<'r>(loops: impl Iterator<Item = &'r LoopReport>) -> String {
     format!("line{} {}", if lines.len() > 1 { "s" } else { "" }, listed(&lines))
 }
 
-fn listed(items: &[String]) -> String {
+pub(super) fn listed(items: &[String]) -> String {
     match items.split_at_checked(MAX_LISTED) {
         Some((shown, rest)) if !rest.is_empty() => format!("{} and {} more", shown.join(", "), rest.len()),
         _ => items.join(", "),

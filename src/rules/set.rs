@@ -2,7 +2,7 @@
 
 use super::language::{self, Instance, Phase, Rule, TermKind};
 use super::matcher::swapped;
-use super::native::{self, Native, RESTATEMENTS, Restatement};
+use super::native::{self, Native, RESTATEMENTS, Restatement, Stage};
 use crate::cost::Model;
 use crate::ir::{Element, Name, Type};
 use crate::ops::{FpMode, Op};
@@ -11,6 +11,8 @@ use rustc_hash::FxHashMap;
 pub struct RuleSet<'r> {
     pub(super) natives: Vec<&'static Native>,
     pub restatements: Vec<&'static Restatement>,
+    /// Whether [`SHARE_ROUTINE`] is in force.
+    pub shares_routines: bool,
     /// By the operation and element type at the root of the left side.
     patterns: FxHashMap<(Op, Element), Vec<Pattern<'r>>>,
     /// The lane counts at which a selection rule takes an operation, by its result's and first operand's elements.
@@ -36,6 +38,19 @@ pub struct RuleInfo {
     pub family: Name,
 }
 
+/// A step of the pipeline that adds alternatives, and so is named and disabled as a rule is.
+pub struct Pass {
+    pub name: &'static str,
+    pub family: &'static str,
+    pub summary: &'static str,
+}
+
+pub const SHARE_ROUTINE: Pass = Pass {
+    name: "share-routine",
+    family: "fit",
+    summary: "calls one copy of a recipe that repeats, where room is short",
+};
+
 #[derive(Debug, thiserror::Error)]
 #[error("--disable {name}: no rule or family has that name; the families are {families}")]
 pub struct UnknownRule {
@@ -49,7 +64,8 @@ impl RuleInfo {
         let natives = native::all().map(|native| RuleInfo { name: native.name.into(), family: native.family.into() });
         let restatements =
             RESTATEMENTS.iter().map(|rule| RuleInfo { name: rule.name.into(), family: rule.family.into() });
-        natives.chain(restatements).chain(
+        let passes = [RuleInfo { name: SHARE_ROUTINE.name.into(), family: SHARE_ROUTINE.family.into() }];
+        natives.chain(restatements).chain(passes).chain(
             language::built_in().iter().chain(extra).map(|rule| RuleInfo { name: rule.name, family: rule.family }),
         )
     }
@@ -76,6 +92,7 @@ impl<'r> RuleSet<'r> {
                 .iter()
                 .filter(|rule| is_wanted(rule.name, rule.family, Some(rule.target)))
                 .collect(),
+            shares_routines: is_wanted(SHARE_ROUTINE.name, SHARE_ROUTINE.family, None),
             patterns: FxHashMap::default(),
             widths: FxHashMap::default(),
             operands: FxHashMap::default(),
@@ -111,6 +128,10 @@ impl<'r> RuleSet<'r> {
                 widths.extend(Some(root.ty.lanes).filter(|lanes| !widths.contains(lanes)));
             }
         }
+    }
+
+    pub fn plans_loops(&self) -> bool {
+        self.natives.iter().any(|native| native.stage == Stage::Plan)
     }
 
     pub(super) fn patterns(&self, op: Op, ty: Type) -> &[Pattern<'r>] {

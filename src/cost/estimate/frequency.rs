@@ -1,12 +1,14 @@
 //! How often each block runs.
 
 use super::code::{Code, RunId};
-use crate::analysis::{Cfg, Counted, LoopId};
-use crate::cost::Model;
+use crate::analysis::{Cfg, Counted, Evaluator, LoopId, Sizes};
 use crate::ir::{BlockId, Function, Inst, Module, Opcode, Value};
 
 /// A constant trip count from which a loop is an endless core's: generators spell "forever" as a huge bound.
 const ENDLESS_TRIPS: u64 = 1 << 30;
+
+/// The odds below which a branch is off the likely path.
+const RARE: f64 = 1.0 / 50.0;
 
 /// A cap on frequencies, which keeps any depth of nesting finite.
 const MAX_FREQUENCY: f64 = 1e18;
@@ -27,27 +29,53 @@ pub struct Trips {
     /// The least trip count that the back end can rely on, if it knows one.
     pub minimum: Option<u64>,
     pub is_endless: bool,
+    /// Whether `expected` follows from neither constants nor the sizes.
+    pub is_guessed: bool,
+    /// Whether it is on the likely path, and the sizes make it repeat, within any range that it states.
+    pub is_plausible: bool,
+    is_likely: bool,
+    /// The minimum, and then any maximum, that its metadata promises.
+    stated: Vec<u64>,
     /// The edge by which the likely path leaves.
     exit: Option<(BlockId, BlockId)>,
 }
 
 impl Frequencies {
-    /// A branch that is taken less often than `rare` counts as never taken.
-    pub fn new(model: &Model, module: &Module, function: &Function, cfg: &Cfg, rare: f64) -> Frequencies {
-        let mut loops: Vec<_> = cfg.loop_ids().map(|id| Trips::new(model, module, function, cfg, id)).collect();
+    /// On the likely path alone: a rare branch, such as a failing guard, counts as never taken.
+    pub fn likely(module: &Module, function: &Function, cfg: &Cfg, sizes: &Sizes) -> Frequencies {
+        Frequencies::new(module, function, cfg, sizes, false)
+    }
+
+    /// With the rare branches at their weights.
+    pub fn mean(module: &Module, function: &Function, cfg: &Cfg, sizes: &Sizes) -> Frequencies {
+        Frequencies::new(module, function, cfg, sizes, true)
+    }
+
+    fn new(module: &Module, function: &Function, cfg: &Cfg, sizes: &Sizes, counts_rare: bool) -> Frequencies {
+        let mut loops: Vec<_> = cfg.loop_ids().map(|id| Trips::new(module, function, cfg, id, sizes)).collect();
         let leads_to_loop = dominators_of_loops(function, cfg);
+        let mut evaluator = Evaluator::new(function, &module.layout, cfg, sizes);
+        // By block, the edges of the likely path that enter it. The sizes say nothing of what happens off that path.
+        let mut likely_sources: Vec<Vec<BlockId>> = vec![Vec::new(); function.blocks.len()];
         let mut blocks = vec![0.0; function.blocks.len()];
         blocks[0] = 1.0;
         for &block in &cfg.order {
             let around = cfg.loop_of(block);
+            let is_likely = block == BlockId::ENTRY || !likely_sources[block.index()].is_empty();
             let mut flow = blocks[block.index()];
             if let Some(id) = around.filter(|&id| cfg[id].header == block) {
                 let trips = &mut loops[id.0 as usize];
+                if is_likely {
+                    trips.evaluate(&mut evaluator, id);
+                }
                 trips.entries = flow;
                 flow = (flow * trips.expected).min(MAX_FREQUENCY);
                 let tests_first = trips.counted.as_ref().is_some_and(|counted| counted.tests_first);
                 blocks[block.index()] = flow + if tests_first { trips.entries } else { 0.0 };
+            } else if let [from] = likely_sources[block.index()][..] {
+                evaluator.enter(block, from);
             }
+
             let branch = function.terminator(block);
             let stays = |to: BlockId| around.is_none_or(|id| cfg.contains(id, to));
             let mut weights = branch_weights(module, branch).unwrap_or_else(|| {
@@ -61,16 +89,28 @@ impl Frequencies {
                 branch.blocks.iter().map(|&to| f64::from(Some(rank(to)) == best)).collect()
             });
             weights.iter_mut().zip(&branch.blocks).filter(|(_, to)| !stays(**to)).for_each(|(weight, _)| *weight = 0.0);
-            let least = rare * weights.iter().copied().fold(0.0, f64::max);
-            weights.iter_mut().filter(|weight| **weight < least).for_each(|weight| *weight = 0.0);
+            if is_likely
+                && branch.blocks.iter().all(|&to| stays(to))
+                && let Some(taken) = evaluator.decide(block)
+            {
+                make_likely(&mut weights, taken);
+            }
+            let least_likely = RARE * weights.iter().copied().fold(0.0, f64::max);
+            if !counts_rare {
+                weights.iter_mut().filter(|weight| **weight < least_likely).for_each(|weight| *weight = 0.0);
+            }
             let total: f64 = weights.iter().sum();
             for (&to, weight) in branch.blocks.iter().zip(weights).filter(|&(&to, _)| !cfg.dominates(to, block)) {
                 let left = std::iter::successors(around, |&id| cfg[id].parent).take_while(|&id| !cfg.contains(id, to));
-                blocks[to.index()] += match left.last().map(|id| &loops[id.0 as usize]) {
-                    Some(trips) if trips.exit == Some((block, to)) => trips.entries,
-                    None if total > 0.0 => flow * weight / total,
-                    _ => 0.0,
+                let (edge_flow, is_likely_edge) = match left.last().map(|id| &loops[id.0 as usize]) {
+                    Some(trips) if trips.exit == Some((block, to)) => (trips.entries, trips.is_likely),
+                    None if weight > 0.0 => (flow * weight / total, is_likely && weight >= least_likely),
+                    _ => (0.0, false),
                 };
+                blocks[to.index()] += edge_flow;
+                if is_likely_edge {
+                    likely_sources[to.index()].push(block);
+                }
             }
         }
         Frequencies { blocks, loops }
@@ -84,7 +124,7 @@ impl Frequencies {
 }
 
 impl Trips {
-    fn new(model: &Model, module: &Module, function: &Function, cfg: &Cfg, id: LoopId) -> Trips {
+    fn new(module: &Module, function: &Function, cfg: &Cfg, id: LoopId, sizes: &Sizes) -> Trips {
         let shape = &cfg[id];
         let counted = Counted::find(function, &module.layout, cfg, id);
         let constant = counted.as_ref().and_then(Counted::constant_trips);
@@ -105,7 +145,7 @@ impl Trips {
         let assumed = || {
             let step = counted.as_ref().map_or(1, |counted| counted.counter.step.unsigned_abs());
             let span = counted.as_ref().and_then(|counted| remainder_span(function, counted));
-            let trips = span.unwrap_or(model.assumed_trips.into()).div_ceil(step);
+            let trips = span.unwrap_or(sizes.other_trips).div_ceil(step);
             trips.min(stated.get(1).copied().unwrap_or(u64::MAX)).max(stated.first().copied().unwrap_or(1)) as f64
         };
         let expected = match constant {
@@ -113,8 +153,37 @@ impl Trips {
             Some(trips) => trips as f64,
             None => profiled().unwrap_or_else(assumed),
         };
-        Trips { counted, entries: 0.0, expected, minimum: constant.or(stated.first().copied()), is_endless, exit }
+        Trips {
+            counted,
+            entries: 0.0,
+            expected,
+            minimum: constant.or(stated.first().copied()),
+            is_endless,
+            is_guessed: constant.is_none() && !is_endless,
+            is_plausible: false,
+            is_likely: false,
+            stated,
+            exit,
+        }
     }
+
+    /// For a loop on the likely path, takes the count that follows from the sizes, if one does.
+    fn evaluate(&mut self, evaluator: &mut Evaluator, id: LoopId) {
+        self.is_likely = true;
+        let Some(counted) = &self.counted else { return };
+        let Some(trips) = evaluator.enter_loop(id, counted).filter(|&trips| trips < ENDLESS_TRIPS) else { return };
+        let least = self.stated.first().map_or(2, |&least| least.max(2));
+        let most = self.stated.get(1).copied().unwrap_or(u64::MAX);
+        self.expected = trips as f64;
+        self.is_guessed = false;
+        self.is_plausible = (least..=most).contains(&trips);
+    }
+}
+
+/// Gives one successor nearly all of a branch's weight. The others keep a little, since other sizes may take them.
+fn make_likely(weights: &mut [f64], taken: usize) {
+    let rest: f64 = weights.iter().sum::<f64>() - weights[taken];
+    weights[taken] = weights[taken].max(rest * 2.0 / RARE).max(1.0);
 }
 
 /// The mean distance that the counter covers in the remainder of an unrolled loop: up to `n & 7`, or from `n & -8`.

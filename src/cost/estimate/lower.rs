@@ -174,8 +174,7 @@ impl Lowering<'_> {
         }
         let effects = operation.op.map(|op| op.effects());
         if step.price.is_call {
-            let callee = inst.callee().filter(|_| operation.name == "call");
-            step.effect = Effect::Call { callee, is_pure: effects == Some(Effects::Pure) };
+            step.effect = Effect::Call { callee: inst.callee(), is_pure: effects == Some(Effects::Pure) };
             step.inputs = inst.arguments().iter().map(|value| self.argument(value)).collect();
             return Some(self.emit(step));
         }

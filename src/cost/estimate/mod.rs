@@ -9,6 +9,7 @@
 
 mod address;
 mod arrays;
+mod assume;
 mod board;
 mod code;
 mod dependence;
@@ -22,20 +23,23 @@ mod spill;
 #[cfg(test)]
 mod tests;
 
+pub use assume::{Assumption, BadAssumption, ModuleSizes, Named, assume_sizes, unknowns};
 pub(super) use lower::register_type;
 
-use super::Model;
-use crate::analysis::{Cfg, LoopId};
+use super::{Model, Routine};
+use crate::analysis::{Cfg, LoopId, Sizes};
 use crate::ir::{BlockId, Function, InstId, Module, Name};
 use code::{Closing, Code, Effect, Run, Step};
 use frequency::Frequencies;
 use list::Schedule;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
+use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::collections::hash_map::Entry;
 
-/// The odds below which a branch is off the likely path.
-const RARE: f64 = 1.0 / 50.0;
+/// Counts of cycles stop here, which is over thirty years at 1 GHz.
+pub const MAX_CYCLES: u64 = 1_000_000_000_000_000_000;
 
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Estimate {
@@ -49,8 +53,23 @@ pub struct Estimate {
     pub bundles: u64,
     /// The size of the function's own code.
     pub bytes: u64,
-    /// The bytes of its frame, and of the deepest chain of frames below it.
+    /// The bytes of its frame, and of the deepest chain of frames below it, the library's included.
     pub stack: u64,
+    /// The bytes of its own frame.
+    #[serde(skip)]
+    pub frame: u64,
+    /// The part of that which its `alloca`s take.
+    #[serde(skip)]
+    pub stack_slots: u64,
+    /// The library routines that it calls, by operation and type.
+    #[serde(skip)]
+    pub routines: BTreeMap<Name, Routine>,
+    /// Whether the count of some loop on the likely path follows from neither constants nor the sizes.
+    #[serde(skip)]
+    pub has_guessed_trips: bool,
+    /// By block, whether the likely path goes through it.
+    #[serde(skip)]
+    pub is_block_likely: Vec<bool>,
     /// Whether some vector lives across a call.
     #[serde(skip)]
     pub spills_around_calls: bool,
@@ -71,6 +90,8 @@ pub struct LoopEstimate {
     pub bottleneck: String,
     /// The cycles that the functions and routines it calls add to an iteration.
     pub call_cycles: u64,
+    /// The cycles that other operations add to an iteration by holding up everything else, such as a `switch`.
+    pub stall_cycles: u64,
     /// The expected iterations per entry.
     pub trips: u64,
     /// Its share of the function's cycles.
@@ -108,8 +129,8 @@ pub fn estimate(model: &Model, module: &Module, function: &Function) -> Estimate
 }
 
 /// By block, how often it runs in one call, or in one round of an endless core.
-pub fn block_frequencies(model: &Model, module: &Module, function: &Function) -> Vec<f64> {
-    Frequencies::new(model, module, function, &Cfg::new(function), 0.0).blocks
+pub fn block_frequencies(module: &Module, function: &Function, sizes: &Sizes) -> Vec<f64> {
+    Frequencies::mean(module, function, &Cfg::new(function), sizes).blocks
 }
 
 /// The cycles and the stack of functions, by name.
@@ -121,6 +142,7 @@ pub struct Estimator<'a> {
     module: &'a Module,
     /// The cycles and stack of each callee. One that is still being estimated, through recursion, has none.
     callees: Callees,
+    sizes: Option<&'a ModuleSizes>,
 }
 
 /// What one run adds to its function.
@@ -129,6 +151,7 @@ struct Timing {
     /// Each time it runs.
     length: u64,
     callee_cycles: u64,
+    stall_cycles: u64,
     /// Each time its loop is entered: filling and draining the pipeline.
     overhead: u64,
     bundles: u64,
@@ -138,9 +161,23 @@ struct Timing {
     schedule: Schedule,
 }
 
+fn whole_cycles(cycles: f64) -> u64 {
+    (cycles.round() as u64).min(MAX_CYCLES)
+}
+
 impl<'a> Estimator<'a> {
     pub fn new(model: &'a Model, module: &'a Module) -> Estimator<'a> {
-        Estimator { model, module, callees: FxHashMap::default() }
+        Estimator { model, module, callees: FxHashMap::default(), sizes: None }
+    }
+
+    /// Estimates each function at the sizes that are given for its name. Otherwise they are chosen from its own loops.
+    pub fn assuming(self, sizes: &'a ModuleSizes) -> Estimator<'a> {
+        Estimator { sizes: Some(sizes), ..self }
+    }
+
+    /// Takes given figures for a function that is not in the module.
+    pub fn learn(&mut self, name: Name, estimate: &Estimate) {
+        self.callees.insert(name, (estimate.cycles, estimate.stack));
     }
 
     /// Takes given figures for what `function` calls, such as those of the callees once they are optimized.
@@ -175,8 +212,12 @@ impl<'a> Estimator<'a> {
             return Estimate::default();
         }
         let cfg = Cfg::new(function);
-        let frequencies = Frequencies::new(self.model, self.module, function, &cfg, 0.0);
-        let likely = Frequencies::new(self.model, self.module, function, &cfg, RARE);
+        let sizes = match self.sizes.and_then(|sizes| sizes.get(&function.name)) {
+            Some(sizes) => Cow::Borrowed(sizes),
+            None => Cow::Owned(assume::default_sizes(self.model, self.module, function)),
+        };
+        let frequencies = Frequencies::mean(self.module, function, &cfg, &sizes);
+        let likely = Frequencies::likely(self.module, function, &cfg, &sizes);
         let mut code = lower::lower(self.model, self.module, function, &cfg, &frequencies);
         let frame = spill::allocate(self.model, &cfg, &mut code);
         let timings = self.time_runs(&code, &cfg, &frequencies);
@@ -187,7 +228,7 @@ impl<'a> Estimator<'a> {
             let (run, timing) = (&code.runs[index], &timings[index]);
             let entries = run.around.map_or(0.0, |id| frequencies.loops[id.0 as usize].entries);
             let is_counted = !is_endless || code.loops_around(&cfg, index).any(is_round);
-            let each = timing.length as f64 + timing.callee_cycles as f64;
+            let each = timing.length as f64 + timing.callee_cycles as f64 + timing.stall_cycles as f64;
             if is_counted { frequencies.of_run(&code, index) * each + entries * timing.overhead as f64 } else { 0.0 }
         };
         let cycles_of = |index: usize| cycles_by(&likely, index);
@@ -198,18 +239,23 @@ impl<'a> Estimator<'a> {
             let runs = preheader + 1..last + 1;
             LoopEstimate {
                 trips: frequencies.loops[id.0 as usize].expected.round() as u64,
-                cycles: runs.clone().map(cycles_of).sum::<f64>().round() as u64,
+                cycles: whole_cycles(runs.clone().map(cycles_of).sum()),
                 ..self.describe_loop(cfg[id].header, &code, &code.runs[runs.clone()], &timings[runs])
             }
         };
-        let steps = code.runs.iter().flat_map(|run| &run.steps);
+        let steps = || code.runs.iter().flat_map(|run| &run.steps).map(|&id| &code.steps[id]);
         Estimate {
-            cycles: (0..code.runs.len()).map(cycles_of).sum::<f64>().round() as u64,
-            mean_cycles: (0..code.runs.len()).map(|index| cycles_by(&frequencies, index)).sum::<f64>().round() as u64,
+            cycles: whole_cycles((0..code.runs.len()).map(cycles_of).sum()),
+            mean_cycles: whole_cycles((0..code.runs.len()).map(|index| cycles_by(&frequencies, index)).sum()),
             is_endless,
             bundles: timings.iter().map(|timing| timing.bundles).sum(),
             bytes: timings.iter().map(|timing| timing.bytes).sum(),
-            stack: frame.saturating_add(steps.map(|&id| self.callee(&code.steps[id]).1).max().unwrap_or(0)),
+            stack: frame.saturating_add(steps().map(|step| self.callee(step).1).max().unwrap_or(0)),
+            frame,
+            stack_slots: code.allocated,
+            routines: steps().filter_map(|step| self.library_routine(step)).collect(),
+            has_guessed_trips: likely.loops.iter().any(|trips| trips.is_guessed && trips.entries > 0.0),
+            is_block_likely: likely.blocks.iter().map(|&frequency| frequency > 0.0).collect(),
             spills_around_calls: code.spills_around_calls,
             spills_vectors: code.steps.iter().any(|step| step.name == "reload" && step.ty.is_vector()),
             loops: innermost.into_iter().map(describe).collect(),
@@ -218,11 +264,18 @@ impl<'a> Estimator<'a> {
 
     /// The cycles and the stack that a step takes outside this function.
     fn callee(&self, step: &Step) -> (u64, u64) {
-        let Effect::Call { callee, .. } = step.effect else { return (step.price.serial.into(), 0) };
+        let Effect::Call { callee, .. } = step.effect else { return (0, 0) };
         // A routine's cycles include the call, which the schedule already has.
         let call = u64::from(self.model.branches.delay_slots) + 1;
-        let routine = (u64::from(step.price.serial).saturating_sub(call), 0);
+        let frame = self.model.row(&step.price).routine.frame;
+        let routine = (u64::from(step.price.serial).saturating_sub(call), frame.into());
         callee.and_then(|name| self.callees.get(&name).copied()).unwrap_or(routine)
+    }
+
+    fn library_routine(&self, step: &Step) -> Option<(Name, Routine)> {
+        let routine = self.model.row(&step.price).routine;
+        (step.is_call() && routine.bytes > 0)
+            .then(|| (format!("{} {}", step.name, step.ty.lane_type()).into(), routine))
     }
 
     fn time_runs(&self, code: &Code, cfg: &Cfg, frequencies: &Frequencies) -> Vec<Timing> {
@@ -274,6 +327,7 @@ impl<'a> Estimator<'a> {
         Timing {
             length,
             callee_cycles: steps().map(|step| self.callee(step).0).fold(0, u64::saturating_add),
+            stall_cycles: steps().filter(|step| !step.is_call()).map(|step| u64::from(step.price.serial)).sum(),
             bundles: length,
             bytes: steps().map(bytes).sum::<u64>() + length.saturating_sub(schedule.occupied) * self.nop_bytes(),
             stages: 1,
@@ -313,6 +367,7 @@ impl<'a> Estimator<'a> {
             cycles_per_iteration: start,
             bottleneck: timings[0].bottleneck.clone().unwrap_or_else(otherwise),
             call_cycles: timings.iter().map(|timing| timing.callee_cycles).fold(0, u64::saturating_add),
+            stall_cycles: timings.iter().map(|timing| timing.stall_cycles).sum(),
             trips: 0,
             cycles: 0,
             is_zero_overhead: runs[0].closing == Closing::ZeroOverhead,

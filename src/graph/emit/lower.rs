@@ -403,6 +403,7 @@ impl Lowering<'_> {
                 flags: operation.flags,
                 ..operation.op.instruction(node.ty, &self.graph.types(&node.children), operands)
             },
+            Kind::Call { callee, .. } => Inst::call(callee, node.ty, operands),
             Kind::Gep { source, flags } => Inst { flags, ..Inst::new(Opcode::Gep(source), node.ty, operands) },
             Kind::Load(access) => Inst::new(Opcode::Load { align: Some(access.alignment.bytes()) }, node.ty, operands),
             Kind::Store(access) => {

@@ -102,7 +102,7 @@ impl Importer<'_, '_> {
     ) -> Vec<Id> {
         let counted = &shape.counted;
         let branch = *self.function[counted.latch].insts.last().expect("a block has a terminator");
-        let expected = f64::from(self.graph.model.assumed_trips) / counted.counter.step.unsigned_abs() as f64;
+        let expected = self.graph.unknown_trips() as f64 / counted.counter.step.unsigned_abs() as f64;
         let most = Some(self.graph.range(trips)).filter(|range| range.min >= 0).map_or(i64::MAX, |range| range.max);
         let mut info = self.graph.open_loop(self.region, trips, expected.min(most as f64).max(1.0));
         (info.name, info.source) = (self.function[header].name, Some((header, branch)));

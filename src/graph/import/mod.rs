@@ -75,7 +75,7 @@ pub fn import(graph: &mut Graph) -> Skeleton {
         return skeleton;
     }
     // Whatever invented one alignment invented the others too.
-    *graph = Graph::new(graph.module, graph.function, graph.model, graph.fp);
+    *graph = Graph::new(graph.module, graph.function, graph.model, graph.fp, graph.sizes);
     Skeleton { has_false_alignment: true, ..Importer::new(graph, &cfg, &structured, false).skeleton() }
 }
 
@@ -196,7 +196,7 @@ impl<'g, 'a> Importer<'g, 'a> {
             let unknown = if self.cfg[id].exits.is_empty() {
                 rounds_per_call(true) as f64
             } else {
-                self.graph.model.assumed_trips.into()
+                self.graph.unknown_trips() as f64
             };
             let parent = self.cfg[id].parent.map_or(RegionId::FUNCTION, |parent| regions[parent.0 as usize]);
             regions.push(self.graph.new_region(parent, known.map_or(unknown, |trips| trips as f64)));

@@ -1,0 +1,62 @@
+//! What a class comes to at the assumed run-time sizes. This steers costs, and is never relied on.
+
+use super::{Graph, Id, Kind, VarSource};
+use crate::analysis::Unknown;
+use crate::ir::{Constant, Flags, InstId};
+use crate::ops::Modes;
+
+/// The arithmetic of a trip count is far smaller.
+const MAX_VISITS: u32 = 256;
+/// A larger count comes from a difference that went negative.
+const MAX_TRIPS: i64 = 1 << 30;
+
+impl Graph<'_> {
+    /// The steps of a loop whose count does not follow from the sizes.
+    pub fn unknown_trips(&self) -> u64 {
+        self.sizes.map_or(self.model.assumed_trips.into(), |sizes| sizes.other_trips)
+    }
+
+    pub fn expected_trips(&self, trips: Id) -> Option<i64> {
+        match self.integer(trips) {
+            Some(constant) => Some(constant).filter(|&trips| trips > 0),
+            None => self.expected(trips).filter(|trips| (1..MAX_TRIPS).contains(trips)),
+        }
+    }
+
+    /// The value of a scalar integer, read as signed. A loop's index is taken half-way through its loop.
+    pub fn expected(&self, class: Id) -> Option<i64> {
+        self.expected_within(class, &mut { MAX_VISITS })
+    }
+
+    fn expected_within(&self, class: Id, visits: &mut u32) -> Option<i64> {
+        *visits = visits.checked_sub(1)?;
+        let id = self.members(class)[0];
+        let node = self.node(id);
+        if node.ty.is_vector() || !node.ty.is_int() {
+            return None;
+        }
+        let size = |unknown: Unknown| self.sizes?.values.get(&unknown).copied();
+        let read_by = |inst: InstId| size(Unknown::read_by(&self.function[inst])?);
+        match node.kind {
+            Kind::Constant(_) => self.integer(class),
+            Kind::Load(_) => read_by(self.origin_of(id).inst?),
+            Kind::Var(var) => match self.var(var).source {
+                VarSource::Param(index) => size(Unknown::Param(index)),
+                VarSource::Inst(inst) => read_by(inst),
+                VarSource::Index => {
+                    let body = self.region(self.var(var).region);
+                    Some((body.frequency / self.region(body.parent).frequency / 2.0) as i64)
+                }
+                VarSource::Fresh => None,
+            },
+            Kind::Apply(operation) if operation.op.is_lanewise() => {
+                let mut operands = Vec::new();
+                for &child in &node.children {
+                    operands.push(Constant::splat(self.ty(child), self.expected_within(child, visits)? as u64));
+                }
+                operation.op.fold(Flags::empty(), Modes::default(), node.ty, &Vec::from_iter(&operands))?.as_signed()
+            }
+            _ => None,
+        }
+    }
+}

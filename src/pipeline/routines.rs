@@ -1,0 +1,183 @@
+//! Shares a recipe that repeats as one routine, where room is short.
+//!
+//! An operation with no instruction of its own, such as an exact bf16 addition, expands to a recipe at every use.
+//! Here its class gains one more alternative, a call of a function that holds that operation alone:
+//!
+//! ```text
+//! %y = fadd bfloat %a, %b      %y = call bfloat @aie_eqsat.fadd.bf16(bfloat %a, bfloat %b)
+//! ```
+//!
+//! Extraction then weighs the call's cycles against the recipe's bytes, use by use, so a hot loop can keep its own copy.
+//!
+//! This is sound because the routine is optimized like any other function: it gives the operation's result whatever
+//! the control registers hold, and leaves them as they were. It touches no memory, so its call may float as the
+//! operation does. One that may trap keeps the operation's place.
+
+use super::function::{Thrift, optimize_function};
+use super::room::Footprint;
+use super::{Job, Search};
+use crate::cost::{self, Callees, Estimate};
+use crate::extract::{Extractor, Greedy};
+use crate::graph::{Graph, Id, Kind, Node, Origin};
+use crate::ir::{BlockId, Flags, Function, Inst, Module, Name, Opcode, Param, Type, Value};
+use crate::ops::{Effects, Modes, Op};
+use crate::rules::SHARE_ROUTINE;
+use rustc_hash::{FxHashMap, FxHashSet};
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+/// A smaller recipe is hardly longer than its call.
+const MIN_BYTES: u64 = 96;
+
+#[derive(Debug)]
+pub(super) struct SharedRoutine {
+    pub function: Function,
+    pub estimate: Estimate,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+struct Signature {
+    op: Op,
+    flags: Flags,
+    result: Type,
+    operands: Vec<Type>,
+}
+
+/// The routines of one run. Each depends on its signature alone, so it matters not which thread makes it.
+#[derive(Default)]
+pub(super) struct Routines {
+    made: Mutex<FxHashMap<Signature, Option<Arc<SharedRoutine>>>>,
+    /// The operations that more than one function of the input uses, with the types of their lanes.
+    widespread: OnceLock<FxHashSet<(Op, Type)>>,
+}
+
+impl Routines {
+    /// Adds a call beside each recipe that repeats in the best program so far. Returns the routines on offer.
+    pub fn offer(&self, job: Job, search: &mut Search) -> Vec<Arc<SharedRoutine>> {
+        let chosen = Greedy.extract(&search.encoding.problem).and_then(|best| search.encoding.chosen(&best.selection));
+        let mut uses: BTreeMap<Signature, Vec<Id>> = BTreeMap::new();
+        for (class, _) in chosen.unwrap_or_default() {
+            let id = search.graph.members(class)[0];
+            if let Some(signature) = Signature::of(&search.graph, id) {
+                uses.entry(signature).or_default().push(id);
+            }
+        }
+        let widespread = self.widespread.get_or_init(|| widespread_operations(job.module));
+        let mut offered = Vec::new();
+        for (signature, nodes) in uses {
+            let repeats =
+                nodes.len() > 1 || widespread.contains(&(signature.op.generic(), signature.result.lane_type()));
+            if !repeats {
+                continue;
+            }
+            let Some(routine) = self.routine(job, &signature) else { continue };
+            let graph = &mut search.graph;
+            let cycles = u32::try_from(routine.estimate.cycles).unwrap_or(u32::MAX);
+            for id in nodes {
+                graph.origin = Origin { rule: Some(SHARE_ROUTINE.name.into()), is_final: true, ..graph.origin_of(id) };
+                let call =
+                    Node { kind: Kind::Call { callee: routine.function.name, cycles }, ..graph.node(id).clone() };
+                let call = graph.add(call);
+                graph.refine(id, call);
+            }
+            offered.push(routine);
+        }
+        search.graph.rebuild();
+        offered
+    }
+
+    fn routine(&self, job: Job, signature: &Signature) -> Option<Arc<SharedRoutine>> {
+        let made = || self.made.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(known) = made().get(signature) {
+            return known.clone();
+        }
+        // The lock is not held meanwhile, since this thread may take up another function while it waits.
+        let routine = make_routine(job, signature).map(Arc::new);
+        made().entry(signature.clone()).or_insert(routine).clone()
+    }
+}
+
+impl Signature {
+    /// `None` unless the node needs a recipe, and its operands and result can travel in registers.
+    fn of(graph: &Graph, id: Id) -> Option<Signature> {
+        let node = graph.node(id);
+        let operation = node.operation()?;
+        let op = operation.op;
+        let operands = graph.types(&node.children).to_vec();
+        let is_plain = op.is_lanewise_at(node.ty, &operands)
+            && !op.is_virtual()
+            && op.effects() == Effects::Pure
+            && operation.modes == Modes::default()
+            && (0..operands.len()).all(|index| !op.is_scalar_operand(index));
+        let travels = |&ty: &Type| ty.is_numeric() && graph.has_register_for(ty);
+        if is_plain && operands.iter().chain([&node.ty]).all(travels) && !graph.is_native(id) {
+            Some(Signature { op, flags: operation.flags, result: node.ty, operands })
+        } else {
+            None
+        }
+    }
+
+    /// Such as `aie_eqsat.fptrunc.bf16.f32`, and none that the module has.
+    fn name(&self, module: &Module) -> Name {
+        let mut parts = vec!["aie_eqsat".to_owned(), self.op.name().trim_start_matches("llvm.").to_owned()];
+        parts.extend([self.result].iter().chain(&self.operands).map(|ty| ty.short().to_string()));
+        parts.dedup();
+        parts.extend(self.flags.iter_names().map(|(flag, _)| flag.to_lowercase()));
+        let mut name = parts.join(".");
+        while module.defines(name.as_str().into()) {
+            name.push('_');
+        }
+        name.into()
+    }
+}
+
+fn make_routine(job: Job, signature: &Signature) -> Option<SharedRoutine> {
+    let Signature { op, flags, result, operands } = signature;
+    let mut function = Function {
+        name: signature.name(job.module),
+        result: *result,
+        params: operands.iter().map(|&ty| Param { ty, attributes: Vec::new(), name: None }).collect(),
+        variadic: false,
+        prefix: "internal".to_owned(),
+        suffix: "noinline nounwind".to_owned(),
+        blocks: Vec::new(),
+        insts: Vec::new(),
+        original: None,
+    };
+    function.add_block(None);
+    let arguments = (0..operands.len() as u32).map(Value::Param).collect();
+    let value = function.append(BlockId::ENTRY, Inst { flags: *flags, ..op.instruction(*result, operands, arguments) });
+    function.append(BlockId::ENTRY, Inst::new(Opcode::Ret, Type::VOID, vec![Value::Inst(value)]));
+
+    // No room is held back for it, so it should take as little stack as it can.
+    let thrift = Thrift { cost_per_byte: Thrift::USUAL_COST_PER_BYTE, shares_routines: false, stack_bytes: 0 };
+    let outcome = optimize_function(Job { observer: None, ..job }, &function, &Callees::default(), thrift).ok()?;
+    let function = outcome.function?;
+    let estimate = cost::estimate(job.model, job.module, &function);
+    (estimate.bytes >= MIN_BYTES).then_some(SharedRoutine { function, estimate })
+}
+
+fn widespread_operations(module: &Module) -> FxHashSet<(Op, Type)> {
+    let mut seen = FxHashSet::default();
+    let mut widespread = FxHashSet::default();
+    for function in &module.functions {
+        let operations =
+            function.placed_insts().filter_map(|(_, inst)| Some((Op::of(inst)?.generic(), inst.ty.lane_type())));
+        for operation in operations.collect::<FxHashSet<_>>() {
+            if !seen.insert(operation) {
+                widespread.insert(operation);
+            }
+        }
+    }
+    widespread
+}
+
+impl Footprint {
+    /// Adds a shared routine, with the library routines that it calls in turn.
+    pub fn link(&mut self, routine: &SharedRoutine) {
+        let [bytes, frame] =
+            [routine.estimate.bytes, routine.estimate.stack].map(|size| size.min(u32::MAX.into()) as u32);
+        self.routines.insert(routine.function.name, cost::Routine { bytes, frame });
+        self.routines.extend(&routine.estimate.routines);
+    }
+}
