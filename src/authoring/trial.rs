@@ -28,6 +28,7 @@ pub struct RuleTrial {
 
 /// Optimizes a module with `options` as they are, and again with `rules` added.
 pub fn try_rules(source: &Source, options: &Options, rules: &[Rule]) -> Result<Trial, Error> {
+    let options = &Options { skip_checker: true, ..options.clone() };
     let extended = Options { rules: [&options.rules, rules].concat(), ..options.clone() };
     let mut bare = options.clone();
     // A name that only the new rules have would be unknown without them.

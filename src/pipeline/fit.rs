@@ -6,7 +6,8 @@
 //! 3. That usually frees more than was needed, so functions go back to their faster forms while all still fits.
 
 use super::call_graph::CallGraph;
-use super::function::{Outcome, Thrift, optimize_function};
+use super::checked::optimize_and_check;
+use super::function::{Outcome, Thrift};
 use super::room::{Footprint, Group, Room};
 use super::twins::optimize_alike;
 use super::{Error, Job};
@@ -187,7 +188,7 @@ impl Fitter<'_> {
             // An observer wants each function's own search, and a callee may name one twin's buffers.
             let may_share = wave.len() > 1 && job.observer.is_none() && calls.depths[wave[0].0] == 0;
             let optimize =
-                |function: &Function, thrift: Thrift| optimize_function(job, function, &self.callees, thrift);
+                |function: &Function, thrift: Thrift| optimize_and_check(job, function, &self.callees, thrift);
             let results = optimize_alike(job, &wave, may_share, &optimize, &advance);
             let stacks = self.room.stacks(&self.footprints);
             for (index, result) in results {

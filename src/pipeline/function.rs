@@ -4,12 +4,12 @@ use super::choose::choose;
 use super::inline::inline_calls;
 use super::room::Footprint;
 use super::routines::SharedRoutine;
-use super::{Candidate, Error, Inspection, Job, Search, describe};
+use super::{Candidate, Error, Inspection, Job, Search, describe, loop_reports};
 use crate::cost::{self, Callees, Estimate, Flaw, Flawed};
 use crate::diagnostic::Diagnostic;
 use crate::extract::COST_PER_CYCLE;
 use crate::graph;
-use crate::ir::{self, Function, Opcode, Piece};
+use crate::ir::{self, Function, InstId, Opcode, Piece};
 use crate::report::{Assumed, FunctionReport};
 use crate::rules::native::Restatement;
 use rustc_hash::FxHashSet;
@@ -43,13 +43,16 @@ pub(super) struct Outcome {
     pub footprint: Footprint,
     /// The shared routines that `function` calls.
     pub routines: Vec<Arc<SharedRoutine>>,
+    /// For each nest that `function` has a plan for, the branches that close its loops, or its first store.
+    pub planned: Vec<Vec<InstId>>,
     /// Whether the stack cost any speed.
     pub is_cramped: bool,
 }
 
 impl Outcome {
     fn unchanged(report: FunctionReport) -> Outcome {
-        Outcome { function: None, report, footprint: Footprint::default(), routines: Vec::new(), is_cramped: false }
+        let (footprint, routines, planned) = Default::default();
+        Outcome { function: None, report, footprint, routines, planned, is_cramped: false }
     }
 }
 
@@ -61,19 +64,26 @@ struct Attempt<'a> {
 }
 
 impl<'a> Attempt<'a> {
-    fn new(job: Job<'a>, function: &'a Function, callees: &Callees, thrift: Thrift) -> Attempt<'a> {
-        let mut search = Search::run(job, function, thrift);
+    fn new(
+        job: Job<'a>,
+        function: &'a Function,
+        callees: &Callees,
+        thrift: Thrift,
+        withdrawn: &FxHashSet<InstId>,
+    ) -> Attempt<'a> {
+        let mut search = Search::run(job, function, thrift, withdrawn);
         let (candidate, is_cramped) = choose(job, &mut search, callees, thrift).unzip();
         Attempt { search, candidate, is_cramped: is_cramped == Some(true) }
     }
 }
 
-/// `callees` has the figures of the functions that are done.
+/// `callees` has the figures of the functions that are done. A nest that holds one of `withdrawn` gets no plan.
 pub(super) fn optimize_function(
     job: Job,
     function: &Function,
     callees: &Callees,
     thrift: Thrift,
+    withdrawn: &FxHashSet<InstId>,
 ) -> Result<Outcome, Error> {
     let before = job.estimator(function, callees).estimate(function);
     let flaws = cost::flaws(job.model, job.module, function, job.options.fp);
@@ -90,12 +100,12 @@ pub(super) fn optimize_function(
 
     let merged = inline_calls(job.module, function);
     let forms = statements_of(job, function);
-    let attempts = forms.iter().map(|(rule, form)| (*rule, Attempt::new(job, form, callees, thrift)));
+    let attempts = forms.iter().map(|(rule, form)| (*rule, Attempt::new(job, form, callees, thrift, withdrawn)));
     let size = |Candidate { estimate, .. }: &Candidate| (overflow(estimate, thrift), estimate.cycles, estimate.bytes);
     let best = attempts.min_by_key(|(_, attempt)| attempt.candidate.as_ref().map_or((u64::MAX, u64::MAX, 0), size));
     let (restated_by, mut attempt) = best.expect("a function has at least one statement");
     if let (Some((merged, inlined)), Some(apart)) = (&merged, &attempt.candidate) {
-        let whole = Attempt::new(job, merged, callees, thrift);
+        let whole = Attempt::new(job, merged, callees, thrift, withdrawn);
         let pays = |whole: &Candidate| pays_to_inline(&whole.estimate, &apart.estimate, thrift);
         if !whole.search.plans.is_empty() && whole.candidate.as_ref().is_some_and(pays) {
             (attempt, report.inlined) = (whole, inlined.clone());
@@ -130,10 +140,11 @@ pub(super) fn optimize_function(
     report.shared = routines.iter().map(|routine| routine.function.name).collect();
     let mut footprint = Footprint::new(&candidate.estimate, Vec::new());
     routines.iter().for_each(|routine| footprint.link(routine));
+    let planned = if is_taken { loop_reports::planned_nests(&search, &candidate) } else { Vec::new() };
     if let Some(observe) = job.observer {
         observe(Inspection { job, search, chosen: Some(&candidate), report: &report });
     }
-    Ok(Outcome { function: is_taken.then_some(candidate.function), report, footprint, routines, is_cramped })
+    Ok(Outcome { function: is_taken.then_some(candidate.function), report, footprint, routines, planned, is_cramped })
 }
 
 fn overflow(estimate: &Estimate, thrift: Thrift) -> u64 {

@@ -89,7 +89,7 @@ fn why_no_plan_won(search: &Search, has_legal_plan: bool, is_cramped: bool) -> &
 }
 
 /// The loops of the input in a statement, or its first store if it has none.
-pub(super) fn loops_in(graph: &Graph, statement: Id) -> Vec<InstId> {
+fn loops_in(graph: &Graph, statement: Id) -> Vec<InstId> {
     let mut branches = Vec::new();
     let mut pending = vec![statement];
     while let Some(node) = pending.pop().map(|statement| graph.definition(statement)) {
@@ -104,8 +104,17 @@ pub(super) fn loops_in(graph: &Graph, statement: Id) -> Vec<InstId> {
     branches
 }
 
+/// The nests that a program has plans for, each as its loops.
+pub(super) fn planned_nests(search: &Search, candidate: &Candidate) -> Vec<Vec<InstId>> {
+    let mut nests: BTreeMap<Id, Vec<InstId>> = BTreeMap::new();
+    for (branch, (_, nest)) in chosen_plans(search, candidate) {
+        nests.entry(nest).or_default().push(branch);
+    }
+    nests.into_values().collect()
+}
+
 /// By loop, what its chosen plan does, and the nest that the plan is for.
-pub(super) fn chosen_plans(search: &Search, candidate: &Candidate) -> BTreeMap<InstId, (Name, Id)> {
+fn chosen_plans(search: &Search, candidate: &Candidate) -> BTreeMap<InstId, (Name, Id)> {
     let mut plans = BTreeMap::new();
     for (_, alternative) in search.encoding.chosen(&candidate.solution.selection).unwrap_or_default() {
         if let Alternative::Refinement(plan) = alternative

@@ -15,6 +15,7 @@
 
 mod advice;
 mod call_graph;
+mod checked;
 mod choose;
 mod describe;
 mod fit;

@@ -151,7 +151,9 @@ fn make_routine(job: Job, signature: &Signature) -> Option<SharedRoutine> {
 
     // No room is held back for it, so it should take as little stack as it can.
     let thrift = Thrift { cost_per_byte: Thrift::USUAL_COST_PER_BYTE, shares_routines: false, stack_bytes: 0 };
-    let outcome = optimize_function(Job { observer: None, ..job }, &function, &Callees::default(), thrift).ok()?;
+    let outcome =
+        optimize_function(Job { observer: None, ..job }, &function, &Callees::default(), thrift, &FxHashSet::default())
+            .ok()?;
     let function = outcome.function?;
     let estimate = cost::estimate(job.model, job.module, &function);
     (estimate.bytes >= MIN_BYTES).then_some(SharedRoutine { function, estimate })

@@ -37,7 +37,12 @@ pub struct Search<'a> {
 }
 
 impl<'a> Search<'a> {
-    pub(super) fn run(job: Job<'a>, function: &'a Function, thrift: Thrift) -> Search<'a> {
+    pub(super) fn run(
+        job: Job<'a>,
+        function: &'a Function,
+        thrift: Thrift,
+        withdrawn: &FxHashSet<InstId>,
+    ) -> Search<'a> {
         let (clock, cost_per_byte) = (Instant::now(), thrift.cost_per_byte);
         let mut graph = Graph::new(job.module, function, job.model, job.options.fp, job.sizes.get(&function.name));
         let skeleton = graph::import(&mut graph);
@@ -45,6 +50,7 @@ impl<'a> Search<'a> {
         let mut encoding = Encoding::new(&graph, &roots, cost_per_byte);
         encoding.charge(&graph);
         let mut saturator = Saturator::new(&graph, roots.clone(), job.rules, job.options.budget);
+        saturator.context.unplanned.clone_from(withdrawn);
         let (input_cost, saturation) = (encoding.input_cost(), saturator.outcome.clone());
         let (nests, plans, remarks, phases, routines) = Default::default();
         let mut search = Search {

@@ -58,7 +58,7 @@ pub fn analyze(source: &Source, options: &Options) -> (Result<Output, Error>, An
     if matches!(inspected.output, Ok(_) | Err(Error::Illegal(_))) {
         let (output, findings) = (inspected.output.as_ref().ok(), inspected.functions.into_iter().collect());
         let views = pipeline::load(source, options.cost.as_deref(), &options.overrides)
-            .and_then(|(input, model)| Ok((functions::views(&input, &model, output, findings)?, model.name)));
+            .and_then(|(input, model)| Ok((functions::views(&input, &model, options, output, findings)?, model.name)));
         match views {
             Ok((functions, model)) => (analysis.functions, analysis.model) = (functions, Some(model)),
             Err(error) => analysis.failure = Some(error.to_string()),

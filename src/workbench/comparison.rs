@@ -26,7 +26,7 @@ struct FateView {
 pub(super) fn compare(source: &Source, options: &Options, rules: &[Rule]) -> Result<Comparison, Error> {
     let trial = authoring::try_rules(source, options, rules)?;
     let (input, model) = pipeline::load(source, options.cost.as_deref(), &options.overrides)?;
-    let baseline = functions::views(&input, &model, trial.without.as_ref().ok(), Default::default())?;
+    let baseline = functions::views(&input, &model, options, trial.without.as_ref().ok(), Default::default())?;
     let view = |RuleTrial { name, fate, .. }| {
         (name, FateView { text: fate.to_string(), is_used: matches!(fate, Fate::Used { .. } | Fate::Enabled) })
     };

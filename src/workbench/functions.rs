@@ -1,10 +1,10 @@
 //! Each function before and after, with its schedules.
 
 use super::picture::Picture;
-use crate::cost::{Estimator, LoopEstimate, Model};
+use crate::cost::{self, Estimator, LoopEstimate, Model};
 use crate::diagnostic::Source;
 use crate::ir::{self, Function, Module, Name};
-use crate::pipeline::{Error, Output};
+use crate::pipeline::{Error, Options, Output};
 use crate::report::FunctionReport;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
@@ -39,6 +39,7 @@ pub(super) type Findings = FxHashMap<Name, (FunctionReport, Picture)>;
 pub(super) fn views(
     input: &Module,
     model: &Model,
+    options: &Options,
     output: Option<&Output>,
     mut findings: Findings,
 ) -> Result<Vec<FunctionView>, Error> {
@@ -46,8 +47,9 @@ pub(super) fn views(
     let after = output.map(parse).transpose().map_err(Error::Internal)?;
     let reports = output.iter().flat_map(|output| &output.report.functions);
     let reports: FxHashMap<Name, &FunctionReport> = reports.map(|report| (report.name, report)).collect();
-    let mut on_input = Estimator::new(model, input);
-    let mut on_output = after.as_ref().map(|after| (after, Estimator::new(model, after)));
+    let sizes = cost::assume_sizes(model, input, &options.assumptions)?;
+    let mut on_input = Estimator::new(model, input).assuming(&sizes);
+    let mut on_output = after.as_ref().map(|after| (after, Estimator::new(model, after).assuming(&sizes)));
     let view = |function: &Function| {
         let (searched, picture) = findings.remove(&function.name).unzip();
         let report = reports.get(&function.name).copied().cloned().or(searched)?;

@@ -75,6 +75,8 @@ impl Edit {
         };
         options.fp = self.fp;
         options.rules.extend_from_slice(&edited);
+        // The page shows what a rule does, even a wrong one.
+        options.skip_checker = !options.rules.is_empty();
         analyze(&source, &options).1.with_rules(&edited)
     }
 

@@ -33,7 +33,9 @@ function summaryView({ current, baseline }) {
   const { before, after } = report;
   if (!current.after) return [];
   const repairs = report.repaired.map(({ operation, count }) => (count > 1 ? `${count} × ${operation}` : operation));
+  const sizes = report.assumed.sizes.map(({ name, line, value }) => `${name ? `%${name}` : `line ${line}`} = ${value}`);
   const remarks = [
+    sizes.length > 0 && `Assuming ${sizes.join(", ")}`,
     report.left_alone && `Left alone, because ${report.left_alone}`,
     repairs.length > 0 && `Repaired: ${repairs.join(", ")}`,
     ...report.loops.map(

@@ -16,6 +16,7 @@
  * @property {boolean} optimal
  * @property {string} saturation
  * @property {{operation: string, count: number}[]} repaired
+ * @property {{sizes: {name: ?string, line: ?number, value: number}[]}} assumed
  * @property {{line: number, plan: ?string, remark: ?string}[]} loops
  * @property {string[]} rules_used
  * @property {Record<string, RuleStats>} rules
