@@ -1,9 +1,9 @@
 //! Fills in a function's report.
 
 use super::{Candidate, Job, Search, loop_reports};
-use crate::cost::{Flaw, Flawed};
+use crate::cost::{Estimate, Flaw, Flawed};
 use crate::extract::Alternative;
-use crate::ir::Name;
+use crate::ir::{Function, Name};
 use crate::report::{FunctionReport, Repair, Size};
 use rustc_hash::FxHashSet;
 use std::collections::{BTreeMap, BTreeSet};
@@ -34,15 +34,18 @@ pub(super) fn repairs(
         .collect()
 }
 
-/// `is_taken` says whether the candidate replaces the input, and `is_cramped` whether room had a say in choosing it.
-pub(super) fn search(
-    job: Job,
-    report: &mut FunctionReport,
-    search: &Search,
-    candidate: &Candidate,
-    is_taken: bool,
-    is_cramped: bool,
-) {
+/// How the choice between a function's input and the best program of its search fell.
+pub(super) struct Decision<'d> {
+    pub input: (&'d Function, &'d Estimate),
+    pub candidate: &'d Candidate,
+    /// Whether the candidate replaces the input.
+    pub is_taken: bool,
+    /// Whether a lack of room had a say.
+    pub is_cramped: bool,
+}
+
+pub(super) fn search(job: Job, report: &mut FunctionReport, search: &Search, decision: &Decision) {
+    let &Decision { candidate, is_taken, .. } = decision;
     let in_cycles = |cost: u64| cost.div_ceil(candidate.cost_per_cycle()) as f64;
     let cost_after =
         if is_taken { candidate.solution.cost } else { search.input_cost.unwrap_or(candidate.solution.cost) };
@@ -59,7 +62,7 @@ pub(super) fn search(
         report.rules_used = rules_used(search, candidate);
     }
     if search.graph.model.vectorizes_loops() {
-        report.loops = loop_reports::loops(job, search, candidate, is_taken, is_cramped);
+        report.loops = loop_reports::loops(job, search, decision);
     }
 }
 

@@ -131,7 +131,9 @@ pub(super) fn optimize_function(
     search.end_phase("emit");
     report.repaired = repaired;
     report.inlined.retain(|_| is_taken);
-    describe::search(job, &mut report, &search, &candidate, is_taken, is_cramped || thrift.is_short_of_room());
+    let is_cramped = is_cramped || thrift.is_short_of_room();
+    let decision = describe::Decision { input: (function, &before), candidate: &candidate, is_taken, is_cramped };
+    describe::search(job, &mut report, &search, &decision);
     report.rules_used.extend(restated_by.filter(|_| is_taken).map(|rule| ir::Name::from(rule.name)));
 
     let called: FxHashSet<ir::Name> = candidate.function.placed_insts().filter_map(|(_, inst)| inst.callee()).collect();

@@ -1,6 +1,7 @@
 //! What became of each innermost loop of the input, and the one cause that kept it scalar if it is.
 
 use super::advice::is_float_arithmetic;
+use super::describe::Decision;
 use super::{Candidate, Job, Search, scalar_loops};
 use crate::analysis::{self, Cfg, LoopId};
 use crate::extract::Alternative;
@@ -12,18 +13,14 @@ use rustc_hash::FxHashSet;
 use std::collections::BTreeMap;
 
 /// Loops go by the branch that closes them, and a run of stores with a plan by its first store.
-pub(super) fn loops(
-    job: Job,
-    search: &Search,
-    candidate: &Candidate,
-    is_taken: bool,
-    is_cramped: bool,
-) -> Vec<LoopReport> {
+pub(super) fn loops(job: Job, search: &Search, decision: &Decision) -> Vec<LoopReport> {
+    let &Decision { candidate, is_taken, is_cramped, .. } = decision;
     let (graph, function) = (&search.graph, search.graph.function);
     let mut plans = if is_taken { chosen_plans(search, candidate) } else { BTreeMap::new() };
     let offers = offered_plans(search);
     let counted: FxHashSet<InstId> = graph.loops().iter().filter_map(|info| Some(info.source?.1)).collect();
-    let prospects = scalar_loops::prospects(candidate, graph.model.vector_bits);
+    let (output, estimate) = if is_taken { (&candidate.function, &candidate.estimate) } else { decision.input };
+    let prospects = scalar_loops::prospects(output, estimate, graph.model.vector_bits);
     let vector_spans = likely_vector_spans(candidate);
     let line_of = |inst: InstId| Some(graph.module.source.line_of(function[inst].span?));
 

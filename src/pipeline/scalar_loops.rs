@@ -1,16 +1,16 @@
 //! What each loop that stays scalar costs, and roughly what vectors would make of that.
 
-use super::Candidate;
 use crate::analysis::Cfg;
+use crate::cost::Estimate;
 use crate::ir::{Function, Inst, Opcode};
 use crate::report::Prospect;
 use rustc_hash::FxHashMap;
 
 /// By the position in the text of the input's instructions, the prospect of the output loop that they went into.
-pub(super) fn prospects(candidate: &Candidate, vector_bits: u32) -> FxHashMap<u32, Prospect> {
-    let (function, mut prospects) = (&candidate.function, FxHashMap::default());
+pub(super) fn prospects(function: &Function, whole: &Estimate, vector_bits: u32) -> FxHashMap<u32, Prospect> {
+    let mut prospects = FxHashMap::default();
     let cfg = Cfg::new(function);
-    for estimate in &candidate.estimate.loops {
+    for estimate in &whole.loops {
         let blocks = cfg.loop_of(estimate.header).map_or(&[][..], |id| &cfg[id].blocks);
         let insts = || blocks.iter().flat_map(|&block| function.insts_of(block)).map(|(_, inst)| inst);
         let widest = insts().filter_map(|inst| accessed_bits(function, inst)).max().unwrap_or(vector_bits);
