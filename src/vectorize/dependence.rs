@@ -4,8 +4,10 @@
 //! a cell of memory to itself. Two families must lie apart, except that an output may sit exactly on an input.
 //!
 //! So accesses meet only at one point of one family, where they have the same location. That is what lifting took for
-//! granted when it gave each load its state. Such a load reads [`State::Entry`], and a plan does all the loads of a
-//! point before its stores. An output may sit on an input only if its sweep has one store and stores once to each
+//! granted when it gave each load its state. A load may meet a store there only if it reads [`State::BeforeStore`],
+//! and a plan does all the loads of a point before its stores.
+//!
+//! An output may sit on an input only if its sweep has one store and stores once to each
 //! place: each load then comes before the one store that meets it, since that store's value depends on it.
 //!
 //! Sizes and distances are compared at the width of the pointer's index. No buffer wraps round the end of memory.
@@ -30,13 +32,15 @@ struct Family {
     dims: Vec<Dim>,
     /// The constant offset and size of each access, and whether it stores.
     members: Vec<(i64, i64, bool)>,
+    /// The offsets of the loads that no store may meet.
+    unpaired: Vec<i64>,
 }
 
 pub fn add_tests(graph: &mut Graph, kernel: &mut Kernel) -> Result<(), Refusal> {
     let families = families(kernel).ok_or(Refusal::TooManyFamilies)?;
     let mut tests = Vec::new();
     for (index, family) in families.iter().enumerate().filter(|(_, family)| family.is_stored()) {
-        family.has_own_cells(graph, kernel, &mut tests)?;
+        family.has_own_cells(graph, &mut tests)?;
         let others = families
             .iter()
             .enumerate()
@@ -68,16 +72,19 @@ pub fn add_tests(graph: &mut Graph, kernel: &mut Kernel) -> Result<(), Refusal> 
 
 fn families(kernel: &Kernel) -> Option<Vec<Family>> {
     let mut families: Vec<Family> = Vec::new();
-    let mut add = |sweep: Option<usize>, at: &Location, dims: &[Dim], size: i64, is_store: bool| {
+    let mut add = |sweep: Option<usize>, at: &Location, dims: &[Dim], size: i64, loaded: Option<State>| {
         let strides = at.offset.without_constant();
         let dims: Vec<Dim> = dims.iter().filter(|dim| strides.strides.contains_key(&dim.axis)).cloned().collect();
-        let member = (at.offset.fixed.constant, size, is_store);
-        match families
-            .iter_mut()
-            .find(|known| (known.sweep, known.base, &known.strides, &known.dims) == (sweep, at.base, &strides, &dims))
-        {
-            Some(known) => known.members.push(member),
-            None => families.push(Family { sweep, base: at.base, strides, dims, members: vec![member] }),
+        let is_same = |known: &Family| {
+            (known.sweep, known.base, &known.strides, &known.dims) == (sweep, at.base, &strides, &dims)
+        };
+        let position = families.iter().position(is_same).unwrap_or(families.len());
+        if position == families.len() {
+            families.push(Family { sweep, base: at.base, strides, dims, members: Vec::new(), unpaired: Vec::new() });
+        }
+        families[position].members.push((at.offset.fixed.constant, size, loaded.is_none()));
+        if loaded.is_some_and(|state| state != State::BeforeStore) {
+            families[position].unpaired.push(at.offset.fixed.constant);
         }
         (families.len() <= MAX_FAMILIES).then_some(())
     };
@@ -90,7 +97,7 @@ fn families(kernel: &Kernel) -> Option<Vec<Family>> {
         sweeps.chain([(None, &[][..], kernel.results.iter().map(|&(_, value)| value).collect())])
     {
         for store in sweep.iter().flat_map(|&sweep| &kernel.sweeps[sweep].stores) {
-            add(sweep, &store.at, dims, kernel.bytes(store.value), true)?;
+            add(sweep, &store.at, dims, kernel.bytes(store.value), None)?;
         }
         // Folds that share an axis need not share its extent, so each load is met with the dimensions around it.
         let (mut seen, mut pending): (FxHashSet<(ExprId, Vec<Dim>)>, Vec<_>) =
@@ -98,7 +105,9 @@ fn families(kernel: &Kernel) -> Option<Vec<Family>> {
         while let Some((id, dims)) = pending.pop() {
             match &kernel[id].expr {
                 _ if !seen.insert((id, dims.clone())) => {}
-                Expr::Load { at, state } if *state != State::Exit => add(sweep, at, &dims, kernel.bytes(id), false)?,
+                Expr::Load { at, state } if *state != State::Exit => {
+                    add(sweep, at, &dims, kernel.bytes(id), Some(*state))?
+                }
                 Expr::Fold(fold) => {
                     pending.extend([(fold.init, dims.clone()), (fold.step, [&dims[..], &fold.dims].concat())])
                 }
@@ -143,7 +152,7 @@ impl Family {
         }
     }
 
-    fn has_own_cells(&self, graph: &mut Graph, kernel: &Kernel, tests: &mut Vec<Test>) -> Result<(), Refusal> {
+    fn has_own_cells(&self, graph: &mut Graph, tests: &mut Vec<Test>) -> Result<(), Refusal> {
         // Lifting has checked the order of accesses to one location, but not of those that overlap in part.
         let mut members = self.members.clone();
         members.sort_unstable();
@@ -155,7 +164,7 @@ impl Family {
                 return Err(Refusal::MixedSizes);
             } else if is_store && is_next_store {
                 return Err(Refusal::StoresMeet);
-            } else if start != next || (is_next_store && kernel.mixed.contains(&self.base)) {
+            } else if start != next || (is_next_store && self.unpaired.contains(&start)) {
                 return Err(Refusal::LoadMeetsStore);
             }
         }
@@ -256,24 +265,29 @@ impl Family {
                 .filter(|&size| size <= distance.abs())
                 .map(|_| (Test { holds: graph.int(Type::I1, 1), margins: Vec::new() }, graph.int(Type::I1, 0)));
         }
-        let mut margins = Vec::new();
-        if here.base == there.base {
-            let distance = there.offset.minus(&here.offset);
-            margins = vec![distance.minus(&size), distance.scaled(-1).minus(&other_size)];
-        }
-        let [here, there] = [here, there].map(|address| {
-            let pointer = graph.pointer_at(&address);
-            graph.pointer_bits(pointer)
-        });
-        let ty = graph.ty(here);
-        let [ahead, behind] = [(there, here, &size), (here, there, &other_size)].map(|(to, from, size)| {
-            let distance = graph.op("sub", &[to, from]);
-            let (distance, size) = (wrapped(graph, self.base, distance), graph.evaluate(ty, &size.shifted(margin)));
+        let ty = graph.index_type(self.base);
+        let (distances, coincides, margins) = if here.base == there.base {
+            // The base and all that the two have in common cancel, so the test can leave the loops around the nest.
+            let ahead = there.offset.minus(&here.offset);
+            let behind = ahead.scaled(-1);
+            let distances = [graph.evaluate(ty, &ahead), graph.evaluate(ty, &behind)];
+            let coincides = graph.op_with("icmp.eq", distances[0], 0);
+            (distances, coincides, vec![ahead.minus(&size), behind.minus(&other_size)])
+        } else {
+            let [here, there] = [here, there].map(|address| {
+                let pointer = graph.pointer_at(&address);
+                graph.pointer_bits(pointer)
+            });
+            let distances = [graph.op("sub", &[there, here]), graph.op("sub", &[here, there])];
+            (distances, graph.op("icmp.eq", &[here, there]), Vec::new())
+        };
+        let [ahead, behind] = [(distances[0], &size), (distances[1], &other_size)].map(|(distance, size)| {
+            let distance = wrapped(graph, self.base, distance);
+            let size = graph.evaluate(ty, &size.shifted(margin));
             let size = wrapped(graph, self.base, size);
             graph.op("icmp.uge", &[distance, size])
         });
-        let holds = graph.op("and", &[ahead, behind]);
-        Some((Test { holds, margins }, graph.op("icmp.eq", &[here, there])))
+        Some((Test { holds: graph.op("and", &[ahead, behind]), margins }, coincides))
     }
 }
 

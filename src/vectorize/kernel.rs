@@ -42,8 +42,10 @@ pub struct Location {
 /// The state of memory that a load reads. Two loads are one value only if both their locations and their states agree.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum State {
-    /// Before the nest.
+    /// Before the nest, provided that no store meets the load.
     Entry,
+    /// Before the nest too. The nest stores to exactly these bytes, but to each only after it has loaded it.
+    BeforeStore,
     /// After the sweeps: what one of them has stored, in place of computing it again.
     Exit,
     /// While lifting: at the start of the current trip of the loop with this axis.
@@ -125,8 +127,6 @@ pub struct Kernel {
     pub apart: Option<Vec<Id>>,
     /// Whether the nest stores to some place more than once. An input that sat there would see the earlier values.
     pub overwrites: bool,
-    /// The bases that are loaded with other strides than they are stored with. Re-rolling can make those look alike.
-    pub mixed: FxHashSet<Id>,
     /// What is known of each base pointer, and the least alignment that any access through it states.
     pub alignments: FxHashMap<Id, Alignment>,
     pub natural: FxHashMap<Id, u32>,

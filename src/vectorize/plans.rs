@@ -1,11 +1,11 @@
 //! Which plans each part of a kernel is offered, and the tests for alignment and other paths around them.
 
+use super::Refusal;
 use super::contract::Contraction;
 use super::fold::{Reduction, Strategy, fill, is_associative};
 use super::kernel::{Axis, Dim, Expr, ExprId, Fold, Kernel, Location, Sweep};
 use super::tile::{Known, Tile};
-use super::walk::{Builder, Rest, Tiling};
-use super::{GUARD_FAILURES, Refusal};
+use super::walk::{Builder, Rest, Tiling, percent_passing};
 use crate::graph::{Carrier, Graph, Id, RegionId, Var};
 use crate::rules::native::Context;
 
@@ -65,23 +65,25 @@ impl<'k> Part<'k> {
         let scalar = Plan { sizes: Vec::new(), strategy };
         let class = self.statement(graph, kernel, region, |builder| self.build(builder, &scalar, false))?;
         // Only one plan is ever emitted, so they can all share the path for buffers that are not aligned.
-        let cold = graph.new_region(region, GUARD_FAILURES);
+        let mut cold = None;
         let mut slow = None;
         for plan in plans {
             let guarded = |builder: &mut Builder| {
                 if self.guards_each_row(builder, plan) {
                     return self.build(builder, plan, false);
                 }
-                let (is_aligned, fast) = builder.assuming(|builder| {
+                let (guard, fast) = builder.assuming(|builder| {
                     builder.arm(1.0, |builder| self.build(builder, plan, true).map(|()| Vec::new()))
                 })?;
+                let is_aligned = guard.holds;
+                let cold = *cold.get_or_insert_with(|| builder.graph.new_region(region, guard.failures));
                 if slow.is_none() && builder.graph.integer(is_aligned) != Some(-1) {
                     slow = self.slow_path(builder.graph, kernel, cold, &scalar, plans);
                 }
                 let branch = builder.graph.branch(
                     region,
                     is_aligned,
-                    Some(99),
+                    Some(percent_passing(guard.failures)),
                     [(fast.region, &fast.statements), (cold, slow.as_slice())],
                 );
                 builder.frame().statements.push(branch);

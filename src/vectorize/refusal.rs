@@ -88,9 +88,7 @@ impl fmt::Display for Refusal {
 
             NotNumeric(ty) => return write!(f, "it computes with values of type {ty}, which no lane holds"),
             LaneWidth(bits) => return write!(f, "it accesses memory in elements of {bits} bits"),
-            Division => {
-                "it divides by a value that is not known to be positive; a positive constant divisor would lift that"
-            }
+            Division => "it divides by a value that is not a positive constant",
             Intrinsic(name) => return write!(f, "it uses the target's intrinsics already, such as {name}"),
             AcrossLanes(name) => return write!(f, "its `{name}` works across lanes"),
 

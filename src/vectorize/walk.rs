@@ -4,9 +4,10 @@ use super::GUARD_FAILURES;
 use super::fold::Strategy;
 use super::kernel::{Axis, Dim, Kernel, Sweep};
 use super::tile::{Digit, Tile};
-use crate::graph::{Affine, Carrier, Graph, Id, Kind, LoopParts, Node, Place, RegionId, VarInfo};
+use crate::graph::{Affine, Carrier, Graph, Id, Kind, LoopParts, Node, Place, RegionId, VarInfo, VarSource};
 use crate::ir::Type;
 use rustc_hash::FxHashMap;
+use std::cell::Cell;
 use std::collections::BTreeMap;
 
 /// A run-time loop that promises this many trips can be pipelined to the depth of a short body, and one that
@@ -34,6 +35,36 @@ pub struct Assumptions {
     pub conditions: Vec<Id>,
     /// Whether the path may take it that no output sits on an input.
     pub is_apart: bool,
+}
+
+/// The test of some assumptions.
+#[derive(Clone, Copy)]
+pub struct Guard {
+    pub holds: Id,
+    /// How often it fails in an ordinary call.
+    pub failures: f64,
+}
+
+/// The weight of a branch on a guard that fails this often.
+pub fn percent_passing(failures: f64) -> u8 {
+    if failures <= GUARD_FAILURES { 99 } else { (100.0 * (1.0 - failures)).max(1.0) as u8 }
+}
+
+impl Assumptions {
+    /// Ordinary buffers and sizes are aligned. But where a loop steps by part of a word, only some of its trips are.
+    fn failures(&self, graph: &Graph, word: u32) -> f64 {
+        let mut passes = 1.0;
+        for (factors, &factor) in &self.aligned {
+            if let [atom] = factors[..]
+                && let Kind::Var(var) = graph.node(atom).kind
+                && graph.var(var).source == VarSource::Index
+            {
+                let first_trip = 1.0 / (graph.range(atom).max as f64 + 1.0);
+                passes *= first_trip.max(factor as f64 / f64::from(word));
+            }
+        }
+        GUARD_FAILURES.max(1.0 - passes)
+    }
 }
 
 pub struct Builder<'b, 'a> {
@@ -126,7 +157,7 @@ impl<'b, 'a> Builder<'b, 'a> {
     }
 
     /// Builds code that takes alignment for granted, and returns the test that it needs as well.
-    pub fn assuming<T>(&mut self, build: impl FnOnce(&mut Self) -> Option<T>) -> Option<(Id, T)> {
+    pub fn assuming<T>(&mut self, build: impl FnOnce(&mut Self) -> Option<T>) -> Option<(Guard, T)> {
         let outer = self.assumptions.replace(Assumptions {
             first_frame: self.frames.len(),
             is_apart: true,
@@ -134,7 +165,9 @@ impl<'b, 'a> Builder<'b, 'a> {
         });
         let result = build(self);
         let assumptions = std::mem::replace(&mut self.assumptions, outer)?;
-        Some((self.test_of(&assumptions), result?))
+        let guard =
+            Guard { holds: self.test_of(&assumptions), failures: assumptions.failures(self.graph, self.word()) };
+        Some((guard, result?))
     }
 
     pub fn at<T>(&mut self, axis: Axis, position: Affine, build: impl FnOnce(&mut Self) -> T) -> T {
@@ -308,33 +341,35 @@ impl<'b, 'a> Builder<'b, 'a> {
         let covered = self.graph.times(trips, size.into());
         // Each version has one test, so the usual case takes one branch.
         let version = |this: &mut Self, share: f64, least: u32, expected: u32, is_apart: bool| {
-            let (is_aligned, arm) = this.assuming(|this| {
+            let (aligned, arm) = this.assuming(|this| {
                 this.assumptions.as_mut()?.is_apart = is_apart;
                 this.arm(share, |this| Some([tiles(this, least, expected, state.clone())?, vec![covered]].concat()))
             })?;
             let is_long =
                 this.graph.op_with("icmp.uge", trips, if dim.constant().is_some() { 1 } else { least.into() });
-            Some((this.graph.op("and", &[is_aligned, is_long]), arm))
+            Some((Guard { holds: this.graph.op("and", &[aligned.holds, is_long]), ..aligned }, arm))
         };
         // The tests for being apart go to the deep version alone, so that an update in place has the other.
+        let failures = Cell::new(GUARD_FAILURES);
         let shallow = |this: &mut Self| {
             let expected = if has_deep_version { DEEP_TRIPS / 2 } else { expected / size };
-            let (is_fast, fast) = version(this, 1.0, FEWEST_TRIPS, expected, !has_deep_version)?;
-            let skipped = this.arm(GUARD_FAILURES, |_| Some([&state[..], &[zero]].concat()))?;
-            Some(this.either(is_fast, 99, [fast, skipped]))
+            let (guard, fast) = version(this, 1.0, FEWEST_TRIPS, expected, !has_deep_version)?;
+            failures.set(guard.failures);
+            let skipped = this.arm(guard.failures, |_| Some([&state[..], &[zero]].concat()))?;
+            Some(this.either(guard.holds, percent_passing(guard.failures), [fast, skipped]))
         };
         let mut state = if has_deep_version {
-            let (is_deep, deep) = version(self, 1.0, DEEP_TRIPS, expected / size, true)?;
+            let (guard, deep) = version(self, 1.0, DEEP_TRIPS, expected / size, true)?;
             let otherwise = self.arm(GUARD_FAILURES, shallow)?;
-            self.either(is_deep, 99, [deep, otherwise])
+            self.either(guard.holds, percent_passing(guard.failures), [deep, otherwise])
         } else {
             shallow(self)?
         };
         let done = state.pop()?;
         let finished = self.arm(1.0, |_| Some(state.clone()))?;
-        let unfinished = self.arm(GUARD_FAILURES, |this| this.rest_of_row(dim, done, extent, rest, state, step))?;
+        let unfinished = self.arm(failures.get(), |this| this.rest_of_row(dim, done, extent, rest, state, step))?;
         let is_unfinished = self.graph.op("icmp.ne", &[done, extent]);
-        Some(self.either(is_unfinished, 1, [unfinished, finished]))
+        Some(self.either(is_unfinished, 100 - percent_passing(failures.get()), [unfinished, finished]))
     }
 
     /// The points of a row from `done` on, of which there is at least one, with nothing assumed.

@@ -2,9 +2,8 @@
 
 use super::memory::{Cell, Scope};
 use super::{Footprint, Lifter};
-use crate::graph::Id;
 use crate::vectorize::Refusal;
-use crate::vectorize::kernel::{Expr, Kernel, Linear, State, Store, Sweep, axes_of};
+use crate::vectorize::kernel::{Expr, Kernel, Location, State, Store, Sweep, axes_of};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 impl Lifter<'_, '_> {
@@ -22,45 +21,33 @@ impl Lifter<'_, '_> {
         Some(low >= 0 && high as u64 <= size)
     }
 
-    fn may_run(&self, load: &Footprint, stores: &Scope) -> bool {
-        // `dependence` refuses a load that shares a location with a store but not its size and its extents.
-        let is_stored = stores.cell(&load.at).is_some();
-        is_stored || self.certain.contains(load) || self.is_in_bounds(load) == Some(true)
+    fn may_run(&self, load: &Footprint) -> bool {
+        self.stored.contains(load) || self.certain.contains(load) || self.is_in_bounds(load) == Some(true)
     }
 
-    fn mixed_bases(&self, stores: &Scope) -> FxHashSet<Id> {
-        // For each base, the strides of its stores if they all have the same.
-        let mut strides_of: FxHashMap<Id, Option<Linear>> = FxHashMap::default();
-        for Cell { at, .. } in &stores.cells {
-            let strides = at.offset.without_constant();
-            strides_of.entry(at.base).or_insert(Some(strides.clone())).take_if(|common| *common != strides);
-        }
-        let mut mixed = FxHashSet::default();
-        for (at, _) in self.kernel.loads(self.kernel.roots()) {
-            if strides_of.get(&at.base).is_some_and(|common| *common != Some(at.offset.without_constant())) {
-                mixed.insert(at.base);
-            }
-        }
-        mixed
-    }
-
-    /// A load of unknown state gives what was there on entry, unless the nest stores to its location.
-    fn settle_moved_loads(&mut self, stores: &Scope) -> Result<(), Refusal> {
+    /// Gives each load its final state. Re-rolling can make any load look like a store that it overlaps, so only here
+    /// can it be told which loads come before a store to just their own bytes.
+    fn settle_loads(&mut self, stores: &Scope) {
+        let loads = self.certain.iter().chain(&self.speculated);
+        let unpaired: FxHashSet<&Location> =
+            loads.filter(|&load| !self.stored.contains(load)).map(|load| &load.at).collect();
         let mut settled = FxHashMap::default();
         for id in self.kernel.listing(self.kernel.roots()) {
-            let Expr::Load { at, state: State::Unknown } = self.kernel[id].expr.clone() else { continue };
-            if stores.cell(&at).is_some() {
-                return Err(Refusal::LoadMeetsStore);
-            }
-            settled.insert(id, self.kernel.add(Expr::Load { at, state: State::Entry }, self.kernel[id].ty));
+            let Expr::Load { at, state } = self.kernel[id].expr.clone() else { continue };
+            let is_stored = stores.cell(&at).is_some();
+            let state = match state {
+                State::Entry if is_stored && !unpaired.contains(&at) => State::BeforeStore,
+                State::Unknown => State::Entry,
+                _ => continue,
+            };
+            settled.insert(id, self.kernel.add(Expr::Load { at, state }, self.kernel[id].ty));
         }
         self.kernel.substitute_everywhere(&settled);
-        Ok(())
     }
 
     pub(super) fn finish(mut self) -> Result<Kernel, Refusal> {
         let stores = self.close_scope();
-        if !self.speculated.iter().all(|load| self.may_run(load, &stores)) {
+        if !self.speculated.iter().all(|load| self.may_run(load)) {
             return Err(Refusal::ConditionalLoad);
         }
         for Cell { at, value, dims } in stores.cells.iter().cloned() {
@@ -69,8 +56,7 @@ impl Lifter<'_, '_> {
             }
             self.kernel.sweeps.push(Sweep { dims, stores: vec![Store { at, value }] });
         }
-        self.settle_moved_loads(&stores)?;
-        self.kernel.mixed = self.mixed_bases(&stores);
+        self.settle_loads(&stores);
         Ok(self.kernel)
     }
 }

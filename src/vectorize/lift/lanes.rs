@@ -1,6 +1,6 @@
 //! One lane of a value as a scalar expression, and a pointer as a location.
 
-use super::{Footprint, Lifter, of_lane};
+use super::{Lifter, of_lane};
 use crate::graph::{Access, Affine, Id, Kind, Operation, VarSource};
 use crate::ir::{Flags, Type};
 use crate::ops::{FpMode, Op};
@@ -130,8 +130,7 @@ impl Lifter<'_, '_> {
                 let is_conditional = node.place.is_some_and(|place| self.conditional_places.contains(&place));
                 let at = of_lane(&self.location(node.children[0])?, node.ty, lane)?;
                 self.note_alignment(at.base, access, is_conditional);
-                let dims = self.dims.iter().filter(|dim| at.offset.moves_along(dim.axis)).cloned().collect();
-                let footprint = Footprint { at, bytes: (bits / 8).into(), dims };
+                let footprint = self.footprint(at, ty);
                 if is_conditional {
                     self.speculated.push(footprint);
                 } else {

@@ -26,7 +26,7 @@ pub struct Run {
     pub region: RegionId,
 }
 
-/// The bytes that one lane of a load covers, over the loops that move it.
+/// The bytes that one lane of an access covers, over the loops that move it.
 #[derive(PartialEq, Eq, Hash)]
 struct Footprint {
     at: Location,
@@ -56,6 +56,7 @@ struct Lifter<'l, 'a> {
     /// The loads that run only under such a condition, and those that always do.
     speculated: Vec<Footprint>,
     certain: FxHashSet<Footprint>,
+    stored: FxHashSet<Footprint>,
     levels: u8,
 }
 
@@ -91,6 +92,7 @@ pub fn lift(graph: &mut Graph, run: &Run) -> Result<Kernel, Refusal> {
         conditional_places: FxHashSet::default(),
         speculated: Vec::new(),
         certain: FxHashSet::default(),
+        stored: FxHashSet::default(),
         levels: 0,
     };
     run.statements.iter().try_for_each(|&statement| lifter.statement(statement))?;
@@ -156,9 +158,16 @@ impl Lifter<'_, '_> {
         self.note_alignment(start.base, access, self.is_conditional);
         for lane in 0..ty.lane_count() {
             let value = self.lane(node.children[0], lane, 0)?;
-            self.write(Cell { at: of_lane(&start, ty, lane)?, value, dims: Vec::new() })?;
+            let at = of_lane(&start, ty, lane)?;
+            self.stored.insert(self.footprint(at.clone(), ty));
+            self.write(Cell { at, value, dims: Vec::new() })?;
         }
         Ok(())
+    }
+
+    fn footprint(&self, at: Location, ty: Type) -> Footprint {
+        let dims = self.dims.iter().filter(|dim| at.offset.moves_along(dim.axis)).cloned().collect();
+        Footprint { at, bytes: (ty.lane_bits() / 8).into(), dims }
     }
 }
 
