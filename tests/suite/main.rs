@@ -6,6 +6,7 @@ mod cost;
 mod experiment;
 mod files;
 mod generated;
+mod hazards;
 mod intel;
 mod ir;
 mod prove;
