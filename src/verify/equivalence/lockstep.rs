@@ -11,6 +11,7 @@ use std::ops::Range;
 
 /// An endless core is stopped once it has passed one event this often without running new code.
 const ROUNDS: u32 = 3;
+pub const FEWEST_ROUNDS: u32 = 2;
 
 /// And once it has taken this share of the steps asked for, or this many times more while some effects have not run.
 const ROUND_SHARE: u64 = 64;

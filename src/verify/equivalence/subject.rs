@@ -1,6 +1,6 @@
 //! One function in both modules, and the series of trials that it gets.
 
-use super::lockstep::{Ending, Lockstep};
+use super::lockstep::{Ending, FEWEST_ROUNDS, Lockstep};
 use super::setup::{Setup, Trial};
 use super::{Options, Outcome, Tested, show};
 use crate::ir::{Flags, Function, Module, Type};
@@ -189,8 +189,12 @@ impl Series<'_> {
         (trial.tameness, trial.has_positive_counts) = (self.least_tameness, self.has_positive_counts);
         loop {
             let mut lockstep = self.start(&trial)?;
+            // What goes wrong only in a late round does not depend on the data.
+            if number >= super::Effort::QUICK.trials {
+                lockstep.rounds = FEWEST_ROUNDS;
+            }
             let ending = lockstep.run();
-            self.steps += lockstep.work() + subject.programs[0].initial_bytes() / 4;
+            self.steps += lockstep.work() + lockstep.machines[1].steps / 2 + subject.programs[0].initial_bytes() / 4;
             let excuse = match ending {
                 Ending::Agreed => {
                     self.judged += 1;

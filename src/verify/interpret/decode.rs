@@ -3,6 +3,7 @@
 use super::Semantics;
 use super::data::Role;
 use super::program::*;
+use super::shortcut::Shortcut;
 use super::slack::{Lane, Shape};
 use super::uses::Uses;
 use crate::analysis::Cfg;
@@ -10,7 +11,7 @@ use crate::diagnostic::Span;
 use crate::ir::{BlockId, Compound, Constant, ConstantKind, Element, Flags, Function, Inst, InstId, Layout};
 use crate::ir::{Module, Name, Opcode, Type, Value};
 use crate::ops::{self, Cell, Datum, Filler, Op};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 /// The most lanes in one value.
 const MAX_LANES: usize = 1 << 16;
@@ -155,12 +156,17 @@ impl Decoder<'_> {
                 use Action::*;
                 matches!(step.action, Store(..) | CopyBytes { .. } | FillBytes { .. } | Call(..) | Event(_))
             };
-            let stores_vector = |step: &Step| matches!(step.action, Action::Store(_, from) if from.len > 1);
-            let loops_on_vectors = self.cfg.loop_of(block).is_some() && steps.iter().any(|step| step.to.len > 1);
+            let stores_vectors = steps.iter().any(|step| matches!(step.action, Action::Store(_, from) if from.len > 1));
+            let is_vector_work = match self.cfg.loop_of(block) {
+                Some(id) => {
+                    steps.iter().any(|step| step.to.len > 1) || (stores_vectors && self.cfg[id].header == block)
+                }
+                None => stores_vectors && self.cfg.is_reachable(block),
+            };
             self.program.blocks.push(BlockFacts {
-                is_vector_work: self.cfg.is_reachable(block) && (loops_on_vectors || steps.iter().any(stores_vector)),
+                is_vector_work,
                 span: function.insts_of(block).find_map(|(_, inst)| inst.span),
-                work: steps.iter().map(|step| 1 + step.to.len / 4).sum(),
+                work: steps.iter().map(Step::work).fold(0, u32::saturating_add),
                 has_effects: self.cfg.is_reachable(block) && steps.iter().any(is_effect),
             });
         }
@@ -368,6 +374,8 @@ impl Decoder<'_> {
             let incoming = phi.blocks.iter().position(|&block| block == from).ok_or("a phi lacks a predecessor")?;
             edge.moves.push((self.slot(&phi.operands[incoming])?.register, self.slot(&Value::Inst(id))?.register));
         }
+        let targets: FxHashSet<u32> = edge.moves.iter().map(|&(_, to)| to).collect();
+        edge.is_tangled = edge.moves.iter().any(|(from, _)| targets.contains(from));
         let around = |block| std::iter::successors(self.cfg.loop_of(block), |&inner| self.cfg[inner].parent);
         for id in around(from).chain(self.cfg.loop_of(to).filter(|&id| !self.cfg.contains(id, from))) {
             let Some((counter, least, most)) = self.promises[id.0 as usize] else { continue };
@@ -447,11 +455,14 @@ impl Decoder<'_> {
             self.program.flags |= Flags::CONTRACT;
         }
         let may_fuse = id.is_some_and(|id| self.uses.is_summed[id.index()]);
+        let is_device = self.semantics.lowers(op, inst.ty);
+        let constants: Vec<_> = inst.arguments().iter().map(Value::as_constant).collect();
         Ok(Action::Compute(Box::new(Compute {
             op,
             flags: inst.flags,
             ty: inst.ty,
-            is_device: self.semantics.lowers(op, inst.ty),
+            is_device,
+            shortcut: Shortcut::find(op, inst.flags, inst.ty, types, &constants, is_device),
             operands: operands.iter().map(|slot| slot.register).collect(),
             shape: Shape::new(op, inst.flags, inst.ty, types, may_fuse),
         })))

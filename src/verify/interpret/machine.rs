@@ -301,6 +301,48 @@ impl<'a> Machine<'a> {
     #[inline]
     fn compute(&mut self, compute: &Compute, to: Slot) -> Result<(), Cause> {
         self.arithmetic.device = compute.is_device;
+        if !self.take_shortcut(compute, to) {
+            self.evaluate(compute, to)?;
+        } else if self.latitude.is_some() {
+            self.track(compute, to);
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn take_shortcut(&mut self, compute: &Compute, to: Slot) -> bool {
+        let Some(shortcut) = &compute.shortcut else { return false };
+        let register = to.register as usize;
+        if to.len == 1 {
+            let mut result = [self.registers[register].cells[0]];
+            let is_taken = shortcut.apply(&self.registers, &compute.operands, &mut result).is_some();
+            self.registers[register].cells[0] = result[0];
+            return is_taken;
+        }
+        let mut result = std::mem::take(&mut self.registers[register].cells);
+        let is_taken = shortcut.apply(&self.registers, &compute.operands, &mut result).is_some();
+        self.registers[register].cells = result;
+        is_taken
+    }
+
+    /// Works out the slack of a result, if the machine keeps it.
+    fn track(&mut self, compute: &Compute, to: Slot) {
+        let Some(latitude) = self.latitude else { return };
+        let register = to.register as usize;
+        let is_exact = |&at: &u32| self.slack[at as usize].iter().all(|&slack| slack == Slack::Exact);
+        if !compute.may_loosen() && compute.operands.iter().all(is_exact) {
+            self.slack[register].clear();
+            return;
+        }
+        let operands: SmallVec<[&Datum; 6]> = compute.operands.iter().map(|&at| &self.registers[at as usize]).collect();
+        let slacks: SmallVec<[&[Slack]; 6]> = compute.operands.iter().map(|&at| &self.slack[at as usize][..]).collect();
+        let slack = latitude.track(compute, &self.arithmetic, &operands, &slacks, &self.registers[register]);
+        drop(slacks);
+        self.slack[register] = slack;
+    }
+
+    #[inline(never)]
+    fn evaluate(&mut self, compute: &Compute, to: Slot) -> Result<(), Cause> {
         let operands: SmallVec<[&Datum; 6]> = compute.operands.iter().map(|&at| &self.registers[at as usize]).collect();
         let mut result = match compute.op.evaluate(&mut self.arithmetic, compute.flags, compute.ty, &operands) {
             Ok(result) => result,
@@ -323,15 +365,9 @@ impl<'a> Machine<'a> {
             // LangRef spreads poison over the new lanes, and LLVM's folders act on that.
             result.cells.iter_mut().for_each(|cell| *cell = cell.poison_if(cell.poison.any()));
         }
-        if let Some(latitude) = self.latitude {
-            let slacks: SmallVec<[&[Slack]; 6]> =
-                compute.operands.iter().map(|&at| &self.slack[at as usize][..]).collect();
-            let slack = latitude.track(compute, &self.arithmetic, &operands, &slacks, &result);
-            drop(slacks);
-            self.slack[to.register as usize] = slack;
-        }
         drop(operands);
         self.registers[to.register as usize] = result;
+        self.track(compute, to);
         Ok(())
     }
 
@@ -449,7 +485,15 @@ impl<'a> Machine<'a> {
     }
 
     fn follow(&mut self, edge: &Edge) -> Result<(), Cause> {
-        copy_in_parallel(&edge.moves, &mut self.registers, &mut self.scratch);
+        if edge.is_tangled {
+            copy_in_parallel(&edge.moves, &mut self.registers, &mut self.scratch);
+        } else {
+            for &(from, to) in &edge.moves {
+                if let Ok([from, to]) = self.registers.get_disjoint_mut([from as usize, to as usize]) {
+                    to.cells.iter_mut().zip(&from.cells).for_each(|(to, from)| *to = *from);
+                }
+            }
+        }
         if self.latitude.is_some() {
             copy_in_parallel(&edge.moves, &mut self.slack, &mut self.scratch_slack);
         }

@@ -126,6 +126,24 @@ pub struct Memory {
 }
 
 impl Pages {
+    /// The bytes of a lane, set or not, if they lie in one page that exists.
+    #[inline]
+    fn lane(&self, address: u64, size: u64) -> Option<&[Byte]> {
+        let index = self.table.get((address >> PAGE_BITS) as usize)?.checked_sub(1)?;
+        let start = (address % PAGE) as usize;
+        self.bytes[index as usize].1.get(start..start + size as usize)
+    }
+
+    /// The bytes from `address` to the end of its page.
+    #[inline]
+    fn rest_of_page(&mut self, address: u64) -> &mut [Byte] {
+        let page = (address >> PAGE_BITS) as usize;
+        if self.table.get(page).is_none_or(|&index| index == 0) {
+            self.add(page);
+        }
+        &mut self.bytes[self.table[page] as usize - 1].1[(address % PAGE) as usize..]
+    }
+
     #[inline]
     fn get(&self, address: u64) -> Option<&Byte> {
         let index = self.table.get((address >> PAGE_BITS) as usize)?.checked_sub(1)?;
@@ -134,11 +152,7 @@ impl Pages {
 
     #[inline]
     fn get_mut(&mut self, address: u64) -> &mut Byte {
-        let page = (address >> PAGE_BITS) as usize;
-        if self.table.get(page).is_none_or(|&index| index == 0) {
-            self.add(page);
-        }
-        &mut self.bytes[self.table[page] as usize - 1].1[(address % PAGE) as usize]
+        &mut self.rest_of_page(address)[0]
     }
 
     fn add(&mut self, page: usize) {
@@ -266,7 +280,35 @@ impl Memory {
     }
 
     /// Reads a lane of type `ty` that takes `size` bytes, at most 8.
+    #[inline]
     pub fn read(&self, world: &mut World, address: u64, size: u64, ty: Type, wish: Wish) -> Lane {
+        match self.read_plain(world, address, size) {
+            Some(bits) if !ty.is_pointer() => Lane::known(ty, bits),
+            _ => self.read_any(world, address, size, ty, wish),
+        }
+    }
+
+    /// The bits of a lane that is all in one layer, exact and defined, as most are.
+    #[inline]
+    fn read_plain(&self, world: &World, address: u64, size: u64) -> Option<u64> {
+        if address % PAGE + size > PAGE {
+            return None;
+        }
+        let bytes = match self.pages.lane(address, size) {
+            Some(own) if own.iter().any(|byte| byte.state != State::Unset) => own,
+            _ => world.pages.lane(address, size)?,
+        };
+        let mut bits = 0;
+        for byte in bytes.iter().rev() {
+            if byte.state != State::Exact || byte.poison | byte.undef != 0 || byte.is_in_nan {
+                return None;
+            }
+            bits = bits << 8 | u64::from(byte.bits);
+        }
+        Some(bits)
+    }
+
+    fn read_any(&self, world: &mut World, address: u64, size: u64, ty: Type, wish: Wish) -> Lane {
         let (float, lane) = (format_of(ty), address..address + size);
         let (mut bits, mut poison, mut undef, mut ends, mut object) = (0, 0, 0, [0, 0], 0);
         let (mut is_exact, mut is_within) = (true, true);
@@ -292,8 +334,16 @@ impl Memory {
     }
 
     pub fn write(&mut self, world: &World, address: u64, size: u64, ty: Type, lane: Lane) {
-        for (at, byte) in (address..).zip(split(size, ty, lane)) {
-            self.put(world, at, byte);
+        let bytes = (address..).zip(split(size, ty, lane));
+        if address % PAGE + size > PAGE {
+            return bytes.for_each(|(at, byte)| self.put(world, at, byte));
+        }
+        let is_seen = !world.stack.contains(&address);
+        for ((at, byte), old) in bytes.zip(self.pages.rest_of_page(address)) {
+            if is_seen && !old.is_written {
+                self.written.push(at);
+            }
+            *old = Byte { is_written: true, ..byte };
         }
     }
 

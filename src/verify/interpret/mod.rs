@@ -16,6 +16,7 @@ mod machine;
 mod memory;
 mod program;
 mod scopes;
+mod shortcut;
 mod slack;
 mod sub_group;
 mod uses;

@@ -2,10 +2,11 @@
 
 use super::data::Role;
 use super::scopes::{Scoped, Scopes};
+use super::shortcut::Shortcut;
 use super::slack::Shape;
 use crate::diagnostic::Span;
 use crate::ir::{Flags, Name, Type};
-use crate::ops::{Datum, Op};
+use crate::ops::{Datum, Effects, Op};
 use smallvec::SmallVec;
 use std::ops::Range;
 
@@ -56,10 +57,10 @@ pub enum Initial {
 
 pub struct BlockFacts {
     pub span: Option<Span>,
-    /// Roughly the lanes that it computes, which is what step limits count.
+    /// The sum of its steps' work, which is what step limits count.
     pub work: u32,
     pub has_effects: bool,
-    /// Whether it stores a vector, or computes one in a loop.
+    /// Whether it computes vectors in a loop, or is the loop or the straight code that stores them.
     pub is_vector_work: bool,
 }
 
@@ -148,6 +149,7 @@ pub struct Compute {
     pub is_device: bool,
     pub operands: SmallVec<[u32; 4]>,
     pub shape: Shape,
+    pub shortcut: Option<Shortcut>,
 }
 
 /// A `getelementptr`.
@@ -205,6 +207,8 @@ pub struct Edge {
     pub step: u32,
     /// The target's phis, as sources and destinations.
     pub moves: Vec<(u32, u32)>,
+    /// Whether a phi takes another's old value, so that the moves cannot be made one by one.
+    pub is_tangled: bool,
     pub trips: Vec<Trips>,
 }
 
@@ -214,6 +218,21 @@ pub enum Trips {
     Repeat(Slot),
     /// With the numbers of repeats that keep the promise.
     Leave(Slot, Range<u64>),
+}
+
+impl Step {
+    /// About how long it takes to run, where a scalar addition takes 1.
+    pub fn work(&self) -> u32 {
+        match &self.action {
+            Action::Compute(compute) if compute.shortcut.is_none() => {
+                let is_arithmetic_unit = compute.op.effects() == Effects::ReadsControl;
+                1 + self.to.len * if is_arithmetic_unit { 8 } else { 1 }
+            }
+            Action::Load(_) => 1 + self.to.len / 2,
+            Action::Store(_, from) => 1 + from.len / 2,
+            _ => 1 + self.to.len / 4,
+        }
+    }
 }
 
 impl Slot {

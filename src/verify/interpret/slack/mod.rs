@@ -71,6 +71,15 @@ impl Lane {
     }
 }
 
+impl Compute {
+    /// Whether its result can have slack though its operands have none.
+    #[inline]
+    pub fn may_loosen(&self) -> bool {
+        let involves_floats = self.shape.ty.is_float() || self.shape.operands.iter().any(|ty| ty.is_float());
+        involves_floats || self.op.effects() == Effects::ReadsControl
+    }
+}
+
 impl Latitude {
     /// Whether `actual` is among the values that a computed lane stands for.
     pub fn allows(self, ty: Type, expected: Lane, actual: Cell) -> bool {
@@ -112,14 +121,7 @@ impl Latitude {
         let is_sum = matches!(shape.class, Class::Sum | Class::MultiplyAdd);
         let freeing = if is_sum { Flags::NSZ | Flags::REASSOC } else { Flags::NSZ };
         let zeros_are_free = is_arithmetic && (flushes || (shape.flags & self.flags).intersects(freeing));
-        let involves_floats = shape.ty.is_float() || shape.operands.iter().any(|ty| ty.is_float());
         let makes_nans = compute.op.effects() == Effects::ReadsControl;
-        if !involves_floats
-            && !makes_nans
-            && slacks.iter().all(|lanes| lanes.iter().all(|&slack| slack == Slack::Exact))
-        {
-            return Slacks::new();
-        }
         let loosened = |operand: usize, at: usize| {
             let lane = Lane {
                 cell: operands[operand].cells[at],
