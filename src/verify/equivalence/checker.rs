@@ -6,19 +6,22 @@
 //!
 //! A difference is reported only for a run in which the original is defined, so it is never a guess.
 
-use super::lockstep::{Ending, Lockstep, Mismatch};
+use super::lockstep::{Ending, FEWEST_ROUNDS, Lockstep, Mismatch};
 use super::setup::{Aim, Placement, Setup, Trial};
 use super::subject::Subject;
 use super::{Effort, Options, show};
 use crate::ir::{Function, Module, Name};
 use crate::ops::{FpMode, Op};
-use crate::verify::interpret::{Cause, Data, Family, Fault, Leniency};
+use crate::verify::interpret::{Cause, Data, Family, Fault, Leniency, Pause};
 use rustc_hash::FxHashSet;
 use std::fmt;
 
 /// The original's steps in a run whose trip counts can be chosen, and in one whose trip counts are constants.
 const SHORT_RUN: u64 = 1 << 19;
 const LONG_RUN: u64 = 1 << 23;
+
+/// No short run has room for a nest of this many iterations.
+const TOO_MANY_TRIPS: i64 = 1 << 16;
 
 /// The rewritten function's steps in any run.
 const LONGEST_RUN: u64 = 1 << 24;
@@ -33,30 +36,32 @@ const SEARCH_RUNS: u32 = 96;
 /// Once some vector code has run, the search for the rest ends sooner. What is left is mostly for rare data.
 const LATE_SEARCH_STEPS: u64 = 1 << 20;
 
-/// What it costs to set a run up, in steps.
-const START_STEPS: u64 = 1 << 10;
+/// The steps for which the rewritten function runs alone, to see which way its guards send some arguments.
+const PROBE_STEPS: u64 = 1 << 10;
+
+/// The least that it costs to set a run up, in steps.
+const START_STEPS: u64 = 1 << 9;
 
 /// How much dearer a step is while the ranges of inexact values are kept.
 const LOOSE_WEIGHT: u64 = 4;
 
 /// An endless core runs until it has passed one event twice, and for a share of these steps.
 const EFFORT: Effort = Effort { trials: 1, steps: 1 << 17 };
-const ROUNDS: u32 = 2;
 
 /// The main trip count and the others. The first has several of the widest vectors, and tails of each size.
 const SHAPES: [(i64, i64); 13] = [
-    (1139, 2),
+    (371, 2),
+    (8, 32),
     (64, 8),
-    (256, 3),
     (32, 16),
-    (2048, 1),
-    (32, 32),
-    (67, 4),
-    (4211, 1),
-    (64, 32),
+    (1139, 1),
+    (35, 3),
+    (256, 4),
+    (2, 64),
+    (2048, 2),
     (19, 9),
-    (16, 16),
-    (35, 35),
+    (32, 32),
+    (4211, 1),
     (64, 64),
 ];
 
@@ -138,6 +143,8 @@ struct Checker<'a> {
     has_judged: bool,
     has_reached_vectors: bool,
     steps: u64,
+    /// What it costs to set a run up.
+    start_steps: u64,
     /// Why the first run without a verdict had none.
     excuse: Option<String>,
 }
@@ -150,29 +157,38 @@ impl<'a> Checker<'a> {
             subject,
             setup: Setup::new(subject),
             unreached: own_blocks.filter(|&block| after.blocks[block].is_vector_work).collect(),
-            too_many_trips: i64::MAX,
+            too_many_trips: TOO_MANY_TRIPS,
             step_limit: if before.has_counts { SHORT_RUN } else { LONG_RUN },
             leniency: Leniency::FixedOffsets,
             is_loose: !subject.added_flags().is_empty(),
             has_judged: false,
             has_reached_vectors: false,
             steps: 0,
+            start_steps: START_STEPS + before.initial_bytes() + after.routines[0].registers.len() as u64 * 4,
             excuse: None,
         }
     }
 
     fn run_all(&mut self) -> Result<(), Checked> {
+        // A probe sees only the guards of the first nests, so the arguments that fail it get a turn at the end.
+        let mut unpromising = Vec::new();
         for attempt in 0..SEARCH_RUNS {
-            let budget = if self.has_reached_vectors { LATE_SEARCH_STEPS } else { SEARCH_STEPS };
-            if self.steps >= budget || (self.has_judged && self.unreached.is_empty()) {
+            if !self.wants_more() {
                 break;
             }
             let trial = self.aimed(attempt);
-            if self.trips_of(&trial) < self.too_many_trips {
+            if !self.has_judged || self.is_promising(&trial)? {
+                self.explore(trial)?;
+            } else {
+                unpromising.push(trial);
+            }
+        }
+        for trial in unpromising {
+            if self.wants_more() {
                 self.explore(trial)?;
             }
         }
-        let has_had_long_run = self.step_limit == LONG_RUN && self.too_many_trips < i64::MAX;
+        let has_had_long_run = self.step_limit == LONG_RUN && self.too_many_trips < TOO_MANY_TRIPS;
         if self.has_judged || has_had_long_run {
             return Ok(());
         }
@@ -182,15 +198,33 @@ impl<'a> Checker<'a> {
         self.run(&Trial { tameness: Data::TAMEST, has_positive_counts: true, ..Trial::new(0, self.subject) })
     }
 
+    fn wants_more(&self) -> bool {
+        let budget = if self.has_reached_vectors { LATE_SEARCH_STEPS } else { SEARCH_STEPS };
+        self.steps < budget && !(self.has_judged && self.unreached.is_empty())
+    }
+
+    /// Whether the rewritten function soon reaches new vector code.
+    fn is_promising(&mut self, trial: &Trial) -> Result<bool, Checked> {
+        let Lockstep { mut world, machines: [_, mut after], .. } = self.start(trial)?;
+        after.step_limit = after.steps + PROBE_STEPS;
+        while let Ok(Pause::Event(..)) = after.run(&mut world) {}
+        self.steps += self.start_steps + after.steps.min(after.step_limit);
+        Ok(self.unreached.iter().any(|&block| after.has_run[block]))
+    }
+
     /// Runs a trial, and its variations if it reached new code.
     fn explore(&mut self, trial: Trial) -> Result<(), Checked> {
+        if self.trips_of(&trial) >= self.too_many_trips {
+            return Ok(());
+        }
         let progress = (self.has_judged, self.unreached.len());
         self.run(&trial)?;
         if progress == (self.has_judged, self.unreached.len()) {
             return Ok(());
         }
         for variation in self.variations(&trial) {
-            if self.steps < VARIATION_STEPS {
+            let may_reach_more = variation.placement == Placement::Shifted && self.wants_more();
+            if self.steps < VARIATION_STEPS || may_reach_more {
                 self.run(&variation)?;
             }
         }
@@ -215,7 +249,7 @@ impl<'a> Checker<'a> {
         let family = FAMILIES[at % FAMILIES.len()];
         let indices = [None, Some((count + 63) / 64 * 64), Some(0), None, Some(1)];
         let aim = Aim { main_count: at, other_counts, index: indices[at % indices.len()], turns_branches: at % 3 != 0 };
-        let is_skewed = self.has_reached_vectors && at % 4 == 3;
+        let is_skewed = at % 4 == 3;
         let placement = if is_skewed { Placement::Mixed } else { Placement::Aligned };
         Trial { family, placement, count, aim: Some(aim), counter_base: None, ..Trial::new(attempt, self.subject) }
     }
@@ -227,7 +261,7 @@ impl<'a> Checker<'a> {
         }
         let others = self.setup.count_params().len().saturating_sub(1) as u32;
         let other_counts = trial.aim.map_or(1, |aim| aim.other_counts);
-        trial.count.saturating_mul(other_counts.saturating_pow(others)).min(i64::MAX - 1)
+        trial.count.saturating_mul(other_counts.saturating_pow(others))
     }
 
     /// The same arguments in other circumstances.
@@ -305,14 +339,13 @@ impl<'a> Checker<'a> {
         lockstep.machines[0].step_limit = self.step_limit;
         lockstep.machines[0].leniency = self.leniency;
         lockstep.most_steps = LONGEST_RUN;
-        lockstep.rounds = ROUNDS;
+        lockstep.rounds = FEWEST_ROUNDS;
         Ok(lockstep)
     }
 
     fn charge(&mut self, lockstep: &Lockstep) {
         let weight = if self.is_loose { LOOSE_WEIGHT } else { 1 };
-        let start = START_STEPS + self.subject.programs[0].initial_bytes() / 4;
-        self.steps += start + weight * lockstep.work() + lockstep.machines[1].steps;
+        self.steps += self.start_steps + weight * lockstep.work() + lockstep.machines[1].steps;
     }
 
     /// Notes the vector blocks that a judged run has reached.
