@@ -3,10 +3,10 @@
 use super::lockstep::{Ending, FEWEST_ROUNDS, Lockstep};
 use super::setup::{Setup, Trial};
 use super::{Options, Outcome, Tested, show};
-use crate::ir::{Flags, Function, Module, Type};
+use crate::ir::{Flags, Function, Inst, Module, Type};
 use crate::ops::{FpMode, Op};
 use crate::verify::interpret::{
-    Callees, Cause, Data, Fault, Latitude, Leniency, Program, Semantics, is_float_addition,
+    Callees, Cause, Data, Fault, Latitude, Leniency, Program, Semantics, is_vector_addition,
 };
 
 /// A function gets at most this many times the trials asked for, however small it is.
@@ -79,13 +79,10 @@ impl<'a> Subject<'a> {
         callees: Callees,
     ) -> Subject<'a> {
         let before = Program::new(modules[0], functions[0], Semantics::default(), callees);
-        let reached = before.routines.iter().filter_map(|routine| modules[0].function(routine.name));
-        let insts = reached.flat_map(Function::placed_insts).map(|(_, inst)| inst);
-        let adds: Vec<_> = insts
-            .filter(|inst| inst.ty.is_float() && Op::of(inst).is_some_and(|op| is_float_addition(op, inst.ty)))
-            .collect();
-        let excuses_vector_adds = adds.iter().any(|inst| inst.ty.is_vector());
-        let semantics = Semantics { is_device, excuses_scalar_adds: !adds.is_empty(), excuses_vector_adds };
+        let called = before.routines[1..].iter().filter_map(|routine| modules[0].function(routine.name));
+        let mut insts = called.chain([functions[0]]).flat_map(Function::placed_insts).map(|(_, inst)| inst);
+        let adds_vectors = |inst: &Inst| Op::of(inst).is_some_and(|op| is_vector_addition(op, inst.ty));
+        let semantics = Semantics { is_device, excuses_vector_adds: insts.any(adds_vectors) };
         let after = Program::new(modules[1], functions[1], semantics, callees);
         let landmarks = [&before.landmarks[..], &after.landmarks].concat();
         Subject { modules, functions, programs: [before, after], landmarks, is_device, options }

@@ -199,7 +199,12 @@ fn the_second_module_runs_as_the_device_would() {
     check(&product, &[], "different");
     let set = "%old = call i32 @llvm.aie2.get.ctrl.reg(i32 6)\ncall void @llvm.aie2.set.ctrl.reg(i32 6, i32 12)\n%z =";
     check(&product, &[("%z =", set), ("ret ", "call void @llvm.aie2.set.ctrl.reg(i32 6, i32 %old)\nret ")], "same");
-    check(&format!("{AIE2}{}", function("float", "%z = fadd float %x, %y")), &[], "same");
+    let sum = |ty: &str, flags: &str| format!("{AIE2}{}", function(ty, &format!("%z = fadd {flags} {ty} %x, %y")));
+    check(&sum("float", ""), &[], "different");
+    check_under(FpMode::Flush, &sum("float", ""), &[], "different");
+    check_under(FpMode::Fast, &sum("float", ""), &[], "same");
+    check(&sum("float", "fast"), &[], "same");
+    check(&sum("<16 x float>", ""), &[], "same");
     let soft = format!(
         "{AIE2}declare float @__addsf3(float, float)\n{}",
         function("float", "%z = call float @__addsf3(float %x, float %y)")

@@ -41,21 +41,19 @@ const CALL_STEPS: u64 = 1 << 28;
 pub struct Semantics {
     /// Whether they do what Peano makes of them on AIE2, in place of what LangRef says.
     pub is_device: bool,
-    /// Even so, scalar `float` additions keep LangRef's meaning. That is how those which the input had are excused.
-    pub excuses_scalar_adds: bool,
+    /// Even so, sums of `float` vectors keep LangRef's meaning. That is how those which the input spells are excused.
     pub excuses_vector_adds: bool,
 }
 
 impl Semantics {
     fn lowers(self, op: Op, ty: Type) -> bool {
-        let is_excused = if ty.is_vector() { self.excuses_vector_adds } else { self.excuses_scalar_adds };
-        self.is_device && !(is_excused && is_float_addition(op, ty))
+        self.is_device && !(self.excuses_vector_adds && is_vector_addition(op, ty))
     }
 }
 
-/// Whether Peano would use the vector unit's adder, on `float`s.
-pub(super) fn is_float_addition(op: Op, ty: Type) -> bool {
-    ty.lane_type() == Type::F32 && matches!(op.name(), "fadd" | "fsub" | "llvm.fmuladd" | "llvm.vector.reduce.fadd")
+/// Whether it spells the vector unit's own addition of `float`s.
+pub(super) fn is_vector_addition(op: Op, ty: Type) -> bool {
+    ty.is_vector() && ty.lane_type() == Type::F32 && matches!(op.name(), "fadd" | "fsub")
 }
 
 pub(super) fn is_for_aie2(module: &Module) -> bool {
