@@ -164,6 +164,7 @@ impl Unplaced {
             bounds,
             is_buffer: true,
             is_constant: false,
+            is_defined: false,
             element: None,
             sharing: Sharing::Shared,
         };
@@ -197,6 +198,7 @@ impl Unplaced {
         unplaced.object = Object {
             is_buffer: unplaced.size.is_none(),
             is_constant: global.is_constant,
+            is_defined: global.initializer.is_some(),
             element,
             sharing,
             ..unplaced.object

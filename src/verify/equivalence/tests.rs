@@ -157,6 +157,21 @@ fn only_an_aligned_vector_load_may_stick_out() {
 }
 
 #[test]
+fn no_load_may_be_larger_than_an_object_of_known_size() {
+    let loading = |global: &str, slot: &str| {
+        format!(
+            "{AIE2}{global}\ndefine i32 @f() {{\n{slot}\nstore i32 1, ptr %p\n%z = load i32, ptr %p\nret i32 %z\n}}"
+        )
+    };
+    let widen = [("%z = load i32, ptr %p", "%v = load <8 x i32>, ptr %p\n%z = extractelement <8 x i32> %v, i32 0")];
+    let at_global = "%p = getelementptr i8, ptr @g, i32 0";
+    check(&loading("@g = external global [6 x i32], align 32", at_global), &widen, "same");
+    check(&loading("@g = global [6 x i32] zeroinitializer, align 32", at_global), &widen, "smaller than that");
+    check(&loading("", "%p = alloca [6 x i32], align 32"), &widen, "smaller than that");
+    check(&loading("", "%p = alloca [8 x i32], align 32"), &widen, "same");
+}
+
+#[test]
 fn no_other_byte_may_be_stored_even_unchanged() {
     let before = elementwise("i16", "%z = add i16 %x, %y");
     check(&before, &[("%next = ", "store i16 %x, ptr %pa\n%next = ")], "which the original leaves alone");

@@ -293,6 +293,11 @@ impl Machine<'_> {
                 first as i64 - origin as i64
             ));
         }
+        // LLVM's alias analysis takes such an access for one of some other object, and may move it past a store.
+        let is_sized = world.object(pointer.object).is_none_or(|object| object.is_defined);
+        if self.program.keeps_to_object_sizes && is_sized && size > bounds.end - bounds.start {
+            return undefined(format!("{verb} {size} bytes of {name}, which is smaller than that"));
+        }
         if pointer.object < Pointer::FIRST_SLOT {
             let (start, end) = if self.footprint.counts_overhang { (first, after) } else { (start, end) };
             self.footprint.extend(pointer.object, Extent { start: (start, step.span), end: (end, step.span) });

@@ -71,6 +71,7 @@ impl Program {
     pub fn new(module: &Module, entry: &Function, semantics: Semantics, treatment: Callees) -> Program {
         let may_overhang = semantics.is_device || super::is_for_aie2(module);
         let mut program = Program { may_overhang, holds_only_bits: semantics.is_device, ..Program::default() };
+        program.keeps_to_object_sizes = semantics.is_device;
         let mut callees = vec![entry.name];
         let mut room = MAX_ORIGINAL_INSTS;
         while let Some(&name) = callees.get(program.routines.len()) {

@@ -47,6 +47,8 @@ pub struct Object {
     pub bounds: Range<u64>,
     pub is_buffer: bool,
     pub is_constant: bool,
+    /// Whether it is a global that the module defines, so that LLVM knows its size.
+    pub is_defined: bool,
     /// The declared type of every element, if there is one.
     pub element: Option<Type>,
     pub sharing: Sharing,

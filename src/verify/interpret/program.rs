@@ -33,6 +33,8 @@ pub struct Program {
     pub has_waves: bool,
     /// Whether an aligned vector load may stick out of its object, as it may where memory is not protected.
     pub may_overhang: bool,
+    /// Whether such a load must still be no larger than its stack slot or defined global.
+    pub keeps_to_object_sizes: bool,
     /// Whether a buffer holds only bits, as the device's do, so that poison stored there comes back as junk.
     pub holds_only_bits: bool,
 }
