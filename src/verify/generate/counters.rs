@@ -4,8 +4,9 @@ use super::nest::Nest;
 use super::writer::Operand;
 use crate::ir::Type;
 
-/// At and just below the ends of the 32-bit ranges.
-const STARTS: [i64; 7] = [1 << 32, 1 << 31, (1 << 32) - 8, (1 << 31) - 8, -8, -(1 << 31) - 8, 1 << 40];
+/// At and just below the ends of the 32-bit ranges. The first `ROUND_STARTS` are powers of two.
+const STARTS: [i64; 7] = [1 << 32, 1 << 31, 1 << 40, (1 << 32) - 8, (1 << 31) - 8, -8, -(1 << 31) - 8];
+const ROUND_STARTS: usize = 3;
 
 /// A value that moves by a constant on each trip.
 struct Counter {
@@ -64,26 +65,24 @@ impl Nest<'_, '_> {
 
     /// Two `i64`s that are `count` apart if that is positive. Their difference is not always plain to see.
     fn range(&mut self, count: &Operand) -> (Operand, Operand) {
-        let base = self.program.choices.pick(&STARTS);
+        let form = self.program.choices.pick(&["add", "xor", "or", "llvm.smax"]);
+        // The low bits of these starts are clear, so the count can be merged in without a carry.
+        let starts = if matches!(form, "xor" | "or") { &STARTS[..ROUND_STARTS] } else { &STARTS };
+        let base = self.program.choices.pick(starts);
         let mut start = Operand::int(Type::I64, base);
-        if self.program.choices.one_in(2) {
+        if self.program.choices.one_in(3) {
             let scalar = self.program.scalar(Type::I64);
-            let offset = self.program.writer.with_constant("and", &scalar, 0xffff);
+            let offset = self.program.writer.with_constant("and", &scalar, 0xff << 20);
             start = self.program.writer.with_constant("add", &offset, base);
         }
-        let form = self.program.choices.below(3);
         let writer = &mut self.program.writer;
         let length = writer.convert(count, Type::I64, true);
+        if form != "llvm.smax" {
+            let end = writer.binary(form, &start, &length);
+            return (start, end);
+        }
         let sum = writer.binary("add", &start, &length);
-        let end = match form {
-            0 => sum,
-            1 if base == 1 << 31 => {
-                let [start, sum] = [&start, &sum].map(|value| writer.convert(value, Type::I32, false));
-                let end = writer.apply("llvm.umax", "", &[sum, start]);
-                writer.convert(&end, Type::I64, false)
-            }
-            _ => writer.apply("llvm.smax", "", &[sum, start.clone()]),
-        };
+        let end = writer.apply(form, "", &[sum, start.clone()]);
         (start, end)
     }
 
