@@ -27,14 +27,11 @@ const TOO_MANY_TRIPS: i64 = 1 << 16;
 const LONGEST_RUN: u64 = 1 << 24;
 
 /// No run of known code is repeated with other inputs once all runs have taken this many steps.
-const VARIATION_STEPS: u64 = 1 << 19;
+const VARIATION_STEPS: u64 = 1 << 20;
 
 /// The search for arguments ends after this many steps, or this many runs.
 const SEARCH_STEPS: u64 = 1 << 21;
 const SEARCH_RUNS: u32 = 96;
-
-/// Once some vector code has run, the search for the rest ends sooner. What is left is mostly for rare data.
-const LATE_SEARCH_STEPS: u64 = 1 << 20;
 
 /// The steps for which the rewritten function runs alone, to see which way its guards send some arguments.
 const PROBE_STEPS: u64 = 1 << 10;
@@ -199,8 +196,7 @@ impl<'a> Checker<'a> {
     }
 
     fn wants_more(&self) -> bool {
-        let budget = if self.has_reached_vectors { LATE_SEARCH_STEPS } else { SEARCH_STEPS };
-        self.steps < budget && !(self.has_judged && self.unreached.is_empty())
+        self.steps < SEARCH_STEPS && !(self.has_judged && self.unreached.is_empty())
     }
 
     /// Whether the rewritten function soon reaches new vector code.
@@ -235,11 +231,16 @@ impl<'a> Checker<'a> {
         if !self.has_judged {
             return Checked::Inconclusive(self.excuse.unwrap_or_default());
         }
-        match self.unreached.len() {
-            0 => Checked::Agrees,
-            _ if !self.has_reached_vectors => Checked::Inconclusive("no run reached its vector code".to_owned()),
-            count => Checked::Inconclusive(format!("no run reached {count} of its vector blocks")),
+        if self.unreached.is_empty() {
+            return Checked::Agrees;
         }
+        if !self.has_reached_vectors {
+            return Checked::Inconclusive("no run reached its vector code".to_owned());
+        }
+        let blocks = &self.subject.functions[1].blocks;
+        let name = |&block: &usize| blocks[block].name.map_or(format!("number {block}"), |name| format!("%{name}"));
+        let names: Vec<String> = self.unreached.iter().take(show::MOST_ITEMS).map(name).collect();
+        Checked::Inconclusive(format!("some vector blocks did not run: {}", names.join(", ")))
     }
 
     /// The lists have lengths without a common factor, so that all combinations come up.
@@ -264,21 +265,28 @@ impl<'a> Checker<'a> {
         trial.count.saturating_mul(other_counts.saturating_pow(others))
     }
 
-    /// The same arguments in other circumstances.
+    /// The same arguments in other circumstances, the most telling first.
     fn variations(&self, trial: &Trial) -> Vec<Trial> {
         let with_data = |family, rounding, saturation| Trial { family, rounding, saturation, ..trial.clone() };
-        // Whole numbers keep a reordered sum sharp.
-        let telling = if self.is_loose { Family::Whole } else { Family::Bits };
-        let mut variations = vec![with_data(telling, 9, 1)];
+        let placed = |placement, seed| Trial { placement, seed: trial.seed + seed, ..trial.clone() };
+        let mut variations = Vec::new();
+        if self.is_loose {
+            // Whole numbers keep a reordered sum sharp.
+            variations.push(with_data(Family::Whole, 0, 0));
+        }
         if self.setup.has_counter_starts() {
             let bases = Trial::counter_bases(trial.count);
             variations.extend(bases.map(|base| Trial { counter_base: Some(base), ..trial.clone() }));
         }
-        variations.push(Trial { placement: Placement::Shifted, ..trial.clone() });
-        if self.setup.may_overlap() {
-            variations.push(Trial { placement: Placement::Overlapped, ..trial.clone() });
+        variations.push(placed(Placement::Shifted, 0));
+        let may_overlap = self.setup.may_overlap();
+        if may_overlap {
+            variations.push(placed(Placement::Overlapped, 0));
         }
-        variations.push(with_data(Family::RareEdges, 13, 3));
+        variations.extend([with_data(Family::Bits, 9, 1), with_data(Family::RareEdges, 13, 3)]);
+        if may_overlap {
+            variations.extend([1, 2].map(|seed| placed(Placement::Overlapped, seed)));
+        }
         variations
     }
 
