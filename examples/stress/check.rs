@@ -16,6 +16,8 @@ pub enum Verdict {
     Unjudged,
     Dearer,
     Illegal,
+    /// The optimizer's own checker refused a plan, so the output is the one without it.
+    Stopped,
     Wrong,
     /// A panic, or a failure of the optimizer's own checks.
     Broken,
@@ -28,6 +30,11 @@ pub struct Finding {
 }
 
 impl Finding {
+    pub fn of_stopped_plan(output: &pipeline::Output) -> Option<Finding> {
+        let mismatch = output.report.functions.iter().find_map(|function| function.mismatch.clone())?;
+        Some(Finding { verdict: Verdict::Stopped, detail: mismatch, output: Some(output.text.clone()) })
+    }
+
     pub fn of_error(error: &pipeline::Error) -> Finding {
         let verdict = if matches!(error, pipeline::Error::Illegal(_)) { Verdict::Refused } else { Verdict::Broken };
         Finding { verdict, detail: error.to_string(), output: None }
@@ -48,6 +55,7 @@ pub fn options_for(seed: u64) -> pipeline::Options {
 pub fn check(model: &Model, text: &str, options: &pipeline::Options, effort: Effort) -> Finding {
     let source = Source::new("before.ll", text);
     let run = std::panic::AssertUnwindSafe(|| match pipeline::optimize(&source, options) {
+        Ok(output) if let Some(finding) = Finding::of_stopped_plan(&output) => finding,
         Ok(output) => {
             let is_repaired = output.report.functions.iter().any(|function| !function.repaired.is_empty());
             let options = verify::Options { fp: options.fp, effort, ..Default::default() };

@@ -14,6 +14,9 @@ pub fn check(text: &str, options: &pipeline::Options) -> Finding {
         Ok(output) => output,
         Err(error) => return Finding::of_error(&error),
     };
+    if let Some(finding) = Finding::of_stopped_plan(&output) {
+        return finding;
+    }
     let (verdict, detail) = match (ir::parse(&source), ir::parse(&Source::new("after.ll", &output.text))) {
         (Ok(before), Ok(after)) => judge(before, &after, options.fp),
         (Err(error), _) | (_, Err(error)) => (Verdict::Broken, error.to_string()),
