@@ -249,7 +249,12 @@ impl<'a> Checker<'a> {
         let (count, other_counts) = SHAPES[at % SHAPES.len()];
         let family = FAMILIES[at % FAMILIES.len()];
         let indices = [None, Some((count + 63) / 64 * 64), Some(0), None, Some(1)];
-        let aim = Aim { main_count: at, other_counts, index: indices[at % indices.len()], turns_branches: at % 3 != 0 };
+        let aim = Aim {
+            main_count: at,
+            other_counts,
+            index: indices[at % indices.len()],
+            turns_branches: !at.is_multiple_of(3),
+        };
         let is_skewed = at % 4 == 3;
         let placement = if is_skewed { Placement::Mixed } else { Placement::Aligned };
         Trial { family, placement, count, aim: Some(aim), counter_base: None, ..Trial::new(attempt, self.subject) }
