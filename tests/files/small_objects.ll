@@ -26,3 +26,21 @@ define void @s(ptr noalias align 32 %out, ptr %in, i32 %k, i32 %v) {
   ret void
 }
 declare void @fill(ptr)
+
+; The count is unknown, but no whole vector fits the global.
+define void @counted(ptr noalias align 32 %out, i32 %count) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  %from = getelementptr i32, ptr @t, i32 %i
+  %to = getelementptr i32, ptr %out, i32 %i
+  %x = load i32, ptr %from
+  %y = add i32 %x, 1
+  store i32 %y, ptr %to
+  %next = add nuw i32 %i, 1
+  %more = icmp ult i32 %next, %count
+  br i1 %more, label %loop, label %exit
+exit:
+  ret void
+}

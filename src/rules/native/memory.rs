@@ -105,7 +105,7 @@ fn plain_address(graph: &mut Graph, _: &mut Context, id: Id) {
 
 fn split_load(graph: &mut Graph, context: &mut Context, id: Id) {
     let Node { kind: Kind::Load(access), ty, place: Some(place), children } = graph.node(id).clone() else { return };
-    if graph.price(id).is_ok() || !ty.is_numeric() {
+    if graph.price(id).is_ok() || !ty.is_numeric() || graph.is_oversized_tile(id) {
         return;
     }
     let (pointer, bytes) = (children[0], ty.bits().div_ceil(8));
@@ -156,6 +156,7 @@ fn narrow_load(graph: &mut Graph, context: &mut Context, id: Id) {
     }
     for alternative in graph.alternatives(source) {
         if let Node { kind: Kind::Load(access), place: Some(place), children, .. } = graph.node(alternative).clone()
+            && !graph.is_oversized_tile(alternative)
             && let access = access.shifted(offset / 8)
             && is_legal(graph, "load", ty, access.alignment)
             && let Some(word) = word_bytes(graph)
