@@ -207,6 +207,13 @@ impl Model {
         Verdict::Legal(self.price_of(form, if ty.is_vector() { ty } else { widest().unwrap_or(ty) }))
     }
 
+    /// What an illegal operation would cost if it compiled and linked, where its row says so.
+    pub(super) fn price_if_legal(&self, name: &str, ty: Type, operands: &[Type]) -> Option<Price> {
+        let form = self.find(name, ty, operands, &[])?;
+        let row = &self.table.entries[form.entry as usize].row;
+        (row.illegal.is_none() || row.slots.is_some()).then(|| self.price_of(form, ty))
+    }
+
     /// The price of a vector operation on data that is the same in all lanes of a sub-group, if it has its own.
     pub fn price_uniform(&self, name: &str, ty: Type, operands: &[Type]) -> Option<Price> {
         (self.sub_group > 0 && ty.is_vector())

@@ -18,12 +18,17 @@ const CLOSE_SHARE: u64 = 32;
 /// Keeps the sum of all corrections far from overflow.
 const MAX_EXCESS: u64 = u64::MAX >> 16;
 
-/// `None` if the function has no legal form. Also says whether the stack cost any speed.
-pub(super) fn choose(job: Job, search: &mut Search, callees: &Callees, thrift: Thrift) -> Option<(Candidate, bool)> {
+/// `None` if the function has no legal form. Also gives [`Referee::forgone_cycles`].
+pub(super) fn choose(
+    job: Job,
+    search: &mut Search,
+    callees: &Callees,
+    thrift: Thrift,
+) -> Option<(Candidate, Option<u64>)> {
     let mut estimator = job.estimator(search.graph.function, callees);
     search.routines.iter().for_each(|routine| estimator.learn(routine.function.name, &routine.estimate));
     let Thrift { cost_per_byte, stack_bytes, .. } = thrift;
-    let mut referee = Referee { estimator, cost_per_byte, stack_bytes, scheduled: 0, is_cramped: false };
+    let mut referee = Referee { estimator, cost_per_byte, stack_bytes, scheduled: 0, forgone_cycles: None };
     let mut best = referee.candidate(search, Greedy.extract(&search.encoding.problem)?.selection)?;
     // Where two nests each overflow the stack, changing one gains nothing. From scalars, each can grow by itself.
     if best.estimate.stack > stack_bytes
@@ -52,7 +57,7 @@ pub(super) fn choose(job: Job, search: &mut Search, callees: &Callees, thrift: T
         best.solution.lower_bound = solution.lower_bound;
         search.end_phase("exact");
     }
-    Some((best, referee.is_cramped))
+    Some((best, referee.forgone_cycles))
 }
 
 /// A selection with every part of every nest in scalars, which is the first alternative of its class.

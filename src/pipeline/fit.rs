@@ -9,6 +9,7 @@ use super::call_graph::CallGraph;
 use super::checked::optimize_and_check;
 use super::function::{Outcome, Thrift};
 use super::room::{Footprint, Group, Room};
+use super::routines::Sharing;
 use super::twins::optimize_alike;
 use super::{Error, Job};
 use crate::cost::{Callees, Estimate};
@@ -23,18 +24,22 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 struct Level {
     /// What a KiB of code is worth, in times the cycles of the function's fastest form.
     slowdown_per_kib: f64,
-    shares_routines: bool,
+    sharing: Sharing,
 }
 
 /// The last does without shared routines, whose frames may be what overflows the stack.
 const LEVELS: [Level; 6] = [
-    Level { slowdown_per_kib: 0.0, shares_routines: false },
-    Level { slowdown_per_kib: 0.5, shares_routines: true },
-    Level { slowdown_per_kib: 4.0, shares_routines: true },
-    Level { slowdown_per_kib: 32.0, shares_routines: true },
-    Level { slowdown_per_kib: 1e6, shares_routines: true },
-    Level { slowdown_per_kib: 1e6, shares_routines: false },
+    Level { slowdown_per_kib: 0.0, sharing: Sharing::Nothing },
+    Level { slowdown_per_kib: 0.125, sharing: Sharing::Scalars },
+    Level { slowdown_per_kib: 1.0, sharing: Sharing::ScalarsAndVectors },
+    Level { slowdown_per_kib: 16.0, sharing: Sharing::ScalarsAndVectors },
+    Level { slowdown_per_kib: 1e6, sharing: Sharing::ScalarsAndVectors },
+    Level { slowdown_per_kib: 1e6, sharing: Sharing::Nothing },
 ];
+/// A function that fits, but that the stack has slowed down this many times, tries the next two levels as well. What
+/// spills is often the path for odd buffers, which those make small.
+const SLOWDOWN_WORTH_A_SEARCH: u64 = 2;
+const LAST_LEVEL_FOR_SPEED: usize = 2;
 /// Keeps the objective far from overflow.
 const MAX_COST_PER_BYTE: f64 = (1_u64 << 36) as f64;
 /// Bounds the rounds of step 2. Each either raises a function's level or lowers its share of the stack.
@@ -56,6 +61,14 @@ struct Forms {
     level: usize,
     /// The stack that the last search was allowed.
     stack_limit: u64,
+}
+
+impl Forms {
+    /// Of the fastest program that the first search met, whether or not it fitted.
+    fn least_cycles(&self) -> u64 {
+        let Some((first, _)) = self.found.first() else { return 0 };
+        first.report.after.cycles.min(first.forgone_cycles.unwrap_or(u64::MAX))
+    }
 }
 
 struct Fitter<'a> {
@@ -154,10 +167,13 @@ impl Fitter<'_> {
         let mut due = Vec::new();
         for &index in &self.calls.bottom_up {
             let waits_for_callee = self.footprints[index].callees.iter().any(|callee| due.contains(callee));
+            let cycles = self.outcome(index).report.after.cycles;
             let forms = &mut self.forms[index];
+            let is_slowed =
+                forms.level < LAST_LEVEL_FOR_SPEED && cycles / SLOWDOWN_WORTH_A_SEARCH > forms.least_cycles();
             if is_short_of_stack[index] && limits[index] < forms.stack_limit {
                 due.push(index);
-            } else if (is_short_of_code[index] || (is_short_of_stack[index] && !waits_for_callee))
+            } else if (is_short_of_code[index] || is_slowed || (is_short_of_stack[index] && !waits_for_callee))
                 && forms.level + 1 < LEVELS.len()
             {
                 forms.level += 1;
@@ -211,11 +227,11 @@ impl Fitter<'_> {
 
     fn thrift(&self, index: usize, stack_bytes: u64) -> Thrift {
         let forms = &self.forms[index];
-        let Level { slowdown_per_kib, shares_routines } = LEVELS[forms.level];
-        let cycles = forms.found.first().map_or(0, |(fastest, _)| fastest.report.after.cycles);
+        let Level { slowdown_per_kib, sharing } = LEVELS[forms.level];
+        let cycles = forms.least_cycles();
         let cost_per_byte = (slowdown_per_kib * cycles as f64 * COST_PER_CYCLE as f64 / 1024.0).min(MAX_COST_PER_BYTE);
         let least = Thrift::USUAL_COST_PER_BYTE + u64::from(forms.level > 0);
-        Thrift { cost_per_byte: least.max(cost_per_byte as u64), shares_routines, stack_bytes }
+        Thrift { cost_per_byte: least.max(cost_per_byte as u64), sharing, stack_bytes }
     }
 
     /// Keeps a new form, and chooses it if it comes nearer to fitting.
@@ -247,7 +263,8 @@ impl Fitter<'_> {
     fn give_back(&mut self, goals: &[u64]) {
         let mut offers: Vec<(f64, usize, usize)> = Vec::new();
         for (index, forms) in self.forms.iter().enumerate() {
-            for (form, (outcome, footprint)) in forms.found.iter().enumerate().take(forms.chosen) {
+            for (form, (outcome, footprint)) in forms.found.iter().enumerate().filter(|&(form, _)| form != forms.chosen)
+            {
                 let speedup =
                     self.outcome(index).report.after.cycles as f64 / outcome.report.after.cycles.max(1) as f64;
                 let growth = footprint.bytes.saturating_sub(self.footprints[index].bytes).max(1);
@@ -293,7 +310,7 @@ impl Fitter<'_> {
         for &index in &self.calls.bottom_up {
             let Forms { found, chosen, .. } = &mut self.forms[index];
             let (mut outcome, _) = found.swap_remove(*chosen);
-            is_cramped |= *chosen > 0 || outcome.is_cramped;
+            is_cramped |= *chosen > 0 || outcome.forgone_cycles.is_some();
             outcome.report.before = Size::of(&inputs[index]);
             if !self.calls.callees[index].is_empty() {
                 let function = outcome.function.as_ref().unwrap_or(&self.job.module.functions[index]);

@@ -3,7 +3,7 @@
 use super::choose::choose;
 use super::inline::inline_calls;
 use super::room::Footprint;
-use super::routines::SharedRoutine;
+use super::routines::{SharedRoutine, Sharing};
 use super::{Candidate, Error, Inspection, Job, Search, describe, loop_reports};
 use crate::cost::{self, Callees, Estimate, Flaw, Flawed};
 use crate::diagnostic::Diagnostic;
@@ -21,7 +21,7 @@ use std::sync::Arc;
 pub(super) struct Thrift {
     /// What code size adds to the objective.
     pub cost_per_byte: u64,
-    pub shares_routines: bool,
+    pub sharing: Sharing,
     /// What the function may take, with all that it calls.
     pub stack_bytes: u64,
 }
@@ -45,14 +45,14 @@ pub(super) struct Outcome {
     pub routines: Vec<Arc<SharedRoutine>>,
     /// For each nest that `function` has a plan for, the branches that close its loops, or its first store.
     pub planned: Vec<Vec<InstId>>,
-    /// Whether the stack cost any speed.
-    pub is_cramped: bool,
+    /// The cycles of the fastest program that overflowed the stack, if any did.
+    pub forgone_cycles: Option<u64>,
 }
 
 impl Outcome {
     fn unchanged(report: FunctionReport) -> Outcome {
         let (footprint, routines, planned) = Default::default();
-        Outcome { function: None, report, footprint, routines, planned, is_cramped: false }
+        Outcome { function: None, report, footprint, routines, planned, forgone_cycles: None }
     }
 }
 
@@ -60,7 +60,7 @@ impl Outcome {
 struct Attempt<'a> {
     search: Search<'a>,
     candidate: Option<Candidate>,
-    is_cramped: bool,
+    forgone_cycles: Option<u64>,
 }
 
 impl<'a> Attempt<'a> {
@@ -72,8 +72,8 @@ impl<'a> Attempt<'a> {
         withdrawn: &FxHashSet<InstId>,
     ) -> Attempt<'a> {
         let mut search = Search::run(job, function, thrift, withdrawn);
-        let (candidate, is_cramped) = choose(job, &mut search, callees, thrift).unzip();
-        Attempt { search, candidate, is_cramped: is_cramped == Some(true) }
+        let (candidate, forgone_cycles) = choose(job, &mut search, callees, thrift).unzip();
+        Attempt { search, candidate, forgone_cycles: forgone_cycles.flatten() }
     }
 }
 
@@ -111,7 +111,7 @@ pub(super) fn optimize_function(
             (attempt, report.inlined) = (whole, inlined.clone());
         }
     }
-    let Attempt { mut search, candidate, is_cramped } = attempt;
+    let Attempt { mut search, candidate, forgone_cycles } = attempt;
     let Some(candidate) = candidate else {
         let blamed = blame(job, function, &search, &flaws, rejected);
         if let Some(observe) = job.observer {
@@ -131,7 +131,7 @@ pub(super) fn optimize_function(
     search.end_phase("emit");
     report.repaired = repaired;
     report.inlined.retain(|_| is_taken);
-    let is_cramped = is_cramped || thrift.is_short_of_room();
+    let is_cramped = forgone_cycles.is_some() || thrift.is_short_of_room();
     let decision = describe::Decision { input: (function, &before), candidate: &candidate, is_taken, is_cramped };
     describe::search(job, &mut report, &search, &decision);
     report.rules_used.extend(restated_by.filter(|_| is_taken).map(|rule| ir::Name::from(rule.name)));
@@ -146,7 +146,14 @@ pub(super) fn optimize_function(
     if let Some(observe) = job.observer {
         observe(Inspection { job, search, chosen: Some(&candidate), report: &report });
     }
-    Ok(Outcome { function: is_taken.then_some(candidate.function), report, footprint, routines, planned, is_cramped })
+    Ok(Outcome {
+        function: is_taken.then_some(candidate.function),
+        report,
+        footprint,
+        routines,
+        planned,
+        forgone_cycles,
+    })
 }
 
 fn overflow(estimate: &Estimate, thrift: Thrift) -> u64 {

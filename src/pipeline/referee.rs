@@ -50,8 +50,8 @@ pub(super) struct Referee<'r> {
     pub stack_bytes: u64,
     /// The instructions scheduled so far.
     pub scheduled: usize,
-    /// Whether some program had to be slowed down or passed over for its stack.
-    pub is_cramped: bool,
+    /// The cycles of the fastest program so far that overflows the stack.
+    pub forgone_cycles: Option<u64>,
 }
 
 impl Referee<'_> {
@@ -65,6 +65,9 @@ impl Referee<'_> {
     fn estimated(&mut self, function: Function) -> (Function, Estimate) {
         self.scheduled += function.insts.len();
         let estimate = self.estimator.estimate(&function);
+        if estimate.stack > self.stack_bytes {
+            self.forgone_cycles = Some(estimate.cycles.min(self.forgone_cycles.unwrap_or(u64::MAX)));
+        }
         (function, estimate)
     }
 
@@ -73,7 +76,6 @@ impl Referee<'_> {
         let (model, stack_bytes) = (search.graph.model, self.stack_bytes);
         let in_order = |order: Order| graph::emit(&search.graph, &search.skeleton, picks, order);
         let mut best = self.estimated(in_order(Order::Natural));
-        self.is_cramped |= best.1.stack > stack_bytes;
         if !best.1.spills_vectors {
             return best;
         }

@@ -29,6 +29,17 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 /// A smaller recipe is hardly longer than its call.
 const MIN_BYTES: u64 = 96;
 
+/// Which recipes may become calls.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Sharing {
+    Nothing,
+    /// Any on scalars, even one that stands once. Many run on the vector unit, and in a loop that calls the library
+    /// their constants would all be spilled.
+    Scalars,
+    /// Also those on vectors that repeat.
+    ScalarsAndVectors,
+}
+
 #[derive(Debug)]
 pub(super) struct SharedRoutine {
     pub function: Function,
@@ -52,8 +63,8 @@ pub(super) struct Routines {
 }
 
 impl Routines {
-    /// Adds a call beside each recipe that repeats in the best program so far. Returns the routines on offer.
-    pub fn offer(&self, job: Job, search: &mut Search) -> Vec<Arc<SharedRoutine>> {
+    /// Adds a call beside the recipes of the best program so far. Returns the routines on offer.
+    pub fn offer(&self, job: Job, search: &mut Search, sharing: Sharing) -> Vec<Arc<SharedRoutine>> {
         let chosen = Greedy.extract(&search.encoding.problem).and_then(|best| search.encoding.chosen(&best.selection));
         let mut uses: BTreeMap<Signature, Vec<Id>> = BTreeMap::new();
         for (class, _) in chosen.unwrap_or_default() {
@@ -67,7 +78,7 @@ impl Routines {
         for (signature, nodes) in uses {
             let repeats =
                 nodes.len() > 1 || widespread.contains(&(signature.op.generic(), signature.result.lane_type()));
-            if !repeats {
+            if signature.result.is_vector() && !(repeats && sharing == Sharing::ScalarsAndVectors) {
                 continue;
             }
             let Some(routine) = self.routine(job, &signature) else { continue };
@@ -150,7 +161,7 @@ fn make_routine(job: Job, signature: &Signature) -> Option<SharedRoutine> {
     function.append(BlockId::ENTRY, Inst::new(Opcode::Ret, Type::VOID, vec![Value::Inst(value)]));
 
     // No room is held back for it, so it should take as little stack as it can.
-    let thrift = Thrift { cost_per_byte: Thrift::USUAL_COST_PER_BYTE, shares_routines: false, stack_bytes: 0 };
+    let thrift = Thrift { cost_per_byte: Thrift::USUAL_COST_PER_BYTE, sharing: Sharing::Nothing, stack_bytes: 0 };
     let outcome =
         optimize_function(Job { observer: None, ..job }, &function, &Callees::default(), thrift, &FxHashSet::default())
             .ok()?;

@@ -2,7 +2,7 @@
 
 use super::Job;
 use super::function::Thrift;
-use super::routines::SharedRoutine;
+use super::routines::{SharedRoutine, Sharing};
 use crate::extract::Encoding;
 use crate::graph::{self, Graph, Id, Skeleton};
 use crate::ir::{Function, InstId, Name};
@@ -85,8 +85,8 @@ impl<'a> Search<'a> {
             }
             search.encoding = Encoding::new(&search.graph, &roots, cost_per_byte);
         }
-        if thrift.shares_routines && job.rules.shares_routines {
-            search.routines = job.routines.offer(job, &mut search);
+        if thrift.sharing != Sharing::Nothing && job.rules.shares_routines {
+            search.routines = job.routines.offer(job, &mut search, thrift.sharing);
             search.encoding = Encoding::new(&search.graph, &roots, cost_per_byte);
         }
         search.encoding.charge(&search.graph);

@@ -127,5 +127,5 @@ fn outcome_for(module: &Module, first: &Function, outcome: &Outcome, twin: &Func
     }
     report.phases.iter_mut().for_each(|phase| phase.seconds = 0.0);
     let (footprint, routines) = (outcome.footprint.clone(), outcome.routines.clone());
-    Outcome { function, report, footprint, routines, planned: Vec::new(), is_cramped: outcome.is_cramped }
+    Outcome { function, report, footprint, routines, planned: Vec::new(), forgone_cycles: outcome.forgone_cycles }
 }

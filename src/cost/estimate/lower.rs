@@ -205,7 +205,7 @@ impl Lowering<'_> {
         let Operation { name, ty, operands, .. } = operation;
         let lanes = operands.iter().chain([ty]).map(|ty| ty.lane_count()).max().unwrap_or(1);
         let scalars: SmallVec<[Type; 4]> = operands.iter().map(|ty| ty.lane_type()).collect();
-        let price = |name: &str| self.model.price(name, ty.lane_type(), &scalars, &[]).legal();
+        let price = |name: &str| self.model.price_if_legal(name, ty.lane_type(), &scalars);
         let routine = || price(&format!("{}f", name.strip_prefix("llvm.")?));
         let is_move = name.ends_with("element") || *name == "shufflevector";
         match price(if is_move { "copy" } else { name }).or_else(routine) {
