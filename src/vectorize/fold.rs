@@ -320,6 +320,14 @@ impl<'b, 'a> Builder<'b, 'a> {
         let state =
             self.walk(&fold.dims, Tiling { sizes: &sizes, ..Tiling::SCALAR }, vec![init], &|this, tile, state| {
                 let terms = this.value(reduction.term, tile, &mut Known::default())?;
+                // Each step waits for the last, so a long one gains nothing from being written out for every lane.
+                if tile.lanes() > 1 && !this.graph.would_be_native(operation, ty, &[ty, ty], &[]) {
+                    let trips = this.graph.int(Type::I32, tile.lanes().into());
+                    return this.repeat(trips, tile.lanes().into(), tile.lanes(), state, |this, lane, sums| {
+                        let term = this.graph.op("extractelement", &[terms, lane]);
+                        Some(vec![this.graph.apply(operation, ty, &[sums[0], term], None)])
+                    });
+                }
                 let add = |sum: Id, lane: u32| {
                     let term = this.graph.window(ty, terms, lane * ty.bits());
                     this.graph.apply(operation, ty, &[sum, term], None)

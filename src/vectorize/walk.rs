@@ -191,7 +191,7 @@ impl<'b, 'a> Builder<'b, 'a> {
     }
 
     /// A loop of `trips` trips, at least `min_trips`, whose body gets the trip number and the carried values.
-    fn repeat(
+    pub fn repeat(
         &mut self,
         trips: Id,
         expected: f64,
