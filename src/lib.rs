@@ -29,7 +29,7 @@
 //! | Ask whether a module is legal, or what it costs | [`cost::Model`], [`cost::check()`], [`cost::estimate()`] |
 //! | Add rules | [`rules::language::parse()`], [`pipeline::Options::rules`] |
 //! | Learn what a rule did, or why it did nothing | [`authoring::try_rules`] |
-//! | Prove a rule | [`verify::prove`] |
+//! | Prove a rule, or only sample it | [`verify::prove`], [`verify::refute_by_sampling`] |
 //! | Test whether two modules agree | [`verify::equivalent`], [`verify::compare`] |
 //! | Look at the saturated e-graphs | [`pipeline::inspect()`], [`authoring::Export`] |
 //! | Solve an extraction problem | [`extract::Problem`], [`extract::Extractor`] |

@@ -194,6 +194,13 @@ impl<'a> Evaluator<'a> {
         if deciding.is_some() && guesses.contains(&deciding) {
             return deciding;
         }
+        if let ("select", &[condition, chosen, other]) = (op.name(), &guesses[..]) {
+            match condition {
+                Some(Guess { value, is_certain: true }) => return if value == 0 { other } else { chosen },
+                _ if chosen == other => return chosen,
+                _ => {}
+            }
+        }
         let mut constants = Vec::new();
         for (guess, operand) in guesses.iter().zip(inst.arguments()) {
             let ty = self.function.type_of(operand);

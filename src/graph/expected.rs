@@ -1,6 +1,6 @@
 //! What a class comes to at the assumed run-time sizes. This steers costs, and is never relied on.
 
-use super::{Graph, Id, Kind, VarSource};
+use super::{Affine, Graph, Id, Kind, VarSource};
 use crate::analysis::Unknown;
 use crate::ir::{Constant, Flags, InstId};
 use crate::ops::Modes;
@@ -24,8 +24,18 @@ impl Graph<'_> {
     }
 
     /// The value of a scalar integer, read as signed. A loop's index is taken half-way through its loop.
-    pub fn expected(&self, class: Id) -> Option<i64> {
+    fn expected(&self, class: Id) -> Option<i64> {
         self.expected_within(class, &mut { MAX_VISITS })
+    }
+
+    pub fn expected_sum(&self, affine: &Affine) -> Option<i64> {
+        let mut sum = affine.constant;
+        for (monomial, coefficient) in &affine.terms {
+            let product =
+                monomial.iter().try_fold(*coefficient, |product, &atom| product.checked_mul(self.expected(atom)?));
+            sum = sum.checked_add(product?)?;
+        }
+        Some(sum)
     }
 
     fn expected_within(&self, class: Id, visits: &mut u32) -> Option<i64> {

@@ -3,8 +3,8 @@
 
 use crate::analysis::Cfg;
 use crate::diagnostic::Source;
-use crate::ir::{self, Block, BlockId, Constant, Function, Inst, InstId, Module, Name, Opcode, Type, Value};
-use crate::ops::Op;
+use crate::ir::{self, Block, BlockId, Constant, Flags, Function, Inst, InstId, Module, Name, Opcode, Type, Value};
+use crate::ops::{Op, is_nobuiltin};
 use rustc_hash::FxHashMap;
 use std::borrow::Cow;
 use std::collections::BTreeSet;
@@ -119,6 +119,14 @@ fn can_inline(module: &Module, caller: &Function, call: &Inst, callee: &Function
         Opcode::Alloca { .. } | Opcode::Other { .. } => false,
         _ => true,
     };
+    // What counts as a library routine, and as the device's own addition, is settled function by function.
+    let changes_meaning = |inst: &Inst| {
+        let is_vector_sum = inst.ty.is_vector()
+            && inst.ty.lane_type() == Type::F32
+            && (inst.is_simple("fadd") || inst.is_simple("fsub"));
+        (is_vector_sum && !inst.flags.contains(Flags::REASSOC))
+            || is_nobuiltin(module, callee, inst) != is_nobuiltin(module, caller, inst)
+    };
     let may_be_replaced = callee.prefix.split_whitespace().any(|word| matches!(word, "weak" | "linkonce"));
     let arguments = call.arguments().iter().map(|argument| caller.type_of(argument));
     let is_by_value = |name: &&str| callee.params.iter().any(|param| param.has_attribute(name));
@@ -129,7 +137,7 @@ fn can_inline(module: &Module, caller: &Function, call: &Inst, callee: &Function
         && !["byval", "inalloca", "preallocated", "swifterror"].iter().any(is_by_value)
         && !["optnone", "strictfp", "naked"].iter().any(|name| module.has_attribute(&callee.suffix, name))
         && is_plain(call)
-        && callee.placed_insts().all(|(_, inst)| is_plain(inst))
+        && callee.placed_insts().all(|(_, inst)| is_plain(inst) && !changes_meaning(inst))
 }
 
 /// Puts the callee's body in place of a call, and returns the value that stands for the call's result.

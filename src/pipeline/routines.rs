@@ -118,6 +118,8 @@ impl Signature {
         let is_plain = op.is_lanewise_at(node.ty, &operands)
             && !op.is_virtual()
             && op.effects() == Effects::Pure
+            // In the routine's text, an exact sum of this type would spell the device's own instruction.
+            && !graph.model.is_device_sum(op.name(), node.ty)
             && operation.modes == Modes::default()
             && (0..operands.len()).all(|index| !op.is_scalar_operand(index));
         let travels = |&ty: &Type| ty.is_numeric() && graph.has_register_for(ty);

@@ -284,9 +284,7 @@ impl<'b, 'a> Builder<'b, 'a> {
                 let is_whole = self.graph.op_with("icmp.eq", spare, 0);
                 self.assumptions.as_mut()?.conditions.push(is_whole);
             }
-            // The model's figure is for a whole nest, so each of several unknown extents gets a share of it.
-            let expected = f64::from(self.graph.model.assumed_trips)
-                .powf(if inner.is_empty() && self.frames.len() <= 2 { 1.0 } else { 0.5 });
+            let expected = f64::from(self.expected_extent(dim));
             let trips = self.graph.op_with("udiv", extent, size.into());
             return self.repeat(trips, expected / f64::from(size), 1, state, |this, index, state| {
                 step(this, Affine::atom(index).scaled(size.into()), size, state)
@@ -316,7 +314,8 @@ impl<'b, 'a> Builder<'b, 'a> {
     }
 
     fn expected_extent(&self, dim: &Dim) -> u32 {
-        dim.constant().unwrap_or(self.graph.model.assumed_trips)
+        let expected = self.graph.expected_sum(&dim.extent).filter(|&extent| extent > 0);
+        expected.and_then(|extent| u32::try_from(extent).ok()).unwrap_or(self.graph.unknown_trips() as u32)
     }
 
     /// A row with its own guard: whole aligned tiles in a loop that can be pipelined, and then whatever is left.

@@ -207,18 +207,15 @@ fn a_refuted_rule_stops_the_build() {
 }
 
 #[test]
-fn a_refused_module_stops_the_build_unless_it_is_asked_to_pass() {
+fn a_refused_module_goes_to_llc_as_it_came() {
     let build = Build::new();
     let line = "k.ll --march=aie2 -o k.o";
     let module =
         MODULE.replace("ret void", "call float @cbrtf(float 2.0)\n  ret void") + "declare float @cbrtf(float)\n";
     build.write("k.ll", &module);
-    assert_stops(&mut build.llc(line), "libm lacks it");
-    assert!(build.read("k.eqsat.log").contains("--pass-refused") && !build.path("k.eqsat.ll").exists());
-
-    let output = succeed(build.llc(line).env("AIE_EQSAT_OPTIONS", "--pass-refused"));
+    let output = succeed(&mut build.llc(line));
     assert_eq!(received(&output), (line.to_owned(), module));
-    assert!(errors(&output).contains("unoptimized"));
+    assert!(build.read("k.eqsat.log").contains("libm lacks it") && !build.path("k.eqsat.ll").exists());
 }
 
 #[test]

@@ -1,8 +1,7 @@
 //! What the program does under the name `llc`: optimize the input, then become the real `llc`.
 //!
-//! Drivers discard what a successful `llc` prints, so whatever the user must know has to stop the build: a mistake in
-//! the options, or a module that the optimizer refuses, which `llc` may well compile to wrong code. A module that the
-//! optimizer cannot judge, such as one for another target, goes to `llc` as it came.
+//! A module that the optimizer cannot handle goes to `llc` as it came, so the shim never breaks a build that worked.
+//! A mistake in the user's own options does stop the build, since it would otherwise switch the optimizer off unseen.
 
 use super::{FORMAT_VERSION, MANIFEST, Manifest, llc_in};
 use crate::cli::optimize::compare_with_input;
@@ -11,7 +10,7 @@ use crate::cli::{files, verify::describe};
 use aie_eqsat::cost::{Model, ModelError};
 use aie_eqsat::pipeline::{self, Error, Options, Output};
 use aie_eqsat::verify::Outcome;
-use anyhow::{Context, anyhow, bail, ensure};
+use anyhow::{Context, anyhow, ensure};
 use clap::Parser;
 use std::env;
 use std::ffi::{OsStr, OsString};
@@ -29,9 +28,6 @@ struct ShimOptions {
     /// Use the result only if a test shows that it agrees with the input
     #[arg(long)]
     verify: bool,
-    /// Give a module that the optimizer refuses to llc as it came, rather than stop the build
-    #[arg(long)]
-    pass_refused: bool,
     /// Leave the summary out of standard error
     #[arg(short, long)]
     quiet: bool,
@@ -117,7 +113,7 @@ impl CommandLine {
 /// a second run on the same input from replacing that module before `llc` has read it.
 fn optimize_input(line: &mut CommandLine, position: usize) -> anyhow::Result<Option<File>> {
     let in_variable = || format!("in {OPTIONS_VARIABLE}");
-    let ShimOptions { verify, pass_refused, quiet, settings } = read_options().with_context(in_variable)?;
+    let ShimOptions { verify, quiet, settings } = read_options().with_context(in_variable)?;
     let options = settings.into_options().with_context(in_variable)?;
     let input = PathBuf::from(&line.0[position]);
     let [module, report, log] =
@@ -148,15 +144,6 @@ fn optimize_input(line: &mut CommandLine, position: usize) -> anyhow::Result<Opt
             let _ = (fs::remove_file(module), fs::remove_file(report));
             if is_in_options(&error) {
                 return Err(error.context(in_variable()));
-            }
-            if matches!(error.downcast_ref(), Some(Error::Illegal(_))) && !pass_refused {
-                let refusal = format!(
-                    "aie-eqsat refuses {}:\n{error}\nTo compile it unoptimized anyway, which may fail or give wrong \
-                     results, add --pass-refused to {OPTIONS_VARIABLE}.",
-                    input.display()
-                );
-                let _ = writeln!(log, "{refusal}");
-                bail!(refusal);
             }
             (not_optimized(error), None)
         }

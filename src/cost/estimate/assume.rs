@@ -9,6 +9,7 @@ use crate::analysis::{Cfg, Counted, Sizes, Unknown};
 use crate::cost::Model;
 use crate::ir::{Function, Module, Name, Opcode, Type, Value, sign_extend};
 use rustc_hash::{FxHashMap, FxHashSet};
+use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, BTreeSet};
 
 /// The most points that a nest of unknown extents is taken to have. Deeper nests get smaller sizes.
@@ -162,13 +163,12 @@ fn choose(
         let found = counted.as_ref().map(|counted| sources_of_count(function, counted)).unwrap_or_default();
         let step = counted.as_ref().map_or(1, |counted| counted.counter.step);
         for (&unknown, &ty) in &found {
-            if sizes.values.contains_key(&unknown) {
-                continue;
-            } else if let Some(&value) = passed.and_then(|passed| passed.get(&unknown)) {
-                sizes.values.insert(unknown, value);
+            let Entry::Vacant(unset) = sizes.values.entry(unknown) else { continue };
+            if let Some(&value) = passed.and_then(|passed| passed.get(&unknown)) {
+                unset.insert(value);
             } else {
                 let value = if ty.is_pointer() { step.wrapping_mul(usual as i64) } else { largest_up_to(ty, usual) };
-                sizes.values.insert(unknown, value);
+                unset.insert(value);
                 free.insert(unknown, ty);
             }
         }
