@@ -12,7 +12,7 @@
 //! These values only ever steer estimates. Nothing that is emitted relies on them.
 
 use super::{Cfg, Counted, LoopId};
-use crate::ir::{BlockId, Constant, Flags, Function, Inst, InstId, Layout, Opcode, Type, Value};
+use crate::ir::{BlockId, Constant, ConstantKind, Flags, Function, Inst, InstId, Layout, Name, Opcode, Type, Value};
 use crate::ops::{Modes, Op};
 use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
@@ -59,9 +59,34 @@ impl Unknown {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 struct Guess {
+    /// For an address, its offset in its buffer.
     value: i64,
+    buffer: Option<Buffer>,
     /// An address, or a counter in the middle of its loop, is only typical. It gives trip counts, but decides no branch.
     is_certain: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Buffer {
+    Param(u32),
+    Global(Name),
+    /// That of whichever pointer it is compared with. It is for a pointer that only marks the end of a loop.
+    Any,
+}
+
+impl Guess {
+    fn certain(value: i64) -> Guess {
+        Guess { value, buffer: None, is_certain: true }
+    }
+
+    fn address(buffer: Buffer, offset: i64) -> Guess {
+        Guess { value: offset, buffer: Some(buffer), is_certain: false }
+    }
+
+    /// Whether the difference of the two is known. It is not for two buffers, which may lie anywhere.
+    fn is_comparable(self, other: Guess) -> bool {
+        self.buffer == other.buffer || [self.buffer, other.buffer].contains(&Some(Buffer::Any))
+    }
 }
 
 /// Evaluates values along one path through a function, which its user reveals block by block.
@@ -96,12 +121,15 @@ impl<'a> Evaluator<'a> {
     pub fn enter_loop(&mut self, id: LoopId, counted: &Counted) -> Option<u64> {
         let start = self.guess(&counted.counter.start, counted.entering, MAX_DEPTH)?;
         let bound = self.guess(&counted.bound, counted.entering, MAX_DEPTH)?;
+        if !start.is_comparable(bound) {
+            return None;
+        }
         let number = |guess: Guess| Value::Constant(Constant::splat(Type::I64, guess.value as u64));
         let mut concrete = Counted { bound: number(bound), ..counted.clone() };
         concrete.counter.start = number(start);
         let trips = concrete.constant_trips()?;
         let last_step = i64::try_from(trips).ok()? - i64::from(!counted.tests_first);
-        let last_step = Guess { value: last_step, is_certain: start.is_certain && bound.is_certain };
+        let last_step = Guess { is_certain: start.is_certain && bound.is_certain, ..Guess::certain(last_step) };
         for induction in &counted.inductions {
             if let Some(first) = self.guess(&induction.start, counted.entering, MAX_DEPTH) {
                 self.inductions.insert(induction.phi, (id, first, induction.step, last_step));
@@ -136,12 +164,15 @@ impl<'a> Evaluator<'a> {
         }
         let given = Unknown::of(self.function, value).and_then(|unknown| self.sizes.values.get(&unknown));
         if let Some(&value) = given {
-            return Some(Guess { value, is_certain: !ty.is_pointer() });
+            return Some(if ty.is_pointer() { Guess::address(Buffer::Any, value) } else { Guess::certain(value) });
         }
         let id = match value {
             Value::Inst(id) => *id,
-            _ if ty.is_pointer() => return Some(Guess { value: 0, is_certain: false }),
-            _ => return Some(Guess { value: value.as_constant()?.as_signed()?, is_certain: true }),
+            Value::Param(index) => return ty.is_pointer().then(|| Guess::address(Buffer::Param(*index), 0)),
+            Value::Constant(Constant { kind: ConstantKind::Global(name), .. }) => {
+                return Some(Guess::address(Buffer::Global(*name), 0));
+            }
+            Value::Constant(constant) => return constant.as_signed().map(Guess::certain),
         };
         let key = (id, self.cfg.loop_of(at));
         if let Some(&known) = self.known.get(&key) {
@@ -161,7 +192,7 @@ impl<'a> Evaluator<'a> {
                 let base = self.guess(base, at, depth)?;
                 let index = self.guess(index, at, depth)?;
                 let offset = index.value.wrapping_mul(self.layout.size_of(source)? as i64);
-                Some(Guess { value: base.value.wrapping_add(offset), is_certain: false })
+                Some(Guess { value: base.value.wrapping_add(offset), ..base })
             }
             _ if inst.is_simple("ptrtoint") => self.guess(&inst.operands[0], at, depth),
             _ if inst.ty.is_pointer() => None,
@@ -174,7 +205,7 @@ impl<'a> Evaluator<'a> {
             let is_inside = self.cfg.contains(id, at);
             let steps = if is_inside { last_step.value / 2 } else { last_step.value };
             let is_certain = !is_inside && first.is_certain && last_step.is_certain;
-            return Some(Guess { value: first.value.wrapping_add(step.wrapping_mul(steps)), is_certain });
+            return Some(Guess { value: first.value.wrapping_add(step.wrapping_mul(steps)), is_certain, ..first });
         }
         let from = self.came_from[self.phi_blocks.get(&phi)?];
         let inst = &self.function[phi];
@@ -187,8 +218,8 @@ impl<'a> Evaluator<'a> {
         let guesses: Vec<Option<Guess>> = inst.arguments().iter().map(|value| self.guess(value, at, depth)).collect();
         // A guard fails on a size that does not suit it, whatever its tests of addresses give.
         let deciding = match op.name() {
-            "and" => Some(Guess { value: 0, is_certain: true }),
-            "or" => Some(Guess { value: -1, is_certain: true }),
+            "and" => Some(Guess::certain(0)),
+            "or" => Some(Guess::certain(-1)),
             _ => None,
         };
         if deciding.is_some() && guesses.contains(&deciding) {
@@ -196,7 +227,7 @@ impl<'a> Evaluator<'a> {
         }
         if let ("select", &[condition, chosen, other]) = (op.name(), &guesses[..]) {
             match condition {
-                Some(Guess { value, is_certain: true }) => return if value == 0 { other } else { chosen },
+                Some(Guess { value, is_certain: true, .. }) => return if value == 0 { other } else { chosen },
                 _ if chosen == other => return chosen,
                 _ => {}
             }
@@ -211,6 +242,15 @@ impl<'a> Evaluator<'a> {
         }
         let folded = op.fold(Flags::empty(), Modes::default(), inst.ty, &Vec::from_iter(&constants))?;
         let is_certain = guesses.iter().flatten().all(|guess| guess.is_certain);
-        Some(Guess { value: folded.as_signed()?, is_certain })
+        let buffer = match (op.name(), &guesses[..]) {
+            (_, guesses) if guesses.iter().flatten().all(|guess| guess.buffer.is_none()) => None,
+            ("add" | "sub", &[Some(left), Some(right)]) if right.buffer.is_none() => left.buffer,
+            ("zext" | "trunc", &[Some(operand)]) => operand.buffer,
+            ("sub", &[Some(left), Some(right)]) if left.is_comparable(right) => None,
+            // Its low bits, in a buffer that is taken to be aligned.
+            ("and", &[_, Some(mask)]) if mask.buffer.is_none() && mask.value >= 0 => None,
+            _ => return None,
+        };
+        Some(Guess { value: folded.as_signed()?, buffer, is_certain })
     }
 }

@@ -1,4 +1,4 @@
-//! Shares a recipe that repeats as one routine, where room is short.
+//! Shares a recipe as one routine, where room is short.
 //!
 //! An operation with no instruction of its own, such as an exact bf16 addition, expands to a recipe at every use.
 //! Here its class gains one more alternative, a call of a function that holds that operation alone:
@@ -8,6 +8,8 @@
 //! ```
 //!
 //! Extraction then weighs the call's cycles against the recipe's bytes, use by use, so a hot loop can keep its own copy.
+//! Even a recipe that stands once is offered. That saves no code, but its constants no longer crowd the registers of
+//! the loop around it, or get spilled around that loop's other calls.
 //!
 //! This is sound because the routine is optimized like any other function: it gives the operation's result whatever
 //! the control registers hold, and leaves them as they were. It touches no memory, so its call may float as the
@@ -24,7 +26,7 @@ use crate::ops::{Effects, Modes, Op};
 use crate::rules::SHARE_ROUTINE;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::BTreeMap;
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
 /// A smaller recipe is hardly longer than its call.
 const MIN_BYTES: u64 = 96;
@@ -33,10 +35,8 @@ const MIN_BYTES: u64 = 96;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Sharing {
     Nothing,
-    /// Any on scalars, even one that stands once. Many run on the vector unit, and in a loop that calls the library
-    /// their constants would all be spilled.
     Scalars,
-    /// Also those on vectors that repeat.
+    /// A call spills every live vector, so these come second.
     ScalarsAndVectors,
 }
 
@@ -58,29 +58,27 @@ struct Signature {
 #[derive(Default)]
 pub(super) struct Routines {
     made: Mutex<FxHashMap<Signature, Option<Arc<SharedRoutine>>>>,
-    /// The operations that more than one function of the input uses, with the types of their lanes.
-    widespread: OnceLock<FxHashSet<(Op, Type)>>,
 }
 
 impl Routines {
     /// Adds a call beside the recipes of the best program so far. Returns the routines on offer.
     pub fn offer(&self, job: Job, search: &mut Search, sharing: Sharing) -> Vec<Arc<SharedRoutine>> {
         let chosen = Greedy.extract(&search.encoding.problem).and_then(|best| search.encoding.chosen(&best.selection));
+        let signature_of = |class: Id| Signature::of(&search.graph, search.graph.members(class)[0]);
         let mut uses: BTreeMap<Signature, Vec<Id>> = BTreeMap::new();
-        for (class, _) in chosen.unwrap_or_default() {
-            let id = search.graph.members(class)[0];
-            if let Some(signature) = Signature::of(&search.graph, id) {
-                uses.entry(signature).or_default().push(id);
+        for signature in chosen.unwrap_or_default().into_iter().filter_map(|(class, _)| signature_of(class)) {
+            if sharing == Sharing::ScalarsAndVectors || !signature.result.is_vector() {
+                uses.insert(signature, Vec::new());
             }
         }
-        let widespread = self.widespread.get_or_init(|| widespread_operations(job.module));
+        // The rival plans may call them too.
+        for &class in &search.encoding.classes {
+            if let Some(nodes) = signature_of(class).and_then(|signature| uses.get_mut(&signature)) {
+                nodes.push(search.graph.members(class)[0]);
+            }
+        }
         let mut offered = Vec::new();
         for (signature, nodes) in uses {
-            let repeats =
-                nodes.len() > 1 || widespread.contains(&(signature.op.generic(), signature.result.lane_type()));
-            if signature.result.is_vector() && !(repeats && sharing == Sharing::ScalarsAndVectors) {
-                continue;
-            }
             let Some(routine) = self.routine(job, &signature) else { continue };
             let graph = &mut search.graph;
             let cycles = u32::try_from(routine.estimate.cycles).unwrap_or(u32::MAX);
@@ -170,21 +168,6 @@ fn make_routine(job: Job, signature: &Signature) -> Option<SharedRoutine> {
     let function = outcome.function?;
     let estimate = cost::estimate(job.model, job.module, &function);
     (estimate.bytes >= MIN_BYTES).then_some(SharedRoutine { function, estimate })
-}
-
-fn widespread_operations(module: &Module) -> FxHashSet<(Op, Type)> {
-    let mut seen = FxHashSet::default();
-    let mut widespread = FxHashSet::default();
-    for function in &module.functions {
-        let operations =
-            function.placed_insts().filter_map(|(_, inst)| Some((Op::of(inst)?.generic(), inst.ty.lane_type())));
-        for operation in operations.collect::<FxHashSet<_>>() {
-            if !seen.insert(operation) {
-                widespread.insert(operation);
-            }
-        }
-    }
-    widespread
 }
 
 impl Footprint {

@@ -45,11 +45,8 @@ pub struct Pass {
     pub summary: &'static str,
 }
 
-pub const SHARE_ROUTINE: Pass = Pass {
-    name: "share-routine",
-    family: "fit",
-    summary: "calls one copy of a recipe that repeats, where room is short",
-};
+pub const SHARE_ROUTINE: Pass =
+    Pass { name: "share-routine", family: "fit", summary: "calls one copy of a recipe, where room is short" };
 
 #[derive(Debug, thiserror::Error)]
 #[error("--disable {name}: no rule or family has that name; the families are {families}")]

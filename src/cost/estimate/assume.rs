@@ -224,7 +224,8 @@ fn sources_of_count(function: &Function, counted: &Counted) -> BTreeMap<Unknown,
     let mut sources = sources_of(function, &counted.counter.start);
     let starts = sources.clone();
     sources.extend(sources_of(function, &counted.bound));
-    sources.retain(|unknown, ty| !ty.is_pointer() || !starts.contains_key(unknown));
+    let counts_by_pointer = function.type_of(&counted.bound).is_pointer();
+    sources.retain(|unknown, ty| !ty.is_pointer() || (counts_by_pointer && !starts.contains_key(unknown)));
     sources
 }
 
