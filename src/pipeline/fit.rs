@@ -61,6 +61,7 @@ struct Forms {
     level: usize,
     /// The stack that the last search was allowed.
     stack_limit: u64,
+    is_short_of_stack: bool,
 }
 
 impl Forms {
@@ -177,6 +178,7 @@ impl Fitter<'_> {
                 && forms.level + 1 < LEVELS.len()
             {
                 forms.level += 1;
+                forms.is_short_of_stack = is_slowed || is_short_of_stack[index];
                 due.push(index);
             }
         }
@@ -231,7 +233,12 @@ impl Fitter<'_> {
         let cycles = forms.least_cycles();
         let cost_per_byte = (slowdown_per_kib * cycles as f64 * COST_PER_CYCLE as f64 / 1024.0).min(MAX_COST_PER_BYTE);
         let least = Thrift::USUAL_COST_PER_BYTE + u64::from(forms.level > 0);
-        Thrift { cost_per_byte: least.max(cost_per_byte as u64), sharing, stack_bytes }
+        Thrift {
+            cost_per_byte: least.max(cost_per_byte as u64),
+            sharing,
+            stack_bytes,
+            is_short_of_stack: forms.is_short_of_stack,
+        }
     }
 
     /// Keeps a new form, and chooses it if it comes nearer to fitting.

@@ -24,6 +24,8 @@ pub(super) struct Thrift {
     pub sharing: Sharing,
     /// What the function may take, with all that it calls.
     pub stack_bytes: u64,
+    /// Whether an earlier search overflowed that, or was much slowed down by it.
+    pub is_short_of_stack: bool,
 }
 
 impl Thrift {

@@ -19,7 +19,6 @@ use super::function::{Thrift, optimize_function};
 use super::room::Footprint;
 use super::{Job, Search};
 use crate::cost::{self, Callees, Estimate};
-use crate::extract::{Extractor, Greedy};
 use crate::graph::{Graph, Id, Kind, Node, Origin};
 use crate::ir::{BlockId, Flags, Function, Inst, Module, Name, Opcode, Param, Type, Value};
 use crate::ops::{Effects, Modes, Op};
@@ -61,27 +60,33 @@ pub(super) struct Routines {
 }
 
 impl Routines {
-    /// Adds a call beside the recipes of the best program so far. Returns the routines on offer.
-    pub fn offer(&self, job: Job, search: &mut Search, sharing: Sharing) -> Vec<Arc<SharedRoutine>> {
-        let chosen = Greedy.extract(&search.encoding.problem).and_then(|best| search.encoding.chosen(&best.selection));
-        let signature_of = |class: Id| Signature::of(&search.graph, search.graph.members(class)[0]);
+    /// Adds a call beside each recipe of an operation that the input spells, or that gives a float. The steps of those
+    /// recipes are too short to share. Returns the routines on offer.
+    pub fn offer(&self, job: Job, search: &mut Search, thrift: Thrift) -> Vec<Arc<SharedRoutine>> {
+        let insts = search.graph.function.placed_insts();
+        let spelled: FxHashSet<Op> = insts.filter_map(|(_, inst)| Some(Op::of(inst)?.generic())).collect();
         let mut uses: BTreeMap<Signature, Vec<Id>> = BTreeMap::new();
-        for signature in chosen.unwrap_or_default().into_iter().filter_map(|(class, _)| signature_of(class)) {
-            if sharing == Sharing::ScalarsAndVectors || !signature.result.is_vector() {
-                uses.insert(signature, Vec::new());
-            }
-        }
-        // The rival plans may call them too.
         for &class in &search.encoding.classes {
-            if let Some(nodes) = signature_of(class).and_then(|signature| uses.get_mut(&signature)) {
-                nodes.push(search.graph.members(class)[0]);
+            let id = search.graph.members(class)[0];
+            if let Some(signature) = Signature::of(&search.graph, id)
+                && (signature.result.is_float() || spelled.contains(&signature.op))
+                && (thrift.sharing == Sharing::ScalarsAndVectors || !signature.result.is_vector())
+            {
+                uses.entry(signature).or_default().push(id);
             }
         }
         let mut offered = Vec::new();
         for (signature, nodes) in uses {
             let Some(routine) = self.routine(job, &signature) else { continue };
+            // It would shut out the routine for its halves, which needs less stack.
+            if signature.result.bits() > job.model.vector_bits && routine.estimate.stack > 0 {
+                continue;
+            }
             let graph = &mut search.graph;
-            let cycles = u32::try_from(routine.estimate.cycles).unwrap_or(u32::MAX);
+            // The objective knows nothing of spills, so it is told that a call which avoids them is nearly free.
+            let uses_vectors = routine.function.insts.iter().any(|inst| inst.ty.is_vector());
+            let cycles = if thrift.is_short_of_stack && uses_vectors { 0 } else { routine.estimate.cycles };
+            let cycles = u32::try_from(cycles).unwrap_or(u32::MAX);
             for id in nodes {
                 graph.origin = Origin { rule: Some(SHARE_ROUTINE.name.into()), is_final: true, ..graph.origin_of(id) };
                 let call =
@@ -115,6 +120,7 @@ impl Signature {
         let operands = graph.types(&node.children).to_vec();
         let is_plain = op.is_lanewise_at(node.ty, &operands)
             && !op.is_virtual()
+            && op == op.generic()
             && op.effects() == Effects::Pure
             // In the routine's text, an exact sum of this type would spell the device's own instruction.
             && !graph.model.is_device_sum(op.name(), node.ty)
@@ -161,7 +167,12 @@ fn make_routine(job: Job, signature: &Signature) -> Option<SharedRoutine> {
     function.append(BlockId::ENTRY, Inst::new(Opcode::Ret, Type::VOID, vec![Value::Inst(value)]));
 
     // No room is held back for it, so it should take as little stack as it can.
-    let thrift = Thrift { cost_per_byte: Thrift::USUAL_COST_PER_BYTE, sharing: Sharing::Nothing, stack_bytes: 0 };
+    let thrift = Thrift {
+        cost_per_byte: Thrift::USUAL_COST_PER_BYTE,
+        sharing: Sharing::Nothing,
+        stack_bytes: 0,
+        is_short_of_stack: false,
+    };
     let outcome =
         optimize_function(Job { observer: None, ..job }, &function, &Callees::default(), thrift, &FxHashSet::default())
             .ok()?;

@@ -86,7 +86,7 @@ impl<'a> Search<'a> {
             search.encoding = Encoding::new(&search.graph, &roots, cost_per_byte);
         }
         if thrift.sharing != Sharing::Nothing && job.rules.shares_routines {
-            search.routines = job.routines.offer(job, &mut search, thrift.sharing);
+            search.routines = job.routines.offer(job, &mut search, thrift);
             search.encoding = Encoding::new(&search.graph, &roots, cost_per_byte);
         }
         search.encoding.charge(&search.graph);
