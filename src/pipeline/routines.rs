@@ -17,7 +17,7 @@
 
 use super::function::{Thrift, optimize_function};
 use super::room::Footprint;
-use super::{Job, Search};
+use super::{Job, Options, Search};
 use crate::cost::{self, Callees, Estimate};
 use crate::graph::{Graph, Id, Kind, Node, Origin};
 use crate::ir::{BlockId, Flags, Function, Inst, Module, Name, Opcode, Param, Type, Value};
@@ -122,8 +122,6 @@ impl Signature {
             && !op.is_virtual()
             && op == op.generic()
             && op.effects() == Effects::Pure
-            // In the routine's text, an exact sum of this type would spell the device's own instruction.
-            && !graph.model.is_device_sum(op.name(), node.ty)
             && operation.modes == Modes::default()
             && (0..operands.len()).all(|index| !op.is_scalar_operand(index));
         let travels = |&ty: &Type| ty.is_numeric() && graph.has_register_for(ty);
@@ -173,9 +171,9 @@ fn make_routine(job: Job, signature: &Signature) -> Option<SharedRoutine> {
         stack_bytes: 0,
         is_short_of_stack: false,
     };
-    let outcome =
-        optimize_function(Job { observer: None, ..job }, &function, &Callees::default(), thrift, &FxHashSet::default())
-            .ok()?;
+    let options = Options { rewrite_all: true, ..job.options.clone() };
+    let job = Job { options: &options, observer: None, ..job };
+    let outcome = optimize_function(job, &function, &Callees::default(), thrift, &FxHashSet::default()).ok()?;
     let function = outcome.function?;
     let estimate = cost::estimate(job.model, job.module, &function);
     (estimate.bytes >= MIN_BYTES).then_some(SharedRoutine { function, estimate })

@@ -347,10 +347,11 @@ impl<'g, 'a> Importer<'g, 'a> {
     }
 
     /// Whether this is the device's own vector addition, which is not IEEE. It stays out of the graph, so that no
-    /// rule or plan can give it other bits. Only `reassoc` makes it a sum like any other.
+    /// rule or plan can give it other bits. With `reassoc` it is a sum like any other, and so is one that no text
+    /// spelled, as in a shared routine.
     fn is_device_sum(&self, op: Op, inst: &Inst) -> bool {
         let freedoms = inst.flags | self.graph.fp.implied_flags();
-        self.graph.model.is_device_sum(op.name(), inst.ty) && !freedoms.contains(Flags::REASSOC)
+        inst.span.is_some() && self.graph.model.is_device_sum(op.name(), inst.ty) && !freedoms.contains(Flags::REASSOC)
     }
 
     fn operation(&mut self, op: Op, inst: &Inst) -> Id {
