@@ -12,10 +12,9 @@
 //! A group may always take as much as it did in the input.
 
 use super::call_graph::{CallGraph, reached};
-use crate::analysis::Cfg;
 use crate::cost::{self, Estimate, Model, Routine, Share};
 use crate::diagnostic::Diagnostic;
-use crate::ir::{Function, Module, Name, Type};
+use crate::ir::{Function, Module, Name};
 use std::collections::BTreeMap;
 
 /// What one form of a function takes, apart from the module's other functions.
@@ -71,7 +70,7 @@ impl<'a> Room<'a> {
     ) -> Room<'a> {
         let mut room = Room { module, model, calls, groups: Vec::new(), root_stacks: BTreeMap::new() };
         let (cores, library): (Vec<usize>, Vec<usize>) =
-            calls.roots().into_iter().partition(|&root| is_core(&module.functions[root]));
+            calls.roots().into_iter().partition(|&root| is_core(&module.functions[root], &estimates[root]));
         let groups = cores.into_iter().map(|core| (vec![core], true)).chain([(library, false)]);
         let input_stacks = room.stacks(inputs);
         for (roots, is_core) in groups.filter(|(roots, _)| !roots.is_empty()) {
@@ -220,11 +219,8 @@ fn part_of(bytes: u64, fraction: f64) -> u64 {
     if bytes == u64::MAX { bytes } else { (bytes as f64 * fraction) as u64 }
 }
 
-/// Whether a function that nothing calls is all that a core runs. Drivers name those `core_COLUMN_ROW`. One that
-/// takes no arguments and never returns can be nothing else.
-fn is_core(function: &Function) -> bool {
-    let is_named_so = function.name == "main" || function.name == "core" || function.name.starts_with("core_");
-    let is_endless =
-        || function.result == Type::VOID && Cfg::new(function).loops.iter().any(|each| each.exits.is_empty());
-    function.params.is_empty() && (is_named_so || is_endless())
+/// Whether a function that nothing calls is all that a core runs. Drivers name those `core_COLUMN_ROW`, and one that
+/// takes no arguments and never ends can be nothing else.
+fn is_core(function: &Function, estimate: &Estimate) -> bool {
+    function.params.is_empty() && (function.name == "main" || function.name.starts_with("core") || estimate.is_endless)
 }
