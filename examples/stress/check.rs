@@ -10,6 +10,8 @@ use aie_eqsat::verify::{self, Effort, Outcome};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Verdict {
     Good,
+    /// It was refused since it fits no core, and is good for a larger one.
+    TooLarge,
     /// The input has an operation with no legal form.
     Refused,
     /// The output may be right, but `verify` cannot tell.
@@ -52,7 +54,20 @@ pub fn options_for(seed: u64) -> pipeline::Options {
     pipeline::Options { fp, extractor, ..Default::default() }
 }
 
+/// A module that is refused for its size is judged for a larger core, so that its operations are still tested.
 pub fn check(model: &Model, text: &str, options: &pipeline::Options, effort: Effort) -> Finding {
+    let finding = check_once(model, text, options, effort);
+    if finding.verdict != Verdict::Refused {
+        return finding;
+    }
+    let overrides = ["memory.program_bytes=16777216", "memory.stack_bytes=1048576"].map(String::from).into();
+    match check_once(model, text, &pipeline::Options { overrides, ..options.clone() }, effort) {
+        Finding { verdict: Verdict::Good, output, .. } => Finding { verdict: Verdict::TooLarge, output, ..finding },
+        roomy => roomy,
+    }
+}
+
+fn check_once(model: &Model, text: &str, options: &pipeline::Options, effort: Effort) -> Finding {
     let source = Source::new("before.ll", text);
     let run = std::panic::AssertUnwindSafe(|| match pipeline::optimize(&source, options) {
         Ok(output) if let Some(finding) = Finding::of_stopped_plan(&output) => finding,

@@ -33,6 +33,8 @@ pub enum Unknown {
 pub struct Sizes {
     /// A pointer's value is its distance in bytes from the start of its buffer.
     pub values: BTreeMap<Unknown, i64>,
+    /// Those whose values are only a default.
+    pub guessed: Vec<Unknown>,
     /// The steps of a loop whose count does not follow from those.
     pub other_trips: u64,
 }

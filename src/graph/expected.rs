@@ -28,6 +28,24 @@ impl Graph<'_> {
         self.expected_within(class, &mut { MAX_VISITS })
     }
 
+    /// Whether a test is false at the sizes, whatever its tests of addresses give.
+    pub fn is_expected_to_fail(&self, test: Id) -> bool {
+        let mut pending = vec![test];
+        for _ in 0..MAX_VISITS {
+            let Some(part) = pending.pop() else { break };
+            let node = self.definition(part);
+            match (node.name(), &node.children[..]) {
+                ("and", &[first, second]) => pending.extend([first, second]),
+                ("select", &[first, second, other]) if self.integer(other) == Some(0) => {
+                    pending.extend([first, second])
+                }
+                _ if self.expected(part) == Some(0) => return true,
+                _ => {}
+            }
+        }
+        false
+    }
+
     pub fn expected_sum(&self, affine: &Affine) -> Option<i64> {
         let mut sum = affine.constant;
         for (monomial, coefficient) in &affine.terms {

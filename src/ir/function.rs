@@ -257,6 +257,11 @@ impl Function {
         self.blocks.is_empty()
     }
 
+    /// Whether code outside the module can name it.
+    pub fn is_exported(&self) -> bool {
+        !self.prefix.split_whitespace().any(|word| word == "internal" || word == "private")
+    }
+
     pub fn block_ids(&self) -> impl DoubleEndedIterator<Item = BlockId> + use<> {
         (0..self.blocks.len() as u32).map(BlockId)
     }

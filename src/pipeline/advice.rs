@@ -7,7 +7,7 @@ use super::{Job, Options};
 use crate::cost::Model;
 use crate::ir::{Function, Inst, Opcode};
 use crate::ops::FpMode;
-use crate::report::Relaxed;
+use crate::report::{MoreRoom, Relaxed};
 use crate::rules::RuleSet;
 use rayon::prelude::*;
 
@@ -67,10 +67,13 @@ pub(super) fn advise_room(job: Job, fitted: &mut Fitted) {
     model.memory.program_bytes = u64::MAX;
     model.memory.stack_bytes = u64::MAX;
     let Some(roomy) = optimize_otherwise(job, &model, job.options.fp) else { return };
+    let (needs, memory) = (roomy.needs, &job.model.memory);
+    let program_bytes = (needs.program_bytes > memory.program_bytes).then_some(needs.program_bytes);
+    let stack_bytes = (needs.stack_bytes > memory.stack_bytes).then_some(needs.stack_bytes);
     for (index, outcome) in &mut fitted.outcomes {
-        let size = roomy.outcomes[index].report.after;
-        if outcome.report.after.cycles as f64 >= LEAST_GAIN_OF_ROOM * size.cycles as f64 {
-            outcome.report.with_more_room = Some(size);
+        let cycles = roomy.outcomes[index].report.after.cycles;
+        if outcome.report.after.cycles as f64 >= LEAST_GAIN_OF_ROOM * cycles as f64 {
+            outcome.report.with_more_room = Some(MoreRoom { cycles, program_bytes, stack_bytes });
         }
     }
 }

@@ -24,15 +24,15 @@ pub(super) fn optimize_and_check(
     if job.options.skip_checker || outcome.planned.is_empty() {
         return Ok(outcome);
     }
-    let Some(mismatch) = difference(job, function, &outcome) else { return Ok(outcome) };
+    let Some(mismatch) = difference(job, function, &mut outcome) else { return Ok(outcome) };
     let blamed = |mut outcome: Outcome| {
         outcome.report.mismatch = Some(mismatch.clone());
         Ok(outcome)
     };
     if outcome.planned.len() > 1 {
         for nest in outcome.planned.iter().take(MAX_SUSPECTS) {
-            let rival = without(&nest.iter().copied().collect())?;
-            if difference(job, function, &rival).is_none() {
+            let mut rival = without(&nest.iter().copied().collect())?;
+            if difference(job, function, &mut rival).is_none() {
                 return blamed(rival);
             }
         }
@@ -43,7 +43,7 @@ pub(super) fn optimize_and_check(
         withdrawn.extend(outcome.planned.iter().flatten());
         outcome = without(&withdrawn)?;
     }
-    match difference(job, function, &outcome) {
+    match difference(job, function, &mut outcome) {
         None => blamed(outcome),
         Some(how) => {
             let message = format!("@{} differs from its input even without plans: {how}", function.name);
@@ -52,13 +52,16 @@ pub(super) fn optimize_and_check(
     }
 }
 
-fn difference(job: Job, before: &Function, outcome: &Outcome) -> Option<String> {
+/// Also puts the verdict in the report.
+fn difference(job: Job, before: &Function, outcome: &mut Outcome) -> Option<String> {
     let after = outcome.function.as_ref()?;
     let mut module = Cow::Borrowed(job.module);
     for routine in &outcome.routines {
         module.to_mut().add_function(routine.function.clone());
     }
-    match verify::check_rewrite(&module, before, after, job.options.fp, job.model.control.is_some()) {
+    let verdict = verify::check_rewrite(&module, before, after, job.options.fp, job.model.control.is_some());
+    outcome.report.checked = Some(verdict.to_string());
+    match verdict {
         Checked::Differs(how) => Some(how),
         Checked::Agrees | Checked::Inconclusive(_) => None,
     }

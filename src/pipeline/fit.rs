@@ -8,7 +8,7 @@
 use super::call_graph::CallGraph;
 use super::checked::optimize_and_check;
 use super::function::{Outcome, Thrift};
-use super::room::{Footprint, Group, Room};
+use super::room::{Footprint, Group, Needs, Room};
 use super::routines::Sharing;
 use super::twins::optimize_alike;
 use super::{Error, Job};
@@ -39,7 +39,9 @@ const LEVELS: [Level; 6] = [
 /// A function that fits, but that the stack has slowed down this many times, tries the next two levels as well. What
 /// spills is often the path for odd buffers, which those make small.
 const SLOWDOWN_WORTH_A_SEARCH: u64 = 2;
-const LAST_LEVEL_FOR_SPEED: usize = 2;
+const FIRST_LEVEL_SHARING_ALL: usize = 2;
+/// Code that is this many times a core's memory, with all its recipes shared, fits at no price.
+const HOPELESS_EXCESS: u64 = 2;
 /// Keeps the objective far from overflow.
 const MAX_COST_PER_BYTE: f64 = (1_u64 << 36) as f64;
 /// Bounds the rounds of step 2. Each either raises a function's level or lowers its share of the stack.
@@ -49,6 +51,7 @@ pub(super) struct Fitted {
     /// By the function's position in the module.
     pub outcomes: BTreeMap<usize, Outcome>,
     pub warnings: Vec<String>,
+    pub needs: Needs,
     /// Whether room cost any speed.
     pub is_cramped: bool,
 }
@@ -98,13 +101,12 @@ pub(super) fn optimize_to_fit(job: Job, progress: &(dyn Fn(usize, usize) + Sync)
 
     let limits = fitter.stack_limits();
     fitter.search(&calls.bottom_up, &limits, &[], progress)?;
-    let goals: Vec<u64> = room.groups.iter().map(|group| fitter.goal_bytes(group)).collect();
     for _ in 0..MAX_ROUNDS {
-        if !fitter.economize(&goals, progress)? {
+        if !fitter.economize(progress)? {
             break;
         }
     }
-    fitter.give_back(&goals);
+    fitter.give_back();
     let warnings = room.judge(&fitter.footprints).map_err(Error::Illegal)?;
     Ok(fitter.finish(&estimates, warnings))
 }
@@ -130,19 +132,23 @@ impl Fitter<'_> {
         self.room.stack_limits(|index| self.inputs[index].frame.max(self.footprints[index].frame))
     }
 
-    /// The program memory that a group is squeezed into, if it can be.
+    /// The program memory that a group is squeezed into. If its input overflowed a core, that is still its share,
+    /// until that is seen to be out of reach.
     fn goal_bytes(&self, group: &Group) -> u64 {
-        let (whole, bytes) = (self.job.model.memory.program_bytes, self.room.bytes(group, &self.footprints));
-        let is_repaired = |&index: &usize| !self.outcome(index).report.repaired.is_empty();
+        let whole = self.job.model.memory.program_bytes;
         if group.input_bytes <= whole {
-            group.allowed_bytes()
-        } else if bytes.min(group.input_bytes) / 2 < whole {
-            group.share_bytes
-        } else if group.members.iter().any(is_repaired) {
-            // It fits no core whatever we do, and repairs need room.
-            bytes
-        } else {
-            group.input_bytes
+            return group.allowed_bytes();
+        }
+        let bytes = self.room.bytes(group, &self.footprints);
+        if bytes.min(group.input_bytes) / HOPELESS_EXCESS < whole {
+            return group.share_bytes;
+        }
+        let has_recipes = group.members.iter().any(|&index| !self.outcome(index).report.repaired.is_empty());
+        let has_shared_all = group.members.iter().all(|&index| self.forms[index].level >= FIRST_LEVEL_SHARING_ALL);
+        match (has_recipes, has_shared_all) {
+            (true, false) => group.share_bytes,
+            (true, true) => bytes,
+            (false, _) => group.input_bytes,
         }
     }
 
@@ -152,26 +158,27 @@ impl Fitter<'_> {
     }
 
     /// One round of step 2. Returns whether anything was left to try.
-    fn economize(&mut self, goals: &[u64], progress: &(dyn Fn(usize, usize) + Sync)) -> Result<bool, Error> {
+    fn economize(&mut self, progress: &(dyn Fn(usize, usize) + Sync)) -> Result<bool, Error> {
         let mut is_short_of_code = vec![false; self.forms.len()];
-        for (group, &goal) in self.room.groups.iter().zip(goals) {
-            if self.room.bytes(group, &self.footprints) > goal {
+        for group in &self.room.groups {
+            if self.room.bytes(group, &self.footprints) > self.goal_bytes(group) {
                 group.members.iter().for_each(|&index| is_short_of_code[index] = true);
             }
         }
         let mut is_short_of_stack = vec![false; self.forms.len()];
         let (limits, stacks) = (self.stack_limits(), self.room.stacks(&self.footprints));
-        for index in self.calls.reached_from(&self.room.overflowing_roots(&self.footprints)) {
+        for index in self.calls.reached_from(&self.room.overflowing(&self.footprints)) {
             is_short_of_stack[index] = stacks[index] > limits[index];
         }
 
         let mut due = Vec::new();
+        let mut is_due = vec![false; self.forms.len()];
         for &index in &self.calls.bottom_up {
-            let waits_for_callee = self.footprints[index].callees.iter().any(|callee| due.contains(callee));
+            let waits_for_callee = self.footprints[index].callees.iter().any(|&callee| is_due[callee]);
             let cycles = self.outcome(index).report.after.cycles;
             let forms = &mut self.forms[index];
             let is_slowed =
-                forms.level < LAST_LEVEL_FOR_SPEED && cycles / SLOWDOWN_WORTH_A_SEARCH > forms.least_cycles();
+                forms.level < FIRST_LEVEL_SHARING_ALL && cycles / SLOWDOWN_WORTH_A_SEARCH > forms.least_cycles();
             if is_short_of_stack[index] && limits[index] < forms.stack_limit {
                 due.push(index);
             } else if (is_short_of_code[index] || is_slowed || (is_short_of_stack[index] && !waits_for_callee))
@@ -181,6 +188,7 @@ impl Fitter<'_> {
                 forms.is_short_of_stack = is_slowed || is_short_of_stack[index];
                 due.push(index);
             }
+            is_due[index] = due.last() == Some(&index);
         }
         self.search(&due, &limits, &is_short_of_code, progress)?;
         Ok(!due.is_empty())
@@ -200,6 +208,7 @@ impl Fitter<'_> {
         let advance = || progress(done.fetch_add(1, Ordering::Relaxed) + 1, due.len());
         progress(0, due.len());
         let mut illegal = Vec::new();
+        let mut stacks = self.room.stacks(&self.footprints);
         for wave in due.chunk_by(|&a, &b| calls.depths[a] == calls.depths[b]) {
             let wave: Vec<(usize, Thrift)> =
                 wave.iter().map(|&index| (index, self.thrift(index, limits[index]))).collect();
@@ -208,7 +217,6 @@ impl Fitter<'_> {
             let optimize =
                 |function: &Function, thrift: Thrift| optimize_and_check(job, function, &self.callees, thrift);
             let results = optimize_alike(job, &wave, may_share, &optimize, &advance);
-            let stacks = self.room.stacks(&self.footprints);
             for (index, result) in results {
                 self.forms[index].stack_limit = limits[index];
                 match result {
@@ -216,6 +224,7 @@ impl Fitter<'_> {
                     Err(Error::Illegal(lines)) => illegal.push((index, lines)),
                     Err(other) => return Err(other),
                 }
+                stacks[index] = self.footprints[index].stack(&stacks);
             }
         }
         illegal.retain(|(index, _)| self.forms[*index].found.is_empty());
@@ -267,7 +276,7 @@ impl Fitter<'_> {
     }
 
     /// Step 3. The forms that gain most for each byte go first.
-    fn give_back(&mut self, goals: &[u64]) {
+    fn give_back(&mut self) {
         let mut offers: Vec<(f64, usize, usize)> = Vec::new();
         for (index, forms) in self.forms.iter().enumerate() {
             for (form, (outcome, footprint)) in forms.found.iter().enumerate().filter(|&(form, _)| form != forms.chosen)
@@ -282,16 +291,8 @@ impl Fitter<'_> {
             return;
         }
         offers.sort_by(|a, b| b.0.total_cmp(&a.0));
-        let whole = self.job.model.memory.program_bytes;
-        let bound = |(group, &goal): (&Group, &u64)| {
-            let bytes = self.room.bytes(group, &self.footprints);
-            [goal, whole.min(group.allowed_bytes()), group.allowed_bytes()]
-                .into_iter()
-                .find(|&bound| bytes <= bound)
-                .unwrap_or(bytes)
-        };
-        let bounds: Vec<u64> = self.room.groups.iter().zip(goals).map(bound).collect();
-        let overflows = self.room.overflowing_roots(&self.footprints).len();
+        let bounds: Vec<u64> = self.room.groups.iter().map(|group| self.tightest_bound_met(group)).collect();
+        let overflows = self.room.overflowing(&self.footprints).len();
         for (_, index, form) in offers {
             let current = self.forms[index].chosen;
             let cycles = |form: usize| self.forms[index].found[form].0.report.after.cycles;
@@ -303,11 +304,19 @@ impl Fitter<'_> {
                 !group.members.contains(&index) || self.room.bytes(group, &self.footprints) <= bound
             };
             if !self.room.groups.iter().zip(&bounds).all(fits)
-                || self.room.overflowing_roots(&self.footprints).len() > overflows
+                || self.room.overflowing(&self.footprints).len() > overflows
             {
                 self.choose(index, current);
             }
         }
+    }
+
+    /// Giving back may not cost a group what it has reached: its goal, a place in a core, or the size of its input.
+    fn tightest_bound_met(&self, group: &Group) -> u64 {
+        let bytes = self.room.bytes(group, &self.footprints);
+        let in_a_core = self.job.model.memory.program_bytes.min(group.allowed_bytes());
+        let bounds = [self.goal_bytes(group), in_a_core, group.allowed_bytes()];
+        bounds.into_iter().find(|&bound| bytes <= bound).unwrap_or(bytes)
     }
 
     /// Gives each caller its figures with the callees as they came, and with those that were chosen in the end.
@@ -329,6 +338,6 @@ impl Fitter<'_> {
             }
             outcomes.insert(index, outcome);
         }
-        Fitted { outcomes, warnings, is_cramped }
+        Fitted { outcomes, warnings, needs: self.room.needs(&self.footprints), is_cramped }
     }
 }

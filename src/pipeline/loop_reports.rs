@@ -48,7 +48,15 @@ pub(super) fn loops(job: Job, search: &Search, decision: &Decision) -> Vec<LoopR
         } else if !job.rules.plans_loops() {
             report.remark = Some("vectorization is disabled".to_owned());
         } else if let Some(&has_legal_plan) = offers.get(&branch) {
-            report.remark = Some(why_no_plan_won(search, has_legal_plan, is_cramped).to_owned());
+            // The estimate is of the input as it came, whose blocks are not those of a form with calls inlined.
+            let (input, estimate) = decision.input;
+            let is_idle = std::ptr::eq(input, function) && !estimate.is_block_likely[shape.header.index()];
+            let cause = if is_idle {
+                "it does not run at the assumed sizes"
+            } else {
+                why_no_plan_won(search, has_legal_plan, is_cramped)
+            };
+            report.remark = Some(cause.to_owned());
         } else {
             let unstructured = || analysis::why_unstructured(function, &graph.module.layout, &cfg, id).to_owned();
             let unplanned = || "no vector plan suits its shape".to_owned();

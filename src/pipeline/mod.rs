@@ -28,13 +28,14 @@ mod room;
 mod routines;
 mod scalar_loops;
 mod search;
+mod sizes;
 mod twins;
 
 pub use inspect::{Inspected, Inspection, inspect};
 pub use referee::Candidate;
 pub use search::Search;
 
-use crate::cost::{self, Assumption, BadAssumption, Callees, Estimator, Model, ModelError, ModuleSizes, Syntax};
+use crate::cost::{Assumption, BadAssumption, Callees, Estimator, Model, ModelError, ModuleSizes, Syntax};
 use crate::diagnostic::{Diagnostic, Source};
 use crate::ir::{self, Function, Module};
 use crate::ops::{FpMode, Op};
@@ -150,7 +151,7 @@ fn run(
 ) -> Result<Output, Error> {
     let (mut module, model) = load(source, options.cost.as_deref(), &options.overrides)?;
     let rules = RuleSet::new(&model, options.fp, &options.rules, &options.disabled)?;
-    let sizes = cost::assume_sizes(&model, &module, &options.assumptions)?;
+    let sizes = sizes::settle(&module, &model, &rules, options)?;
     let routines = Routines::default();
     let job =
         Job { module: &module, model: &model, rules: &rules, options, sizes: &sizes, routines: &routines, observer };

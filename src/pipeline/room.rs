@@ -9,13 +9,18 @@
 //! | A core, with its start-up code | 7/8 of 16,384 bytes | 7/8 of 1,024 |
 //! | The library | 3/4 | 1/2 |
 //!
-//! A group may always take as much as it did in the input.
+//! A group may always take as much as it did in the input. Where recursion or an `alloca` of unknown size hides how much
+//! stack that was, no chain may take more than it did.
 
 use super::call_graph::{CallGraph, reached};
 use crate::cost::{self, Estimate, Model, Routine, Share};
 use crate::diagnostic::Diagnostic;
-use crate::ir::{Function, Module, Name};
+use crate::ir::{Function, Module, Name, Opcode};
 use std::collections::BTreeMap;
+
+/// Where the depth of the stack is unknown, a chain may still grow by one part in this many of the whole stack. That
+/// is less than a frame on a usual core, and lets a user who has more stack say so.
+const GROWTH_AT_UNKNOWN_DEPTH: u64 = 64;
 
 /// What one form of a function takes, apart from the module's other functions.
 #[derive(Clone, Debug, Default)]
@@ -43,8 +48,23 @@ pub(super) struct Room<'a> {
     model: &'a Model,
     calls: &'a CallGraph,
     pub groups: Vec<Group>,
-    /// For each root, the stack that it may take with all that it calls.
-    root_stacks: BTreeMap<usize, u64>,
+    /// The functions at which chains of calls are measured.
+    stack_caps: BTreeMap<usize, StackCap>,
+}
+
+#[derive(Clone, Copy)]
+struct StackCap {
+    /// For the function with all that it calls.
+    bytes: u64,
+    group: usize,
+    is_depth_unknown: bool,
+}
+
+/// The memories of the smallest core whose shares would hold a module.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Needs {
+    pub program_bytes: u64,
+    pub stack_bytes: u64,
 }
 
 impl Footprint {
@@ -68,7 +88,7 @@ impl<'a> Room<'a> {
         estimates: &[Estimate],
         inputs: &[Footprint],
     ) -> Room<'a> {
-        let mut room = Room { module, model, calls, groups: Vec::new(), root_stacks: BTreeMap::new() };
+        let mut room = Room { module, model, calls, groups: Vec::new(), stack_caps: BTreeMap::new() };
         let (cores, library): (Vec<usize>, Vec<usize>) =
             calls.roots().into_iter().partition(|&root| is_core(&module.functions[root], &estimates[root]));
         let groups = cores.into_iter().map(|core| (vec![core], true)).chain([(library, false)]);
@@ -76,22 +96,45 @@ impl<'a> Room<'a> {
         for (roots, is_core) in groups.filter(|(roots, _)| !roots.is_empty()) {
             let members = calls.reached_from(&roots);
             let mut group = Group { roots, members, is_core, share_bytes: 0, input_bytes: 0 };
-            let (share, startup) = room.terms(&group);
+            let (share, _) = room.terms(&group);
             group.share_bytes = part_of(model.memory.program_bytes, share.program);
             group.input_bytes = room.bytes(&group, inputs);
 
-            let share_stack = part_of(model.memory.stack_bytes, share.stack).saturating_sub(startup.frame.into());
-            let whole_stack = model.memory.stack_bytes.saturating_sub(startup.frame.into());
-            for &root in &group.roots {
-                let mut taken = input_stacks[root];
-                if taken > whole_stack && !room.needs_larger_stack(root, estimates, whole_stack) {
-                    taken = 0;
-                }
-                room.root_stacks.insert(root, share_stack.max(taken));
-            }
+            room.cap_stacks(&group, estimates, &input_stacks);
             room.groups.push(group);
         }
         room
+    }
+
+    /// For the group that is about to be added.
+    fn cap_stacks(&mut self, group: &Group, estimates: &[Estimate], input_stacks: &[u64]) {
+        let (memory, (share, startup)) = (&self.model.memory, self.terms(group));
+        let share_stack = part_of(memory.stack_bytes, share.stack).saturating_sub(startup.frame.into());
+        let whole_stack = memory.stack_bytes.saturating_sub(startup.frame.into());
+        let mut caps: Vec<(usize, u64, bool)> = Vec::new();
+        // The core that we cannot see may call any function that the library exports.
+        let exported =
+            group.members.iter().filter(|&&index| !group.is_core && self.module.functions[index].is_exported());
+        for &entry in group.roots.iter().chain(exported) {
+            let is_believed =
+                input_stacks[entry] <= whole_stack || self.needs_larger_stack(entry, estimates, whole_stack);
+            caps.push((entry, if is_believed { share_stack.max(input_stacks[entry]) } else { share_stack }, false));
+        }
+        let hides_depth =
+            |&index: &usize| self.calls.closes_cycle(index) || has_variable_frame(&self.module.functions[index]);
+        if memory.stack_bytes != u64::MAX && group.members.iter().any(hides_depth) {
+            let growth = memory.stack_bytes / GROWTH_AT_UNKNOWN_DEPTH;
+            for chain in group.roots.iter().map(|&root| self.calls.reached_from(&[root])) {
+                if chain.iter().any(hides_depth) {
+                    caps.extend(chain.iter().map(|&index| (index, input_stacks[index].saturating_add(growth), true)));
+                }
+            }
+        }
+        for (index, bytes, is_depth_unknown) in caps {
+            if self.stack_caps.get(&index).is_none_or(|cap| bytes < cap.bytes) {
+                self.stack_caps.insert(index, StackCap { bytes, group: self.groups.len(), is_depth_unknown });
+            }
+        }
     }
 
     /// Whether an input that seems to overflow the stack really does, so that its user must have given it more. The
@@ -133,8 +176,8 @@ impl<'a> Room<'a> {
     /// By function, the stack that its callers leave to it and to all that it calls.
     pub fn stack_limits(&self, frame_of: impl Fn(usize) -> u64) -> Vec<u64> {
         let mut limits = vec![u64::MAX; self.module.functions.len()];
-        for (&root, &stack) in &self.root_stacks {
-            limits[root] = stack;
+        for (&index, cap) in &self.stack_caps {
+            limits[index] = cap.bytes;
         }
         for &caller in self.calls.bottom_up.iter().rev() {
             let left = limits[caller].saturating_sub(frame_of(caller));
@@ -147,44 +190,66 @@ impl<'a> Room<'a> {
         limits
     }
 
-    /// The roots that take more stack than they may.
-    pub fn overflowing_roots(&self, footprints: &[Footprint]) -> Vec<usize> {
+    /// The functions that take more stack than they may, with all that they call.
+    pub fn overflowing(&self, footprints: &[Footprint]) -> Vec<usize> {
         let stacks = self.stacks(footprints);
-        self.root_stacks.iter().filter(|&(&root, &limit)| stacks[root] > limit).map(|(&root, _)| root).collect()
+        self.stack_caps.iter().filter(|&(&index, cap)| stacks[index] > cap.bytes).map(|(&index, _)| index).collect()
+    }
+
+    pub fn needs(&self, footprints: &[Footprint]) -> Needs {
+        let (mut needs, stacks) = (Needs::default(), self.stacks(footprints));
+        for group in &self.groups {
+            let (share, startup) = self.terms(group);
+            let stack =
+                group.roots.iter().map(|&root| stacks[root]).max().unwrap_or(0) as f64 + f64::from(startup.frame);
+            let bytes = self.bytes(group, footprints) as f64;
+            needs.program_bytes = needs.program_bytes.max((bytes / share.program).ceil() as u64);
+            needs.stack_bytes = needs.stack_bytes.max((stack / share.stack).ceil() as u64);
+        }
+        needs
     }
 
     /// Refuses what takes more than it may. Gives a warning for what overflows a core, as its input did already.
     pub fn judge(&self, footprints: &[Footprint]) -> Result<Vec<String>, Vec<Diagnostic>> {
-        let (memory, stacks) = (&self.model.memory, self.stacks(footprints));
+        let (memory, functions) = (&self.model.memory, &self.module.functions);
         let mut warnings = Vec::new();
+        let mut warn = |need: &str, whole: u64| {
+            warnings.push(format!("{need}, and a core has {whole}; the input did not fit either"));
+        };
         let mut refusals = Vec::new();
+        let mut refuse = |index: usize, need: &str, limit: &str| {
+            let message = format!("even in the leanest form, {need}, {limit}");
+            refusals.push(self.module.source.error(functions[index].original.unwrap_or_default(), message));
+        };
         for group in &self.groups {
             let bytes = self.bytes(group, footprints);
             let largest = group.roots.iter().copied().max_by_key(|&root| footprints[root].bytes).unwrap_or_default();
-            let subject = match group.roots.len() {
-                1 => format!("@{} needs", self.module.functions[largest].name),
-                _ => format!("@{} and the module's other functions need", self.module.functions[largest].name),
-            };
-            let need = format!("{subject} about {bytes} bytes of program memory");
+            let verb = if group.roots.len() == 1 { "needs" } else { "and the module's other functions need" };
+            let need = format!("@{} {verb} about {bytes} bytes of program memory", functions[largest].name);
             if bytes > group.allowed_bytes() && group.input_bytes <= memory.program_bytes {
-                let limit = self.explain_limit(group, group.allowed_bytes(), "program", memory.program_bytes);
-                refusals.push(self.refusal(largest, format!("even in the leanest form, {need}, {limit}")));
+                refuse(
+                    largest,
+                    &need,
+                    &self.explain_limit(group, group.allowed_bytes(), "program", memory.program_bytes),
+                );
             } else if bytes > memory.program_bytes {
-                warnings.push(format!("{need}, and a core has {}; the input did not fit either", memory.program_bytes));
+                warn(&need, memory.program_bytes);
             }
-
+        }
+        let stacks = self.stacks(footprints);
+        for (&index, cap) in &self.stack_caps {
+            let group = &self.groups[cap.group];
             let startup = u64::from(self.terms(group).1.frame);
-            for &root in &group.roots {
-                let stack = stacks[root].saturating_add(startup);
-                let need = format!("@{} needs about {stack} bytes of stack", self.module.functions[root].name);
-                if stacks[root] > self.root_stacks[&root] {
-                    let limit =
-                        self.explain_limit(group, self.root_stacks[&root] + startup, "stack", memory.stack_bytes);
-                    refusals.push(self.refusal(root, format!("even in the leanest form, {need}, {limit}")));
-                } else if stack > memory.stack_bytes {
-                    warnings
-                        .push(format!("{need}, and a core has {}; the input did not fit either", memory.stack_bytes));
-                }
+            let stack = stacks[index].saturating_add(startup);
+            let need = format!("@{} needs about {stack} bytes of stack", functions[index].name);
+            if stacks[index] > cap.bytes && cap.is_depth_unknown {
+                let limit = "which is more than it took, and recursion or an alloca of unknown size hides how much is \
+                             left; --set memory.stack_bytes=BYTES lets it grow by a 64th of that";
+                refuse(index, &need, limit);
+            } else if stacks[index] > cap.bytes {
+                refuse(index, &need, &self.explain_limit(group, cap.bytes + startup, "stack", memory.stack_bytes));
+            } else if stack > memory.stack_bytes && group.roots.contains(&index) {
+                warn(&need, memory.stack_bytes);
             }
         }
         if refusals.is_empty() { Ok(warnings) } else { Err(refusals) }
@@ -200,10 +265,6 @@ impl<'a> Room<'a> {
              --set memory.{memory}_bytes=BYTES or memory.{share}.{memory}=FRACTION gives it more"
         )
     }
-
-    fn refusal(&self, index: usize, message: String) -> Diagnostic {
-        self.module.source.error(self.module.functions[index].original.unwrap_or_default(), message)
-    }
 }
 
 impl Footprint {
@@ -215,6 +276,11 @@ impl Footprint {
     }
 }
 
+fn has_variable_frame(function: &Function) -> bool {
+    let mut allocas = function.placed_insts().filter(|(_, inst)| matches!(inst.opcode, Opcode::Alloca { .. }));
+    allocas.any(|(_, alloca)| alloca.operands.first().is_some_and(|count| count.as_constant().is_none()))
+}
+
 fn part_of(bytes: u64, fraction: f64) -> u64 {
     if bytes == u64::MAX { bytes } else { (bytes as f64 * fraction) as u64 }
 }
@@ -222,5 +288,9 @@ fn part_of(bytes: u64, fraction: f64) -> u64 {
 /// Whether a function that nothing calls is all that a core runs. Drivers name those `core_COLUMN_ROW`, and one that
 /// takes no arguments and never ends can be nothing else.
 fn is_core(function: &Function, estimate: &Estimate) -> bool {
-    function.params.is_empty() && (function.name == "main" || function.name.starts_with("core") || estimate.is_endless)
+    let is_position = |rest: &str| rest.chars().all(|letter| letter.is_ascii_digit() || letter == '_');
+    function.params.is_empty()
+        && (function.name == "main"
+            || function.name.strip_prefix("core").is_some_and(is_position)
+            || estimate.is_endless)
 }

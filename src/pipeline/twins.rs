@@ -3,7 +3,7 @@
 use super::function::{Outcome, Thrift, obstacle};
 use super::{Error, Job};
 use crate::analysis::is_pinned;
-use crate::ir::{Constant, ConstantKind, Expression, Function, Inst, Module, Name, Opcode, Type, Value};
+use crate::ir::{Constant, ConstantKind, Expression, Function, Global, Inst, Module, Name, Opcode, Type, Value};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
@@ -14,8 +14,18 @@ struct Likeness {
     thrift: Thrift,
     /// The run-time sizes that it is estimated at.
     sizes: Vec<i64>,
-    /// For each global variable, in order of first use: its type, its alignment, and whether it is constant or pinned.
-    globals: Vec<(Type, Option<u32>, bool, bool)>,
+    /// In order of first use.
+    globals: Vec<GlobalLikeness>,
+}
+
+#[derive(PartialEq, Eq, Hash)]
+struct GlobalLikeness {
+    ty: Type,
+    align: Option<u32>,
+    is_constant: bool,
+    is_pinned: bool,
+    /// No load may be wider than an object that the module defines.
+    is_defined: bool,
 }
 
 /// Optimizes some functions in parallel. With `may_share`, only the first of those that are alike is searched.
@@ -60,9 +70,14 @@ impl Likeness {
         }
         let module = job.module;
         let (anonymous, names) = anonymized(module, function);
-        let globals = names.iter().filter_map(|&name| module.global(name));
-        let globals =
-            globals.map(|global| (global.ty, global.align, global.is_constant, is_pinned(module, global))).collect();
+        let likeness = |global: &Global| GlobalLikeness {
+            ty: global.ty,
+            align: global.align,
+            is_constant: global.is_constant,
+            is_pinned: is_pinned(module, global),
+            is_defined: global.initializer.is_some(),
+        };
+        let globals = names.iter().filter_map(|&name| module.global(name)).map(likeness).collect();
         let sizes = job.sizes[&function.name].values.values().copied().collect();
         Some(Likeness { text: anonymous.print(), thrift, sizes, globals })
     }

@@ -40,8 +40,8 @@ pub struct FunctionReport {
     pub after: Size,
     /// The run-time sizes at which both are estimated.
     pub assumed: Assumed,
-    /// What `after` would be if memory were no object, where that is faster.
-    pub with_more_room: Option<Size>,
+    /// Where a lack of room slows it down.
+    pub with_more_room: Option<MoreRoom>,
     /// Extraction's objective, in cycles. For an input that is illegal or inexact it is the scheduler's estimate.
     pub cost_before: f64,
     pub cost_after: f64,
@@ -54,6 +54,8 @@ pub struct FunctionReport {
     pub inlined: BTreeSet<Name>,
     /// The shared routines that it calls in place of recipes.
     pub shared: BTreeSet<Name>,
+    /// The checker's verdict on the output, if it has a plan.
+    pub checked: Option<String>,
     /// How a plan differed from the input, if the checker had to leave one out. That is a fault of the optimizer.
     pub mismatch: Option<String>,
     pub loops: Vec<LoopReport>,
@@ -102,6 +104,15 @@ pub struct Prospect {
     pub cycles: u64,
     /// The same, if a trip could fill a register with each of its loads and stores and take no longer.
     pub as_vectors: u64,
+}
+
+/// The scheduler's estimate for a function on a core so large that nothing in the module has to give up speed.
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct MoreRoom {
+    pub cycles: u64,
+    /// That core's memories, where they are larger than the model's.
+    pub program_bytes: Option<u64>,
+    pub stack_bytes: Option<u64>,
 }
 
 /// The scheduler's estimate for a function, had it been optimized in another mode.
@@ -153,6 +164,7 @@ impl FunctionReport {
             repaired: Vec::new(),
             inlined: BTreeSet::new(),
             shared: BTreeSet::new(),
+            checked: None,
             mismatch: None,
             loops: Vec::new(),
             relaxed: Vec::new(),

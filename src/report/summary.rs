@@ -92,14 +92,14 @@ impl fmt::Display for FunctionReport {
             writeln!(f, "  {place}slowed by {cause}; --fp {mode} gives {cycles} cycles, {gain:.1} times as fast")?;
         }
         if let Some(roomy) = self.with_more_room {
-            let mut needs = Vec::new();
-            if roomy.bytes > after.bytes {
-                needs.push(format!("{} bytes of code", roomy.bytes));
-            }
-            if roomy.stack > after.stack {
-                needs.push(format!("{} bytes of stack", roomy.stack));
-            }
-            let room = if needs.is_empty() { "more room for its callees".to_owned() } else { needs.join(" and ") };
+            let memories = [(roomy.program_bytes, "program memory"), (roomy.stack_bytes, "stack")];
+            let needs: Vec<String> =
+                memories.iter().filter_map(|&(bytes, memory)| Some(format!("{} bytes of {memory}", bytes?))).collect();
+            let room = if needs.is_empty() {
+                "a larger core".to_owned()
+            } else {
+                format!("a core with {}", needs.join(" and "))
+            };
             let gain = after.cycles as f64 / roomy.cycles.max(1) as f64;
             writeln!(
                 f,

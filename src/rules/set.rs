@@ -2,7 +2,7 @@
 
 use super::language::{self, Instance, Phase, Rule, TermKind};
 use super::matcher::swapped;
-use super::native::{self, Native, RESTATEMENTS, Restatement, Stage};
+use super::native::{self, Native, RESTATEMENTS, Restatement};
 use crate::cost::Model;
 use crate::ir::{Element, Name, Type};
 use crate::ops::{FpMode, Op};
@@ -128,7 +128,7 @@ impl<'r> RuleSet<'r> {
     }
 
     pub fn plans_loops(&self) -> bool {
-        self.natives.iter().any(|native| native.stage == Stage::Plan)
+        self.natives.iter().any(|native| native.name == "plan-nest")
     }
 
     pub(super) fn patterns(&self, op: Op, ty: Type) -> &[Pattern<'r>] {

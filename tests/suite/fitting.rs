@@ -83,6 +83,30 @@ fn a_callee_leaves_room_for_its_callers_frame() {
 }
 
 #[test]
+fn a_callee_is_held_back_however_it_is_reached_and_where_the_depth_is_unknown() {
+    let kernel = elementwise("kernel", "fmul", "float", 192);
+    let call = "call void @kernel(ptr %out, ptr %scratch)";
+    let array = "alloca [192 x float]";
+    for (items, scratch, calls) in [
+        ("@table = global ptr @kernel", array, "%f = load ptr, ptr @table\n call void %f(ptr %out, ptr %scratch)"),
+        ("@other = alias void (ptr, ptr), ptr @kernel", array, "call void @other(ptr %out, ptr %scratch)"),
+        ("declare void @apply(ptr, ptr)", array, "call void @apply(ptr @kernel, ptr %scratch)"),
+        ("", "alloca float, i32 %n", call),
+        (
+            "define void @back(ptr %p) {\n call void @outer(ptr %p, i32 0)\n ret void\n}",
+            "alloca float",
+            &format!("{call}\n call void @back(ptr %out)"),
+        ),
+    ] {
+        let caller =
+            format!("{items}\ndefine void @outer(ptr %out, i32 %n) {{\n %scratch = {scratch}\n {calls}\n ret void\n}}");
+        let output = pipeline::optimize(&source(&(kernel.clone() + &caller)), &options(&[])).unwrap();
+        let kernel = &output.report.functions[0];
+        assert!(kernel.after.stack <= kernel.before.stack, "{caller}\n{}", output.report);
+    }
+}
+
+#[test]
 fn a_core_gets_more_stack_than_a_library() {
     let buffers = "@a = external global [192 x float]\n@b = external global [192 x float]\n";
     let core = "define void @core_0_2() {\n call void @kernel(ptr @a, ptr @b)\n ret void\n}";
@@ -109,7 +133,10 @@ fn a_recipe_that_repeats_is_shared_and_the_summary_says_what_that_costs() {
 
     let (roomy, ..) = fitted(&chain_of_sums(40), &options(&[]));
     assert!(!roomy.text.contains("aie_eqsat"));
-    assert_eq!(output.report.functions[0].with_more_room, Some(roomy.report.functions[0].after));
+    let advice = output.report.functions[0].with_more_room.unwrap();
+    let larger = format!("memory.program_bytes={}", advice.program_bytes.unwrap());
+    let (advised, ..) = fitted(&chain_of_sums(40), &options(&[&larger]));
+    assert_eq!((advised.report.functions[0].after.cycles, advice.stack_bytes), (advice.cycles, None));
     assert!(output.report.to_string().contains("slowed by a lack of room"));
 }
 

@@ -11,7 +11,7 @@ use check::{Finding, Verdict};
 fn assert_good(name: &str, text: &str, options: &Options) {
     let Finding { verdict, detail, output } =
         check::check(&Model::load("aie2", &[]).unwrap(), text, options, Effort::QUICK);
-    assert_eq!(verdict, Verdict::Good, "{name}: {detail}\n{text}\n{}", output.unwrap_or_default());
+    assert!(verdict <= Verdict::TooLarge, "{name}: {verdict:?}: {detail}\n{text}\n{}", output.unwrap_or_default());
 }
 
 #[test]

@@ -7,7 +7,7 @@
 use super::frequency::Frequencies;
 use crate::analysis::{Cfg, Counted, Sizes, Unknown};
 use crate::cost::Model;
-use crate::ir::{Function, Module, Name, Opcode, Type, Value, sign_extend};
+use crate::ir::{Constant, Function, Module, Name, Opcode, Type, Value, sign_extend};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, BTreeSet};
@@ -73,8 +73,7 @@ pub fn unknowns(function: &Function) -> Vec<Named> {
 
 pub fn assume_sizes(model: &Model, module: &Module, assumptions: &[Assumption]) -> Result<ModuleSizes, BadAssumption> {
     let defined = || module.functions.iter().filter(|function| !function.is_declaration());
-    let passed = passed_constants(module);
-    let mut given: FxHashMap<Name, BTreeMap<Unknown, i64>> = FxHashMap::default();
+    let mut given = Values::default();
     for assumption in assumptions {
         let refuse = |cause: String| BadAssumption { assumption: assumption.clone(), cause };
         let mut is_used = false;
@@ -93,6 +92,7 @@ pub fn assume_sizes(model: &Model, module: &Module, assumptions: &[Assumption]) 
             return Err(refuse(format!("no integer argument has that name{}", list_arguments(module))));
         }
     }
+    let passed = passed_values(model, module, &given);
     let sizes_of = |function: &Function| {
         let given = given.remove(&function.name).unwrap_or_default();
         (function.name, choose(model, module, function, given, passed.get(&function.name)))
@@ -128,20 +128,56 @@ fn list_arguments(module: &Module) -> String {
     format!("; the module has {}", names.into_iter().take(MAX_LISTED).collect::<Vec<_>>().join(", "))
 }
 
-/// By callee, the largest constant that some call passes for each argument.
-fn passed_constants(module: &Module) -> FxHashMap<Name, BTreeMap<Unknown, i64>> {
-    let mut passed: FxHashMap<Name, BTreeMap<Unknown, i64>> = FxHashMap::default();
-    for (_, call) in module.functions.iter().flat_map(Function::placed_insts) {
-        let Some(callee) = call.callee().filter(|name| !name.starts_with("llvm.")) else { continue };
-        for (index, argument) in (0..).zip(call.arguments()) {
-            let constant = argument.as_constant().filter(|constant| is_integer(constant.ty));
-            if let Some(value) = constant.and_then(|constant| constant.as_signed()) {
-                let largest = passed.entry(callee).or_default().entry(Unknown::Param(index)).or_insert(value);
-                *largest = value.max(*largest);
+/// Values by function and unknown.
+type Values = FxHashMap<Name, BTreeMap<Unknown, i64>>;
+
+/// What the module's own calls say of each function's arguments.
+///
+/// A value that the user gave a caller is handed down. Otherwise it is the largest constant that is passed, unless that
+/// is small and some other call may pass anything.
+fn passed_values(model: &Model, module: &Module, given: &Values) -> Values {
+    /// How many levels of calls a given value is handed down.
+    const MAX_DEPTH: usize = 4;
+    let mut constants = Values::default();
+    let mut is_open: FxHashSet<(Name, Unknown)> = FxHashSet::default();
+    let mut forwarded: Vec<((Name, Unknown), (Name, Unknown))> = Vec::new();
+    for caller in &module.functions {
+        for (_, call) in caller.placed_insts() {
+            let callee = call.callee().and_then(|name| module.function(name));
+            let Some(callee) = callee.filter(|callee| !callee.is_declaration()) else { continue };
+            // A caller without arguments is a whole core. Any other is part of a library, whose users we cannot see.
+            let has_unseen_callers = callee.is_exported() && !caller.params.is_empty();
+            for (index, argument) in (0..).zip(call.arguments()) {
+                let parameter = Unknown::Param(index);
+                let constant = argument.as_constant().and_then(Constant::as_signed);
+                if let Some(value) = constant {
+                    let largest = constants.entry(callee.name).or_default().entry(parameter).or_insert(value);
+                    *largest = value.max(*largest);
+                }
+                if constant.is_none() || has_unseen_callers {
+                    is_open.insert((callee.name, parameter));
+                }
+                forwarded
+                    .extend(Unknown::of(caller, argument).map(|from| ((caller.name, from), (callee.name, parameter))));
             }
         }
     }
-    passed
+    for (&callee, values) in &mut constants {
+        values
+            .retain(|&parameter, value| *value > model.assumed_trips.into() || !is_open.contains(&(callee, parameter)));
+    }
+    let mut handed_down = given.clone();
+    for _ in 0..MAX_DEPTH {
+        for &((caller, from), (callee, parameter)) in &forwarded {
+            if let Some(&value) = handed_down.get(&caller).and_then(|values| values.get(&from)) {
+                handed_down.entry(callee).or_default().entry(parameter).or_insert(value);
+            }
+        }
+    }
+    for (function, values) in handed_down {
+        constants.entry(function).or_default().extend(values);
+    }
+    constants
 }
 
 fn choose(
@@ -155,7 +191,7 @@ fn choose(
     let counted: Vec<Option<Counted>> =
         cfg.loop_ids().map(|id| Counted::find(function, &module.layout, &cfg, id)).collect();
     let usual = usual_size(model, &cfg, &counted);
-    let mut sizes = Sizes { values: given, other_trips: usual };
+    let mut sizes = Sizes { values: given, guessed: Vec::new(), other_trips: usual };
     // By loop, the unknowns that its count derives from. Those in `free` have only the default value.
     let mut sources: Vec<BTreeMap<Unknown, Type>> = Vec::new();
     let mut free: BTreeMap<Unknown, Type> = BTreeMap::new();
@@ -189,7 +225,7 @@ fn choose(
     for (&unknown, &ty) in free.iter().filter(|(_, ty)| !ty.is_pointer()).take(MAX_ADJUSTED) {
         for value in [usual / 32, usual / 4, 8, 0] {
             if idle.is_empty() {
-                return sizes;
+                break;
             }
             let mut rival = sizes.clone();
             rival.values.insert(unknown, largest_up_to(ty, value));
@@ -200,6 +236,7 @@ fn choose(
         }
     }
     sizes.values.retain(|unknown, _| !idle.contains(unknown));
+    sizes.guessed = free.into_keys().filter(|unknown| !idle.contains(unknown)).collect();
     sizes
 }
 

@@ -31,7 +31,7 @@ pub struct Trips {
     pub is_endless: bool,
     /// Whether `expected` follows from neither constants nor the sizes.
     pub is_guessed: bool,
-    /// Whether it is on the likely path, and the sizes make it repeat, within any range that it states.
+    /// Whether the sizes lead to it and make it repeat, with no stated range or branch weight to say otherwise.
     pub is_plausible: bool,
     is_likely: bool,
     /// The minimum, and then any maximum, that its metadata promises.
@@ -59,6 +59,7 @@ impl Frequencies {
         let mut likely_sources: Vec<Vec<BlockId>> = vec![Vec::new(); function.blocks.len()];
         let mut blocks = vec![0.0; function.blocks.len()];
         blocks[0] = 1.0;
+        let mut defies_weights = false;
         for &block in &cfg.order {
             let around = cfg.loop_of(block);
             let is_likely = block == BlockId::ENTRY || !likely_sources[block.index()].is_empty();
@@ -67,6 +68,7 @@ impl Frequencies {
                 let trips = &mut loops[id.0 as usize];
                 if is_likely {
                     trips.evaluate(&mut evaluator, id);
+                    trips.is_plausible &= !defies_weights;
                 }
                 trips.entries = flow;
                 flow = (flow * trips.expected).min(MAX_FREQUENCY);
@@ -93,6 +95,8 @@ impl Frequencies {
                 && branch.blocks.iter().all(|&to| stays(to))
                 && let Some(taken) = evaluator.decide(block)
             {
+                let is_rare = weights[taken] < RARE * weights.iter().sum::<f64>();
+                defies_weights |= is_rare && branch.attachment("prof").is_some();
                 make_likely(&mut weights, taken);
             }
             let least_likely = RARE * weights.iter().copied().fold(0.0, f64::max);
