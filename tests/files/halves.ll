@@ -1,6 +1,7 @@
 ; The two halves of a buffer never meet, as long as the count is at most that of one half.
 ; RUN: --cost aie2
-; SAYS: vectorized, 32 lanes
+; SAYS: assuming %n = 256
+; SAYS: vectorized, 16 lanes
 ; HAS: 256
 define void @halves(ptr noalias %x, i32 %n) {
 entry:
