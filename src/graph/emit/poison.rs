@@ -47,14 +47,28 @@ pub(super) fn contain(module: &Module, function: &mut Function, model: &Model, c
             } else if ty.is_vector() && keeps_lanes_apart(function, &function[id]) && can_freeze(model, function[id].ty)
             {
                 to_freeze.insert(Value::Inst(id));
+            } else if can_freeze_by_lane(model, ty) && function[id].opcode != Opcode::Phi {
+                to_freeze.insert(operand);
+            } else if can_freeze_by_lane(model, ty) {
+                to_freeze.insert(Value::Inst(id));
             }
         }
     }
-    freeze(function, &to_freeze);
+    freeze(function, model, &to_freeze);
 }
 
 fn can_freeze(model: &Model, ty: Type) -> bool {
     model.price("freeze", ty, &[ty], &[]).legal().is_some()
+}
+
+/// Whether a short vector can be taken apart, and put together again as one integer.
+fn can_freeze_by_lane(model: &Model, ty: Type) -> bool {
+    if !ty.is_vector() || !ty.is_numeric() || ty.bits() > 64 {
+        return false;
+    }
+    let index = Constant::zero(Type::I32);
+    model.price("extractelement", ty.lane_type(), &[ty, Type::I32], &[None, Some(&index)]).legal().is_some()
+        && model.price("bitcast", ty, &[Type::int(ty.bits())], &[None]).legal().is_some()
 }
 
 /// Whether it is `insertelement`, or an intrinsic that puts a scalar beside the lanes of a vector.
@@ -133,7 +147,7 @@ fn defined(model: &Model, user: &Inst, constant: &Constant) -> Constant {
 }
 
 /// Makes every user of these values take a frozen copy.
-fn freeze(function: &mut Function, values: &FxHashSet<Value>) {
+fn freeze(function: &mut Function, model: &Model, values: &FxHashSet<Value>) {
     if values.is_empty() {
         return;
     }
@@ -150,7 +164,7 @@ fn freeze(function: &mut Function, values: &FxHashSet<Value>) {
             let is_leading = function[id].opcode == Opcode::Phi || is_landing_pad(&function[id]);
             if !is_leading {
                 for value in due.drain(..).filter(|value| values.contains(value)) {
-                    let copy = add_freeze(function, &value, &mut order);
+                    let copy = add_freeze(function, model, &value, &mut order);
                     frozen.insert(value, copy);
                 }
                 // An `invoke` ends its block, so each user has its own copy.
@@ -158,7 +172,7 @@ fn freeze(function: &mut Function, values: &FxHashSet<Value>) {
                     let operand = function[id].operands[index].clone();
                     let is_debug = matches!(function[id].opcode, Opcode::Debug(_));
                     if is_invoked(function, &operand) && values.contains(&operand) && !is_debug {
-                        function[id].operands[index] = add_freeze(function, &operand, &mut order);
+                        function[id].operands[index] = add_freeze(function, model, &operand, &mut order);
                     }
                 }
             }
@@ -179,8 +193,33 @@ fn is_landing_pad(inst: &Inst) -> bool {
     matches!(template.0.first(), Some(Piece::Text(text)) if text.starts_with("landingpad"))
 }
 
-fn add_freeze(function: &mut Function, value: &Value, order: &mut Vec<InstId>) -> Value {
-    let copy = function.add_inst(Inst::new(Opcode::simple("freeze"), function.type_of(value), vec![value.clone()]));
-    order.push(copy);
-    Value::Inst(copy)
+fn add_freeze(function: &mut Function, model: &Model, value: &Value, order: &mut Vec<InstId>) -> Value {
+    let ty = function.type_of(value);
+    let mut add = |name: &str, ty: Type, operands: Vec<Value>| {
+        let id = function.add_inst(Inst::new(Opcode::simple(name), ty, operands));
+        order.push(id);
+        Value::Inst(id)
+    };
+    if can_freeze(model, ty) {
+        return add("freeze", ty, vec![value.clone()]);
+    }
+    let number = |ty: Type, number: u32| Value::Constant(Constant::splat(ty, number.into()));
+    let whole = Type::int(ty.bits());
+    let mut packed = number(whole, 0);
+    for index in 0..ty.lanes {
+        let lane = add("extractelement", ty.lane_type(), vec![value.clone(), number(Type::I32, index)]);
+        let mut bits = add("freeze", ty.lane_type(), vec![lane]);
+        if ty.is_float() {
+            bits = add("bitcast", Type::int(ty.lane_bits()), vec![bits]);
+        }
+        if ty.lanes > 1 {
+            bits = add("zext", whole, vec![bits]);
+        }
+        if index > 0 {
+            bits = add("shl", whole, vec![bits, number(whole, index * ty.lane_bits())]);
+            bits = add("or", whole, vec![packed, bits]);
+        }
+        packed = bits;
+    }
+    add("bitcast", ty, vec![packed])
 }
