@@ -129,7 +129,7 @@ impl Address {
         Address { base: self.base, offset: self.offset.shifted(bytes) }
     }
 
-    /// How many bytes past `other` this is, if that is constant.
+    /// How many bytes past `other` this is, if that is constant. It holds modulo two to the index width.
     pub fn distance_from(&self, other: &Address) -> Option<i64> {
         let is_parallel = self.base == other.base && self.offset.terms == other.offset.terms;
         is_parallel.then(|| self.offset.constant.wrapping_sub(other.offset.constant))

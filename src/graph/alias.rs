@@ -1,7 +1,7 @@
 //! Which accesses may touch the same bytes, and how addresses are aligned.
 
 use super::{Address, Affine, Graph, Id, Kind, VarSource};
-use crate::ir::{ConstantKind, Global, Opcode};
+use crate::ir::{ConstantKind, Global, Opcode, sign_extend};
 
 /// An address is `residue` bytes past a multiple of `modulus`, which is a power of two.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -96,7 +96,9 @@ impl<'a> Graph<'a> {
 
     /// Each access is an address and a size in bytes.
     pub fn may_overlap(&self, a: (&Address, u64), b: (&Address, u64)) -> bool {
-        match a.0.distance_from(b.0) {
+        // Offsets wrap, so the greatest one lies just before the least.
+        let bits = self.index_bits(a.0.base);
+        match a.0.distance_from(b.0).map(|distance| sign_extend(distance as u64, bits)) {
             Some(distance) if distance >= 0 => distance.unsigned_abs() < b.1,
             Some(distance) => distance.unsigned_abs() < a.1,
             None => !self.are_apart(a.0.base, b.0.base),

@@ -32,6 +32,7 @@ pub use facts::Range;
 pub use import::{Exit, Skeleton, import, rounds_per_call};
 pub use lanes::{Bits, Slice};
 pub use node::*;
+pub use objects::WritableObjects;
 pub use statements::{Carrier, LoopParts};
 
 use crate::analysis::{Sizes, Uniformity};

@@ -29,9 +29,6 @@ impl Graph<'_> {
                 if self.model.is_misaligned(&self.module.layout, ty, access.alignment.bytes()) {
                     return Err(Flaw::Misaligned);
                 }
-                if self.is_oversized_tile(id) {
-                    return Err(Flaw::Illegal);
-                }
                 Ok(price)
             }
             Kind::Apply(operation)
@@ -68,16 +65,6 @@ impl Graph<'_> {
             }
             _ => Ok(Price::default()),
         }
-    }
-
-    /// Whether a node is a plan's load of more than its whole object holds. No call could take that path, and the
-    /// nest has other plans.
-    pub fn is_oversized_tile(&self, id: Id) -> bool {
-        let node = self.node(id);
-        matches!(node.kind, Kind::Load(_))
-            && node.ty.is_vector()
-            && self.origin_of(id).rule.is_some_and(|rule| rule == "plan-nest")
-            && self.may_be_in_smaller_object(node.children[0], node.ty.bits() / 8)
     }
 
     /// Whether a node needs no better form: it is exact, and neither a library call nor discouraged.

@@ -1,5 +1,6 @@
 //! The loads and stores of a tile, and the alignment that they may assume.
 
+use super::Refusal;
 use super::kernel::{Axis, Location, Store};
 use super::tile::{Known, Tile};
 use super::walk::{Assumptions, Builder};
@@ -34,6 +35,11 @@ impl Builder<'_, '_> {
         for stretch in stretches {
             let (first, bytes) = (stretch[0], stretch[stretch.len() - 1].constant - stretch[0].constant + size);
             let loaded = ty.with_lanes(if bytes > size { (bytes / size) as u32 } else { 0 });
+            // No call could take such a path, and the nest has others.
+            if partial.is_none() && bytes > size && self.graph.is_from_smaller_object(at.base, bytes as u32) {
+                self.refusal = Refusal::SmallObject;
+                return None;
+            }
             let address = Address { base: at.base, offset: start.plus(first) };
             let pointer = self.graph.pointer_at(&address);
             let access = Access { role: self.role_of_load(at.base), ..self.access(&address, loaded) };

@@ -38,6 +38,9 @@ struct Family {
 
 pub fn add_tests(graph: &mut Graph, kernel: &mut Kernel) -> Result<(), Refusal> {
     let families = families(kernel).ok_or(Refusal::TooManyFamilies)?;
+    if straddles_wrap(graph, &families) {
+        return Err(Refusal::WrappingOffsets);
+    }
     let mut tests = Vec::new();
     for (index, family) in families.iter().enumerate().filter(|(_, family)| family.is_stored()) {
         family.has_own_cells(graph, &mut tests)?;
@@ -68,6 +71,18 @@ pub fn add_tests(graph: &mut Graph, kernel: &mut Kernel) -> Result<(), Refusal> 
     tests.retain(|test| graph.integer(test.holds) != Some(-1));
     kernel.tests = tests;
     if kernel.conditions.len() + kernel.tests.len() > MAX_TESTS { Err(Refusal::TooManyTests) } else { Ok(()) }
+}
+
+/// Whether two constant offsets from one base lie closer the other way round the index's range. The proofs below
+/// subtract them as plain integers.
+fn straddles_wrap(graph: &Graph, families: &[Family]) -> bool {
+    families.iter().filter(|family| family.is_stored()).any(|stored| {
+        let half_range = 1_u64 << (graph.index_bits(stored.base) - 1);
+        families.iter().filter(|other| other.base == stored.base).any(|other| {
+            let ((low, high), (other_low, other_high)) = (stored.cell(), other.cell());
+            high.max(other_high).abs_diff(low.min(other_low)) > half_range
+        })
+    })
 }
 
 fn families(kernel: &Kernel) -> Option<Vec<Family>> {

@@ -40,19 +40,20 @@ pub fn offer_plans(graph: &mut Graph, context: &mut Context, run: &Run, class: I
     let region = graph.new_region(run.region, 1.0);
     let known_nests = context.nests.len();
     let known_plans = context.plans.len();
-    let statements: Option<Vec<Id>> =
+    let offers: Option<Vec<(Id, Option<Refusal>)>> =
         parts.iter().map(|(part, plans)| part.offer(graph, context, &kernel, region, plans, class)).collect();
+    let unbuilt_because = offers.iter().flatten().find_map(|&(_, refusal)| refusal).unwrap_or(Refusal::NoPlanFits);
     let has_plans = context.plans.len() > known_plans;
-    let statements = match statements {
-        Some(statements) if has_plans || is_rolled => statements,
+    let statements: Vec<Id> = match offers {
+        Some(offers) if has_plans || is_rolled => offers.into_iter().map(|(statement, _)| statement).collect(),
         _ => {
             context.nests.truncate(known_nests);
             context.plans.retain(|_, (nest, _)| *nest != class);
-            return Err(Refusal::NoPlanFits);
+            return Err(unbuilt_because);
         }
     };
     if !has_plans {
-        scalar_because.get_or_insert(Refusal::NoPlanFits);
+        scalar_because.get_or_insert(unbuilt_because);
     }
     let holds = guard::holds(graph, &kernel);
     let is_guarded = graph.integer(holds) != Some(-1);

@@ -51,7 +51,8 @@ impl<'k> Part<'k> {
         }
     }
 
-    /// The statement that computes the part: in scalars, with each plan as an alternative.
+    /// The statement that computes the part: in scalars, with each plan as an alternative. With it comes why the last
+    /// plan that could not be built failed.
     pub fn offer(
         self,
         graph: &mut Graph,
@@ -60,13 +61,14 @@ impl<'k> Part<'k> {
         region: RegionId,
         plans: &[Plan],
         nest: Id,
-    ) -> Option<Id> {
+    ) -> Option<(Id, Option<Refusal>)> {
         let strategy = if matches!(self, Part::Result(..)) { Strategy::Ordered { lanes: 1 } } else { Strategy::Across };
         let scalar = Plan { sizes: Vec::new(), strategy };
-        let class = self.statement(graph, kernel, region, |builder| self.build(builder, &scalar, false))?;
+        let class = self.statement(graph, kernel, region, |builder| self.build(builder, &scalar, false)).ok()?;
         // Only one plan is ever emitted, so they can all share the path for buffers that are not aligned.
         let mut cold = None;
         let mut slow = None;
+        let mut refusal = None;
         for plan in plans {
             let guarded = |builder: &mut Builder| {
                 if self.guards_each_row(builder, plan) {
@@ -89,13 +91,16 @@ impl<'k> Part<'k> {
                 builder.frame().statements.push(branch);
                 (slow.is_some() || builder.graph.integer(is_aligned) == Some(-1)).then_some(())
             };
-            if let Some(planned) = self.statement(graph, kernel, region, guarded) {
-                graph.refine(class, planned);
-                context.plans.insert(planned, (nest, plan.describe().into()));
+            match self.statement(graph, kernel, region, guarded) {
+                Ok(planned) => {
+                    graph.refine(class, planned);
+                    context.plans.insert(planned, (nest, plan.describe().into()));
+                }
+                Err(cause) => refusal = Some(cause),
             }
         }
         context.nests.push(class);
-        Some(class)
+        Some((class, refusal))
     }
 
     /// Scalars, or the smallest plan that can do without alignment.
@@ -107,7 +112,7 @@ impl<'k> Part<'k> {
         scalar: &Plan,
         plans: &[Plan],
     ) -> Option<Id> {
-        let class = self.statement(graph, kernel, region, |builder| self.build(builder, scalar, false))?;
+        let class = self.statement(graph, kernel, region, |builder| self.build(builder, scalar, false)).ok()?;
         let mut unaligned =
             plans.iter().rev().filter(|plan| matches!(plan.strategy, Strategy::Across | Strategy::Along { .. }));
         let vector = unaligned.find_map(|plan| {
@@ -115,6 +120,7 @@ impl<'k> Part<'k> {
                 builder.is_unaligned = true;
                 self.build(builder, plan, false)
             })
+            .ok()
         });
         vector.into_iter().for_each(|vector| graph.refine(class, vector));
         Some(class)
@@ -126,11 +132,11 @@ impl<'k> Part<'k> {
         kernel: &'k Kernel,
         region: RegionId,
         build: impl FnOnce(&mut Builder) -> Option<()>,
-    ) -> Option<Id> {
+    ) -> Result<Id, Refusal> {
         let mut builder = Builder::new(graph, kernel, kernel.listing(self.roots()).len());
         builder.sweep = if let Part::Sweep(sweep) = self { Some(sweep) } else { None };
-        let (statements, ()) = builder.within(region, None, |builder| build(builder))?;
-        Some(graph.seq(region, &statements))
+        let (statements, ()) = builder.within(region, None, |builder| build(builder)).ok_or(builder.refusal)?;
+        Ok(graph.seq(region, &statements))
     }
 
     /// Whether rows differ in length or alignment at run time, so that one test before the nest will not do.

@@ -1,9 +1,9 @@
 //! The loops and guards of a plan.
 
-use super::GUARD_FAILURES;
 use super::fold::Strategy;
 use super::kernel::{Axis, Dim, Kernel, Sweep};
 use super::tile::{Digit, Tile};
+use super::{GUARD_FAILURES, Refusal};
 use crate::graph::{Affine, Carrier, Graph, Id, Kind, LoopParts, Node, Place, RegionId, VarInfo, VarSource};
 use crate::ir::Type;
 use rustc_hash::FxHashMap;
@@ -83,6 +83,8 @@ pub struct Builder<'b, 'a> {
     pub sweep: Option<&'b Sweep>,
     /// Whether this is the path for buffers that are known not to be aligned.
     pub is_unaligned: bool,
+    /// Why building failed, if it has.
+    pub refusal: Refusal,
 }
 
 /// Computes one tile. It takes and returns the values that are carried round the loops.
@@ -130,6 +132,7 @@ impl<'b, 'a> Builder<'b, 'a> {
             body_size,
             sweep: None,
             is_unaligned: false,
+            refusal: Refusal::NoPlanFits,
         }
     }
 

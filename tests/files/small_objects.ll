@@ -2,6 +2,7 @@
 ; LACKS: load <8 x i32>
 ; LACKS: load <16 x i16>
 ; LACKS: load <16 x i32>
+; SAYS: it reads an object that is smaller than a vector
 ; A 24-byte stack array and a 24-byte global, each written and then read by a vector load.
 target datalayout = "e-m:e-p:20:32-i1:8:32-i8:8:32-i16:16:32-i32:32:32-f32:32:32-i64:32-f64:32-a:0:32-n32"
 target triple = "aie2"

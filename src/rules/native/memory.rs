@@ -105,7 +105,7 @@ fn plain_address(graph: &mut Graph, _: &mut Context, id: Id) {
 
 fn split_load(graph: &mut Graph, context: &mut Context, id: Id) {
     let Node { kind: Kind::Load(access), ty, place: Some(place), children } = graph.node(id).clone() else { return };
-    if graph.price(id).is_ok() || !ty.is_numeric() || graph.is_oversized_tile(id) {
+    if graph.price(id).is_ok() || !ty.is_numeric() {
         return;
     }
     let (pointer, bytes) = (children[0], ty.bits().div_ceil(8));
@@ -113,7 +113,7 @@ fn split_load(graph: &mut Graph, context: &mut Context, id: Id) {
         let pointer = graph.offset_pointer(pointer, at);
         graph.load(ty, pointer, access.shifted(at), place)
     };
-    let word = word_bytes(graph).filter(|&word| bytes > 8 && !graph.may_be_in_smaller_object(pointer, word));
+    let word = word_bytes(graph).filter(|&word| bytes > 8 && context.may_widen_load(graph, pointer, bytes, word));
     if let Some(word) = word.filter(|&word| access.alignment.modulus >= word) {
         let skew = access.alignment.residue % word;
         let words = (0..(skew + bytes).div_ceil(word))
@@ -156,7 +156,6 @@ fn narrow_load(graph: &mut Graph, context: &mut Context, id: Id) {
     }
     for alternative in graph.alternatives(source) {
         if let Node { kind: Kind::Load(access), place: Some(place), children, .. } = graph.node(alternative).clone()
-            && !graph.is_oversized_tile(alternative)
             && let access = access.shifted(offset / 8)
             && is_legal(graph, "load", ty, access.alignment)
             && let Some(word) = word_bytes(graph)

@@ -22,7 +22,7 @@ pub(crate) use widths::is_best_as_scalars;
 pub use restate::{RESTATEMENTS, Restatement};
 
 use super::RuleSet;
-use crate::graph::{Bits, Graph, Id, Kind};
+use crate::graph::{Bits, Graph, Id, Kind, WritableObjects};
 use crate::ir::{InstId, Name};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::BTreeMap;
@@ -78,6 +78,7 @@ pub struct Context<'s> {
     pub remarks: BTreeMap<InstId, String>,
     /// The loads of words that may stick out of their buffers. No smaller load may be cut from those.
     overhanging: FxHashSet<Id>,
+    writable_objects: Option<WritableObjects>,
     collapsed: FxHashMap<Id, Option<Rc<Bits>>>,
     packs: pack::Packs,
 }
@@ -96,9 +97,15 @@ impl<'s> Context<'s> {
             plans,
             remarks,
             overhanging: FxHashSet::default(),
+            writable_objects: None,
             collapsed,
             packs: pack::Packs::default(),
         }
+    }
+
+    fn may_widen_load(&mut self, graph: &Graph, pointer: Id, needed: u32, word: u32) -> bool {
+        let writable = self.writable_objects.get_or_insert_with(|| graph.writable_objects());
+        graph.may_widen_load(pointer, needed, word, writable)
     }
 }
 

@@ -124,12 +124,13 @@ fn build_constant(graph: &mut Graph, _: &mut Context, id: Id) {
 }
 
 /// Every word that is read holds a byte that counts, so none lies outside the buffer.
-fn funnel_load(graph: &mut Graph, _: &mut Context, id: Id) {
+fn funnel_load(graph: &mut Graph, context: &mut Context, id: Id) {
     offer(graph, id, |graph| {
         let Node { ty, place: Some(place), children, .. } = graph.node(id).clone() else { return None };
         let (pointer, bytes, word) =
             (children[0], children[1], i64::from(word_bytes(graph).filter(|&bytes| 8 * bytes == HALF)?));
-        if graph.may_be_in_smaller_object(pointer, word as u32) {
+        let needed = graph.range(bytes).min.clamp(1, word);
+        if !context.may_widen_load(graph, pointer, needed as u32, word as u32) {
             return None;
         }
         let address = graph.pointer_bits(pointer);
