@@ -97,6 +97,7 @@ pub(super) fn optimize_function(
     if let Some(reason) = obstacle(job, function) {
         report.left_alone = Some(reason);
         refuse_faults(job, function, &flaws, rejected)?;
+        refuse_false_alignment(job, function, reason)?;
         return Ok(Outcome::unchanged(report));
     }
 
@@ -224,6 +225,19 @@ fn refuse_faults(job: Job, function: &Function, flaws: &[Flawed], rejected: Vec<
     let faults: Vec<Diagnostic> =
         rejected.into_iter().chain(wrong.map(|flawed| complaint(job, function, flawed))).collect();
     if faults.is_empty() { Ok(()) } else { Err(Error::Illegal(faults)) }
+}
+
+/// Refuses a function that has to stay as it is, and states an alignment that its own arithmetic contradicts.
+fn refuse_false_alignment(job: Job, function: &Function, obstacle: &str) -> Result<(), Error> {
+    let mut graph = graph::Graph::new(job.module, function, job.model, job.options.fp, None);
+    if !graph::import(&mut graph).has_false_alignment {
+        return Ok(());
+    }
+    let message = format!(
+        "@{} states an `align` that its address arithmetic contradicts, and cannot be repaired because {obstacle}",
+        function.name
+    );
+    Err(Error::Illegal(vec![job.module.source.error(function.original.unwrap_or_default(), message)]))
 }
 
 /// The lines that have no route, rather than all that wait for them.
