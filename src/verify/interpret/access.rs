@@ -249,7 +249,8 @@ impl Machine<'_> {
             return Ok(pointer);
         }
         // Build drivers delete alignments and `opt` invents new ones, so an offset that belies one outweighs it.
-        let start = world.object(pointer.object).map(|object| object.address);
+        let id = if pointer.object == 0 { world.object_at(pointer.address).unwrap_or(0) } else { pointer.object };
+        let start = world.object(id).map(|object| object.address);
         let is_belied = start.is_none_or(|start| !pointer.address.wrapping_sub(start).is_multiple_of(align));
         if is_belied && self.leniency >= if access.is_fixed { Leniency::FixedOffsets } else { Leniency::AnyOffset } {
             self.was_lenient = true;
