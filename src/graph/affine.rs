@@ -182,7 +182,12 @@ impl Graph<'_> {
         if let Some(known) = self.affines.get(&(class, bits)) {
             return known.clone();
         }
-        let found = depth.checked_sub(1).and_then(|depth| self.decompose_integer(class, bits, depth));
+        let mut found = depth.checked_sub(1).and_then(|depth| self.decompose_integer(class, bits, depth));
+        // The input's own spelling goes first, since rewriting drops the flags that say that it cannot wrap.
+        let simplest = self.simplest(class);
+        if found.is_none() && simplest != class && depth > 0 {
+            found = Some(self.affine_within(simplest, bits, depth - 1));
+        }
         let affine = found.filter(Affine::is_small).map_or(Affine::atom(class), |affine| affine.wrapped(bits));
         self.affines.insert((class, bits), affine.clone());
         affine

@@ -21,6 +21,7 @@ mod objects;
 mod price;
 #[cfg(test)]
 mod range_tests;
+mod simplest;
 mod simt;
 mod statements;
 
@@ -62,6 +63,8 @@ pub struct Graph<'a> {
     changed: Vec<Id>,
     addresses: FxHashMap<Id, Address>,
     affines: FxHashMap<(Id, u32), Affine>,
+    /// The classes that planning reads through another.
+    simplest: FxHashMap<Id, Id>,
     loops: Vec<LoopInfo>,
     /// Of the input's values, on a target with sub-groups.
     uniformity: Option<Uniformity>,
@@ -116,6 +119,7 @@ impl<'a> Graph<'a> {
             changed: Vec::new(),
             addresses: FxHashMap::default(),
             affines: FxHashMap::default(),
+            simplest: FxHashMap::default(),
             loops: Vec::new(),
             uniformity: (model.sub_group > 0).then(|| Uniformity::new(function)),
             is_uniform: Vec::new(),

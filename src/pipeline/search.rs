@@ -68,7 +68,9 @@ impl<'a> Search<'a> {
         };
         search.end_phase("import");
 
-        for (stage, name) in [(Stage::Plan, "plan"), (Stage::Rewrite, "rewrite"), (Stage::Lower, "lower")] {
+        saturator.plan(&mut search.graph);
+        search.end_phase("plan");
+        for (stage, name) in [(Stage::Rewrite, "rewrite"), (Stage::Lower, "lower")] {
             saturator.run(&mut search.graph, stage);
             search.end_phase(name);
         }

@@ -93,12 +93,25 @@ impl<'s> Saturator<'s> {
         }
     }
 
+    /// The stages up to and including [`Stage::Plan`].
+    pub fn plan(&mut self, graph: &mut Graph) {
+        if self.rules.plans_loops() {
+            self.run(graph, Stage::Simplify);
+            graph.settle_simplest();
+        }
+        self.run(graph, Stage::Plan);
+    }
+
     /// Runs one stage's rules, with those of the value stages before it, until nothing changes.
     pub fn run(&mut self, graph: &mut Graph, stage: Stage) {
         /// Legalization may take this many times the budget, and as many nodes again for each one imported.
         const HARD_FACTOR: usize = 6;
         // A runaway simplification must leave room for the stages that make the code legal and fast.
-        let allowance = if stage < Stage::Lower { self.budget.nodes / 3 } else { self.budget.nodes };
+        let allowance = match stage {
+            Stage::Simplify => self.budget.nodes / 12,
+            Stage::Plan | Stage::Rewrite => self.budget.nodes / 3,
+            Stage::Lower | Stage::Rescue => self.budget.nodes,
+        };
         let hard_limit = HARD_FACTOR * (self.budget.nodes.max(Budget::default().nodes) + self.imported);
         graph.rebuild();
         self.is_frugal = false;
@@ -197,7 +210,7 @@ impl<'s> Saturator<'s> {
             }
         }
         let Some(operation) =
-            graph.node(id).operation().filter(|_| stage > Stage::Plan && graph.constant(id).is_none())
+            graph.node(id).operation().filter(|_| stage != Stage::Plan && graph.constant(id).is_none())
         else {
             return;
         };
@@ -209,18 +222,19 @@ impl<'s> Saturator<'s> {
             let is_due = match pattern.rule.phase {
                 Phase::Select => stage >= Stage::Lower,
                 Phase::Simplify => !self.is_frugal,
+                Phase::Soften if stage == Stage::Simplify => false,
                 Phase::Soften if self.softened.contains(&(pattern.number, id)) => false,
                 Phase::Soften if self.is_frugal => graph.price(id).is_err(),
                 Phase::Soften => !*is_native.get_or_insert_with(|| is_best_as_scalars(graph, id)),
             };
             let gives_way = || pattern.rule.unless.iter().any(|&other| self.rewritten.contains(&(id, other)));
             if is_due && !gives_way() && (!pattern.instance.is_lanewise || pattern.rule.shapes.admits(ty.lanes)) {
-                self.as_rule(graph, pattern.rule.name, id, |this, graph| this.rewrite(graph, pattern, id));
+                self.as_rule(graph, pattern.rule.name, id, |this, graph| this.rewrite(graph, stage, pattern, id));
             }
         }
     }
 
-    fn rewrite(&mut self, graph: &mut Graph, pattern: &Pattern, id: Id) {
+    fn rewrite(&mut self, graph: &mut Graph, stage: Stage, pattern: &Pattern, id: Id) {
         let site = Site::new(graph, pattern.instance, id);
         for mut found in site.matches(graph) {
             if !self.applied.insert((pattern.number, id, site.variables(&found))) {
@@ -235,6 +249,7 @@ impl<'s> Saturator<'s> {
                 let right = site.build_right(graph, &mut found);
                 self.softened.extend((pattern.rule.phase == Phase::Soften).then_some((pattern.number, right)));
                 match pattern.rule.is_equality
+                    && stage != Stage::Simplify
                     && found.is_exact
                     && site.keeps_variables()
                     && graph.constant(right).is_none()

@@ -154,12 +154,18 @@ impl Contraction {
         // Whichever factor holds the columns that the result is stored along is the better second operand.
         let runs_along_store =
             |mode: &&Mode| sweep.dims.last().is_some_and(|dim| kernel[mode.factors[1]].axes >> dim.axis & 1 == 1);
-        let mode =
-            matrices.iter().filter(runs_along_store).chain(&matrices).copied().find(|&mode| matrix(mode, 1).is_some());
-        let blocks = mode.into_iter().flat_map(|mode| [1, 2].map(|share| matrix(mode, share))).flatten();
+        let mut fitting: Vec<Mode> = Vec::new();
+        for &mode in matrices.iter().filter(runs_along_store).chain(&matrices) {
+            let is_new_shape = fitting.iter().all(|known| known.types != mode.types);
+            if is_new_shape && matrix(mode, 1).is_some() {
+                fitting.push(mode);
+            }
+        }
+        // Every shape is offered, with all the accumulators and with half of them. Extraction has their prices.
+        let blocks = fitting.into_iter().flat_map(|mode| [1, 2].map(|share| matrix(mode, share))).flatten();
         let mut found: Vec<Contraction> =
             blocks.chain(modes(rules, kernel, "window", factors, fold).into_iter().find_map(window)).collect();
-        found.dedup_by_key(|contraction| contraction.tile());
+        found.dedup_by_key(|contraction| (contraction.mode().types, contraction.tile()));
         found
     }
 

@@ -335,6 +335,21 @@ impl Kernel {
         })
     }
 
+    /// The folds under an expression that stand in no other fold.
+    pub fn outermost_folds(&self, root: ExprId) -> Vec<ExprId> {
+        let mut folds = Vec::new();
+        let mut seen = FxHashSet::default();
+        let mut pending = vec![root];
+        while let Some(id) = pending.pop() {
+            match &self[id].expr {
+                _ if !seen.insert(id) => {}
+                Expr::Fold(_) => folds.push(id),
+                other => pending.extend(other.operands().into_iter().rev()),
+            }
+        }
+        folds
+    }
+
     pub fn has_fold(&self, root: ExprId) -> bool {
         self.listing([root]).into_iter().any(|id| matches!(self[id].expr, Expr::Fold(_)))
     }

@@ -63,7 +63,9 @@ impl Builder<'_, '_> {
     /// `known` must give each accumulator that the expression reads.
     pub fn value(&mut self, root: ExprId, tile: &Tile, known: &mut Known) -> Option<Id> {
         let kernel = self.kernel;
+        // Folds go first. Whatever was loaded before a fold's loop would hold its registers all the way through.
         let mut pending = vec![root];
+        pending.extend(kernel.outermost_folds(root).into_iter().rev());
         while let Some(&id) = pending.last() {
             let operands = if let Expr::Apply(_, operands) = &kernel[id].expr { &operands[..] } else { &[] };
             match operands.iter().find(|operand| !known.contains_key(operand)) {

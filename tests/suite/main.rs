@@ -12,6 +12,7 @@ mod intel;
 mod ir;
 mod prove;
 mod released;
+mod respelling;
 mod rules;
 mod shim;
 mod workbench;

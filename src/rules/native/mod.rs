@@ -31,7 +31,10 @@ use std::rc::Rc;
 /// The stages of saturation, in order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Stage {
-    /// Loop nests and runs of stores gain their plans. It is one pass, on the graph as imported.
+    /// The simplification rules alone, so that plans do not hang on how the input is spelled. Equal classes are not
+    /// merged yet, since planning reads the order of statements off their nodes.
+    Simplify,
+    /// Loop nests and runs of stores gain their plans. It is one pass.
     Plan,
     /// Simplification and softening, at whatever lane count a value has.
     Rewrite,

@@ -91,7 +91,7 @@ impl Lifter<'_, '_> {
         } else if depth > MAX_DEPTH || self.kernel.size() > MAX_TERMS {
             return Err(Refusal::TooLarge);
         }
-        let id = self.new_lane(class, lane, depth + 1)?;
+        let id = self.new_lane(self.graph.simplest(class), lane, depth + 1)?;
         self.lanes.insert((class, lane), id);
         Ok(id)
     }
