@@ -127,7 +127,7 @@ fn try_shows_matches_cost_and_diff() {
 
 #[test]
 fn try_names_the_rule_that_used_up_the_budget() {
-    let folder = folder_with(&[("f.ll", MODULE), ("mine.rules", "rule grow:  x: i32 - y => (x + 1) - (y + 1)")]);
+    let folder = folder_with(&[("f.ll", MODULE), ("mine.rules", "rule grow:  x: i32 - y => (x + y) - (y + y)")]);
     let expected = ["a budget ended the search of @f; grow added the most nodes"];
     expect(folder.path(), "rules try mine.rules f.ll --node-budget 100", 0, &expected);
 }
