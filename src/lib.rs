@@ -38,21 +38,25 @@
 //! A fault in a module or a rule file is a [`diagnostic::Diagnostic`], with its line and column. Functions are optimized
 //! in parallel on the current `rayon` pool, whose size never changes the output. Every cycle count is an estimate.
 //!
-//! [`analysis`], [`ops`] and [`graph`] are the engine's insides, which `docs/architecture.md` explains.
+//! [`ops`], [`analysis`], [`passes`], [`graph`] and [`legalize`] are the engine's insides, which `docs/architecture.md`
+//! explains.
 
 pub mod analysis;
 pub mod authoring;
 pub mod cost;
 pub mod diagnostic;
+mod emit;
 pub mod experiment;
 pub mod extract;
 pub mod files;
 pub mod graph;
 pub mod ir;
+pub mod legalize;
+mod loops;
 pub mod ops;
+pub mod passes;
 pub mod pipeline;
 pub mod report;
 pub mod rules;
-mod vectorize;
 pub mod verify;
 pub mod workbench;

@@ -4,7 +4,7 @@ use super::{duplicates::place, spelling};
 use crate::ir::Name;
 use crate::ops::FpMode;
 use crate::rules::language::{self, Phase, Rule};
-use crate::rules::{SHARE_ROUTINE, native};
+use crate::{legalize, passes};
 use serde::Serialize;
 
 /// How many levels of a left side its summary spells out.
@@ -36,10 +36,9 @@ pub fn catalog(extra: &[Rule]) -> Vec<Entry> {
         source: None,
         summary: summary.to_owned(),
     };
-    let natives = native::all().map(|rule| in_rust(rule.name, rule.family, rule.target, rule.summary));
-    let restatements =
-        native::RESTATEMENTS.iter().map(|rule| in_rust(rule.name, rule.family, Some(rule.target), rule.summary));
-    let sharing = in_rust(SHARE_ROUTINE.name, SHARE_ROUTINE.family, None, SHARE_ROUTINE.summary);
+    let natives =
+        legalize::native_rules().into_iter().map(|rule| in_rust(rule.name, rule.family, rule.target, rule.summary));
+    let passes = passes::all().map(|pass| in_rust(pass.name, pass.family, pass.target, pass.summary));
     let declared = language::built_in().iter().chain(extra).map(|rule| Entry {
         name: rule.name,
         family: rule.family,
@@ -59,7 +58,7 @@ pub fn catalog(extra: &[Rule]) -> Vec<Entry> {
             )
         }),
     });
-    let mut entries: Vec<Entry> = natives.chain(restatements).chain([sharing]).chain(declared).collect();
+    let mut entries: Vec<Entry> = natives.chain(passes).chain(declared).collect();
     entries.sort_by_key(|entry| entry.family.as_str());
     entries
 }

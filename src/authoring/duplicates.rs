@@ -2,8 +2,8 @@
 
 use crate::diagnostic::Diagnostic;
 use crate::ir::Name;
+use crate::legalize;
 use crate::rules::language::{self, Instance, Phase, Rule, Shapes, TermId, TermKind};
-use crate::rules::native;
 use rustc_hash::FxHashMap;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
@@ -18,7 +18,7 @@ struct Fingerprint {
 pub fn duplicates(rules: &[Rule]) -> Vec<Diagnostic> {
     let built_in = if std::ptr::eq(rules, language::built_in()) { &[] } else { language::built_in() };
     let mut names: FxHashMap<Name, String> =
-        native::all().map(|native| (native.name.into(), "a native rule".to_owned())).collect();
+        legalize::native_rules().into_iter().map(|native| (native.name.into(), "a native rule".to_owned())).collect();
     let mut known: FxHashMap<[u64; 2], Vec<(&Rule, Vec<u64>)>> = FxHashMap::default();
     let mut complaints = Vec::new();
     for (index, rule) in built_in.iter().chain(rules).enumerate() {

@@ -6,8 +6,9 @@ use super::derivation::Derivation;
 use super::spelling;
 use crate::graph::{Graph, Id, Kind, Step};
 use crate::ir::{InstId, Name};
+use crate::legalize;
 use crate::pipeline::Inspection;
-use crate::rules::native::{self, Native};
+use crate::rules::native::Native;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 use std::collections::{BTreeMap, VecDeque};
@@ -179,7 +180,9 @@ impl<'e, 'a> Explainer<'e, 'a> {
 fn is_bookkeeping(graph: &Graph, step: &Step) -> bool {
     let is_restated = matches!(graph.node(step.to).kind, Kind::Lanes(_)) || graph.origin_of(step.to).rule != step.rule;
     let is_routine = |native: &Native| step.rule.is_some_and(|rule| rule == native.name) && native.family == "legalize";
-    is_restated && graph.bits_of(graph.node(step.from)).is_some() && native::all().any(is_routine)
+    is_restated
+        && graph.bits_of(graph.node(step.from)).is_some()
+        && legalize::native_rules().into_iter().any(is_routine)
 }
 
 /// A node and all that it is built from.

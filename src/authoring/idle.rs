@@ -8,7 +8,6 @@ use crate::pipeline::Inspection;
 use crate::rules::Stop;
 use crate::rules::language::{Instance, Phase, Rule, TermKind};
 use crate::rules::matcher::{Match, Site, swapped};
-use crate::rules::native::is_best_as_scalars;
 use rustc_hash::FxHashMap;
 
 /// Bounds the pairs of an instance and a node that are searched for a near miss, and the matches that are judged.
@@ -113,7 +112,7 @@ fn schedule_objection(seen: &Inspection, rule: &Rule, site: &Site) -> Option<Str
         "that is one of the target's own lane moves, which no rule rewrites".to_owned()
     } else if graph.constant(id).is_some() {
         "that value is a known constant".to_owned()
-    } else if rule.phase == Phase::Soften && !takes_member && is_best_as_scalars(graph, id) {
+    } else if rule.phase == Phase::Soften && !takes_member && graph.is_best_as_scalars(id) {
         "`phase soften` skips scalars that the target has; `phase simplify` does not".to_owned()
     } else {
         format!("it gives way to {}, by its `unless` clause", rule.unless.iter().find(has_rewritten)?)

@@ -4,6 +4,7 @@ use super::fate::not_loaded;
 use super::{Fate, diagnose, idle};
 use crate::diagnostic::Source;
 use crate::ir::Name;
+use crate::legalize;
 use crate::pipeline::{self, Error, Inspected, Options, Output};
 use crate::rules::language::Rule;
 use crate::rules::{RuleInfo, RuleStats, Stop};
@@ -32,8 +33,8 @@ pub fn try_rules(source: &Source, options: &Options, rules: &[Rule]) -> Result<T
     let extended = Options { rules: [&options.rules, rules].concat(), ..options.clone() };
     let mut bare = options.clone();
     // A name that only the new rules have would be unknown without them.
-    bare.disabled
-        .retain(|name| RuleInfo::all(&options.rules).any(|known| known.name == *name || known.family == *name));
+    let known = RuleInfo::all(&legalize::native_rules(), &options.rules);
+    bare.disabled.retain(|name| known.iter().any(|known| known.name == *name || known.family == *name));
     let (without, (with, mut tried)) =
         rayon::join(|| pipeline::optimize(source, &bare), || fates(source, &extended, rules));
     let (without, with) = (verdict(without)?, verdict(with)?);

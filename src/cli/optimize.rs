@@ -6,7 +6,7 @@ use super::verify::{describe, status};
 use aie_eqsat::authoring::{Export, Format};
 use aie_eqsat::diagnostic::Source;
 use aie_eqsat::ir;
-use aie_eqsat::pipeline::{self, Error, Options};
+use aie_eqsat::pipeline::{self, Dump, Error, Options};
 use aie_eqsat::verify::{self, Effort, Outcome};
 use aie_eqsat::workbench;
 use anyhow::Context;
@@ -34,6 +34,9 @@ pub struct Args {
     /// Also write the saturated e-graphs, as egraph-serialize JSON or for Graphviz
     #[arg(long, value_name = "FILE.json|FILE.dot")]
     egraph: Option<PathBuf>,
+    /// Also print each function as it is after one stage, to standard error
+    #[arg(long, value_enum, value_name = "STAGE")]
+    dump: Option<Dump>,
     /// Leave out the summary
     #[arg(short, long)]
     quiet: bool,
@@ -58,6 +61,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let source = files::read_ir(&args.input.unwrap_or_default())?;
     let options = Options { advise: !args.quiet || args.report.is_some(), ..args.settings.into_options()? };
     args.egraph.iter().try_for_each(|path| export_egraphs(path, &source, &options))?;
+    args.dump.into_iter().try_for_each(|stage| print_dump(stage, &source, &options))?;
     let (output, analysis) = with_progress_bar(|progress| {
         if !args.report.as_deref().is_some_and(is_html) {
             return (pipeline::optimize_with_progress(&source, &options, progress), None);
@@ -103,6 +107,15 @@ fn export_egraphs(path: &Path, source: &Source, options: &Options) -> anyhow::Re
         Ok(_) | Err(Error::Illegal(_)) => files::write(path, &format.write(&exports)),
         Err(other) => Err(other.into()),
     }
+}
+
+/// Prints even for a module that has no legal form. The run that follows reports that.
+fn print_dump(stage: Dump, source: &Source, options: &Options) -> std::io::Result<()> {
+    let options = Options { dump: Some(stage), advise: false, ..options.clone() };
+    for (name, text) in pipeline::inspect(source, &options, |seen| seen.dump).functions {
+        write!(std::io::stderr(), "; @{name}\n{}", text.unwrap_or_default())?;
+    }
+    Ok(())
 }
 
 fn is_html(path: &Path) -> bool {

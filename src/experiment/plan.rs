@@ -4,6 +4,7 @@ use super::{Error, FORMAT_VERSION, Provenance, read, sha256, spelled};
 use crate::authoring::Format;
 use crate::cost::Model;
 use crate::diagnostic::{Diagnostic, Source, Span};
+use crate::legalize;
 use crate::ops::FpMode;
 use crate::pipeline::{ExtractorKind, Options};
 use crate::rules::language::{self, Rule};
@@ -261,8 +262,10 @@ impl Reader {
 
     /// A misspelled name should stop the plan now, not fail each of its cells.
     fn check_names(&self, form: &Form, rules: &[Rule]) -> Result<(), Diagnostic> {
-        let known: BTreeSet<&str> =
-            RuleInfo::all(rules).flat_map(|rule| [rule.name.as_str(), rule.family.as_str()]).collect();
+        let known: BTreeSet<&str> = RuleInfo::all(&legalize::native_rules(), rules)
+            .iter()
+            .flat_map(|rule| [rule.name.as_str(), rule.family.as_str()])
+            .collect();
         for names in form.disable.iter().flat_map(Spanned::get_ref) {
             if let Some(name) = names.get_ref().iter().find(|name| !known.contains(name.as_str())) {
                 let message = format!("no rule or family is called `{name}`; `aie-eqsat rules list` shows them");

@@ -3,7 +3,7 @@
 use super::order::discovery_ranks;
 use super::{Choice, ClassId, Problem, Selection};
 use crate::cost::{MAX_MODEL_RESOURCES, Price, UNITS_PER_CYCLE};
-use crate::graph::{Graph, Id, Kind, Node, Picks, RegionId, Var};
+use crate::graph::{Graph, Id, Kind, Node, RegionId, Var};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::{SmallVec, smallvec};
 
@@ -32,6 +32,15 @@ pub enum Alternative {
         inner: Id,
     },
     Refinement(Id),
+}
+
+/// What extraction chose.
+#[derive(Clone, Debug, Default)]
+pub struct Picks {
+    /// The node that computes each class.
+    pub nodes: FxHashMap<Id, Id>,
+    /// For each of those nodes, the nodes that compute its children.
+    pub operands: FxHashMap<Id, SmallVec<[Id; 4]>>,
 }
 
 pub struct Encoding {

@@ -9,7 +9,7 @@ mod local;
 mod order;
 mod problem;
 
-pub use encode::{Alternative, COST_PER_CYCLE, Encoding};
+pub use encode::{Alternative, COST_PER_CYCLE, Encoding, Picks};
 pub use exact::Exact;
 pub use greedy::Greedy;
 pub use problem::*;

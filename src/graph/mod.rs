@@ -1,4 +1,4 @@
-//! The e-graph, and the ways into and out of it.
+//! The e-graph, and the way into it.
 //!
 //! Pure values float. Effects and counted loops are statement nodes that a [`Skeleton`] of basic blocks points to,
 //! so extraction chooses among ways to do an effect but never among orders of effects.
@@ -11,7 +11,6 @@ mod affine;
 mod alias;
 mod build;
 mod copy;
-mod emit;
 mod expected;
 mod facts;
 mod import;
@@ -19,8 +18,10 @@ mod lanes;
 mod node;
 mod objects;
 mod price;
+mod print;
 #[cfg(test)]
 mod range_tests;
+mod reduce;
 mod simplest;
 mod simt;
 mod statements;
@@ -28,12 +29,14 @@ mod statements;
 pub use affine::{Address, Affine};
 pub use alias::Alignment;
 pub use egg::Id;
-pub use emit::{Order, Picks, cheapest_to_remake, emit, remake_constants};
 pub use facts::Range;
+pub(crate) use import::is_child;
 pub use import::{Exit, Skeleton, import, rounds_per_call};
 pub use lanes::{Bits, Slice};
 pub use node::*;
 pub use objects::WritableObjects;
+pub use price::FEW_LANES;
+pub use reduce::reduce_groups;
 pub use statements::{Carrier, LoopParts};
 
 use crate::analysis::{Sizes, Uniformity};
@@ -72,7 +75,7 @@ pub struct Graph<'a> {
     is_uniform: Vec<bool>,
     stretches: FxHashMap<Id, Id>,
     /// The `align` that each volatile access of a vector really has.
-    volatile_alignments: FxHashMap<InstId, u32>,
+    pub volatile_alignments: FxHashMap<InstId, u32>,
 }
 
 /// Where a node came from.

@@ -3,6 +3,10 @@
 use super::{Graph, Id, Kind, Operation};
 use crate::cost::{Flaw, Price, Verdict, may_use_adder};
 use crate::ir::{Constant, Flags, Type};
+use smallvec::SmallVec;
+
+/// Up to this many lanes, one operation per lane is always on offer.
+pub const FEW_LANES: u32 = 4;
 
 impl Graph<'_> {
     pub fn price(&self, id: Id) -> Result<Price, Flaw> {
@@ -70,6 +74,19 @@ impl Graph<'_> {
     /// Whether a node needs no better form: it is exact, and neither a library call nor discouraged.
     pub fn is_native(&self, id: Id) -> bool {
         self.price(id).is_ok_and(|price| !price.is_call && !price.is_discouraged)
+    }
+
+    /// Whether a node is a native scalar operation, or so few of them that no vector form could win.
+    pub fn is_best_as_scalars(&self, id: Id) -> bool {
+        let node = self.node(id);
+        match node.operation() {
+            Some(operation) if node.ty.is_vector() => {
+                let types: SmallVec<[Type; 4]> =
+                    node.children.iter().map(|&child| self.ty(child).lane_type()).collect();
+                node.ty.lanes <= FEW_LANES && self.would_be_native(operation, node.ty.lane_type(), &types, &[])
+            }
+            _ => self.is_native(id),
+        }
     }
 
     /// Whether a rule that made this operation would make a native node.

@@ -6,6 +6,7 @@ use super::routines::Routines;
 use super::{Job, Options};
 use crate::cost::Model;
 use crate::ir::{Function, Inst, Opcode};
+use crate::legalize;
 use crate::ops::FpMode;
 use crate::report::{MoreRoom, Relaxed};
 use crate::rules::RuleSet;
@@ -28,7 +29,7 @@ pub(super) fn is_float_arithmetic(function: &Function, inst: &Inst) -> bool {
 
 fn optimize_otherwise(job: Job, model: &Model, fp: FpMode) -> Option<Fitted> {
     let options = Options { fp, skip_checker: true, ..job.options.clone() };
-    let rules = RuleSet::new(model, fp, &options.rules, &options.disabled).ok()?;
+    let rules = RuleSet::new(model, fp, &legalize::native_rules(), &options.rules, &options.disabled).ok()?;
     let routines = Routines::default();
     let job = Job { model, rules: &rules, options: &options, routines: &routines, observer: None, ..job };
     optimize_to_fit(job, &|_, _| {}).ok()

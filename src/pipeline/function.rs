@@ -1,7 +1,6 @@
 //! One function: search its e-graph, and decide between the result and the input.
 
 use super::choose::choose;
-use super::inline::inline_calls;
 use super::room::Footprint;
 use super::routines::{SharedRoutine, Sharing};
 use super::{Candidate, Error, Inspection, Job, Search, describe, loop_reports};
@@ -10,8 +9,8 @@ use crate::diagnostic::Diagnostic;
 use crate::extract::COST_PER_CYCLE;
 use crate::graph;
 use crate::ir::{self, Function, InstId, Opcode, Piece};
+use crate::passes::{self, PrePass};
 use crate::report::{Assumed, FunctionReport};
-use crate::rules::native::Restatement;
 use rustc_hash::FxHashSet;
 use std::borrow::Cow;
 use std::sync::Arc;
@@ -101,12 +100,12 @@ pub(super) fn optimize_function(
         return Ok(Outcome::unchanged(report));
     }
 
-    let merged = inline_calls(job.module, function);
-    let forms = statements_of(job, function);
+    let merged = if job.rules.runs(&passes::INLINE) { passes::inline_calls(job.module, function) } else { None };
+    let forms = forms_of(job, function);
     let attempts = forms.iter().map(|(rule, form)| (*rule, Attempt::new(job, form, callees, thrift, withdrawn)));
     let size = |Candidate { estimate, .. }: &Candidate| (overflow(estimate, thrift), estimate.cycles, estimate.bytes);
     let best = attempts.min_by_key(|(_, attempt)| attempt.candidate.as_ref().map_or((u64::MAX, u64::MAX, 0), size));
-    let (restated_by, mut attempt) = best.expect("a function has at least one statement");
+    let (pre_pass, mut attempt) = best.expect("a function has at least one form");
     if let (Some((merged, inlined)), Some(apart)) = (&merged, &attempt.candidate) {
         let whole = Attempt::new(job, merged, callees, thrift, withdrawn);
         let pays = |whole: &Candidate| pays_to_inline(&whole.estimate, &apart.estimate, thrift);
@@ -115,10 +114,11 @@ pub(super) fn optimize_function(
         }
     }
     let Attempt { mut search, candidate, forgone_cycles } = attempt;
+    let dump = job.options.dump.and_then(|stage| search.take_dump(stage, candidate.as_ref()));
     let Some(candidate) = candidate else {
         let blamed = blame(job, function, &search, &flaws, rejected);
         if let Some(observe) = job.observer {
-            observe(Inspection { job, search, chosen: None, report: &report });
+            observe(Inspection { job, search, chosen: None, report: &report, dump });
         }
         return Err(Error::Illegal(blamed));
     };
@@ -129,7 +129,7 @@ pub(super) fn optimize_function(
 
     let repaired = describe::repairs(&flaws, &remaining, rejected.len(), search.skeleton.has_false_alignment);
     let must_change = !rejected.is_empty() || !repaired.is_empty() || job.options.rewrite_all;
-    let must_change = must_change || restated_by.is_some_and(|rule| rule.redeclare.is_some());
+    let must_change = must_change || pre_pass.is_some_and(|pre_pass| pre_pass.redeclare.is_some());
     let is_taken = must_change || is_better(&candidate.estimate, &before, thrift);
     search.end_phase("emit");
     report.repaired = repaired;
@@ -137,7 +137,7 @@ pub(super) fn optimize_function(
     let is_cramped = forgone_cycles.is_some() || thrift.is_short_of_room();
     let decision = describe::Decision { input: (function, &before), candidate: &candidate, is_taken, is_cramped };
     describe::search(job, &mut report, &search, &decision);
-    report.rules_used.extend(restated_by.filter(|_| is_taken).map(|rule| ir::Name::from(rule.name)));
+    report.rules_used.extend(pre_pass.filter(|_| is_taken).map(|pre_pass| ir::Name::from(pre_pass.pass.name)));
 
     let called: FxHashSet<ir::Name> = candidate.function.placed_insts().filter_map(|(_, inst)| inst.callee()).collect();
     let mut routines = std::mem::take(&mut search.routines);
@@ -147,7 +147,7 @@ pub(super) fn optimize_function(
     routines.iter().for_each(|routine| footprint.link(routine));
     let planned = if is_taken { loop_reports::planned_nests(&search, &candidate) } else { Vec::new() };
     if let Some(observe) = job.observer {
-        observe(Inspection { job, search, chosen: Some(&candidate), report: &report });
+        observe(Inspection { job, search, chosen: Some(&candidate), report: &report, dump });
     }
     Ok(Outcome {
         function: is_taken.then_some(candidate.function),
@@ -169,13 +169,15 @@ fn pays_to_inline(whole: &Estimate, apart: &Estimate, thrift: Thrift) -> bool {
     is_better(whole, apart, thrift) && (is_much_faster || whole.stack < apart.stack)
 }
 
-/// The function as it is and as each restatement has it, unless one of those leaves no choice.
-fn statements_of<'f>(job: Job, function: &'f Function) -> Vec<(Option<&'static Restatement>, Cow<'f, Function>)> {
+/// The function as it is and as each pre-pass leaves it, unless one of those leaves no choice.
+fn forms_of<'f>(job: Job, function: &'f Function) -> Vec<(Option<&'static PrePass>, Cow<'f, Function>)> {
     let mut forms = vec![(None, Cow::Borrowed(function))];
-    for &rule in &job.rules.restatements {
-        if let Some(restated) = (rule.apply)(job.module, job.model, &forms[0].1) {
-            forms.truncate(if rule.redeclare.is_some() { 0 } else { forms.len() });
-            forms.push((Some(rule), Cow::Owned(restated)));
+    for pre_pass in passes::PRE_PASSES.iter().filter(|pre_pass| job.rules.runs(&pre_pass.pass)) {
+        if let Some(form) = (pre_pass.apply)(job.module, job.model, &forms[0].1) {
+            if pre_pass.redeclare.is_some() {
+                forms.clear();
+            }
+            forms.push((Some(pre_pass), Cow::Owned(form)));
         }
     }
     forms
@@ -254,9 +256,9 @@ fn blame(
             |&child: &graph::Id| feasible.contains(&graph.find(child)) || !graph.has_register_for(graph.ty(child));
         !feasible.contains(&class) && graph.node(class).children.iter().all(is_routable)
     };
-    let stranded = search.stranded(&FxHashSet::default());
+    let unlegalizable = search.unlegalizable(&FxHashSet::default());
     let causes: FxHashSet<_> =
-        stranded.iter().filter(is_cause).filter_map(|&class| graph.origin_of(class).inst).collect();
+        unlegalizable.iter().filter(is_cause).filter_map(|&class| graph.origin_of(class).inst).collect();
     let serious = flaws.iter().filter(|flawed| flawed.flaw != Flaw::Discouraged);
     let has_cause = serious.clone().any(|flawed| causes.contains(&flawed.inst));
     let blamed = serious.filter(|flawed| !has_cause || causes.contains(&flawed.inst));

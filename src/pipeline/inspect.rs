@@ -14,6 +14,8 @@ pub struct Inspection<'a> {
     /// The best program in the e-graph, if any is legal. It is the output only where `report.is_changed`.
     pub chosen: Option<&'a Candidate>,
     pub report: &'a FunctionReport,
+    /// The text of the stage that [`Options::dump`] names, if the function got that far.
+    pub dump: Option<String>,
 }
 
 pub struct Inspected<T> {

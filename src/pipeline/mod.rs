@@ -18,9 +18,9 @@ mod call_graph;
 mod checked;
 mod choose;
 mod describe;
+mod dump;
 mod fit;
 mod function;
-mod inline;
 mod inspect;
 mod loop_reports;
 mod referee;
@@ -31,6 +31,7 @@ mod search;
 mod sizes;
 mod twins;
 
+pub use dump::Dump;
 pub use inspect::{Inspected, Inspection, inspect};
 pub use referee::Candidate;
 pub use search::Search;
@@ -42,6 +43,7 @@ use crate::ops::{FpMode, Op};
 use crate::report::Report;
 use crate::rules::language::Rule;
 use crate::rules::{Budget, RuleSet, UnknownRule};
+use crate::{legalize, passes};
 use routines::Routines;
 use serde::{Deserialize, Serialize};
 
@@ -67,6 +69,8 @@ pub struct Options {
     /// Leave out the check of each transformed loop nest against its original. This is for showing what a rule does
     /// that may be wrong, and never for code that will run.
     pub skip_checker: bool,
+    /// The stage whose text [`Inspection::dump`] is to hold.
+    pub dump: Option<Dump>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum, Serialize, Deserialize)]
@@ -150,7 +154,7 @@ fn run(
     observer: Option<&(dyn Fn(Inspection) + Sync)>,
 ) -> Result<Output, Error> {
     let (mut module, model) = load(source, options.cost.as_deref(), &options.overrides)?;
-    let rules = RuleSet::new(&model, options.fp, &options.rules, &options.disabled)?;
+    let rules = RuleSet::new(&model, options.fp, &legalize::native_rules(), &options.rules, &options.disabled)?;
     let sizes = sizes::settle(&module, &model, &rules, options)?;
     let routines = Routines::default();
     let job =
@@ -180,11 +184,10 @@ fn run(
         }));
         if let Some(function) = outcome.function {
             let input = std::mem::replace(&mut module.functions[index], function);
-            rules
-                .restatements
-                .iter()
-                .filter_map(|rule| rule.redeclare)
-                .for_each(|redeclare| redeclare(&mut module, &input));
+            let pre_passes = passes::PRE_PASSES.iter().filter(|pre_pass| rules.runs(&pre_pass.pass));
+            for redeclare in pre_passes.filter_map(|pre_pass| pre_pass.redeclare) {
+                redeclare(&mut module, &input);
+            }
         }
         report.functions.push(outcome.report);
     }

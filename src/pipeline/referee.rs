@@ -2,8 +2,10 @@
 
 use super::Search;
 use crate::cost::{Estimate, Estimator, LoopEstimate, block_frequencies};
+use crate::emit::{self, Order};
+use crate::extract::Picks;
 use crate::extract::{COST_PER_CYCLE, Selection, Solution};
-use crate::graph::{self, Order, Picks};
+use crate::graph;
 use crate::ir::Function;
 
 /// Of two loops that are about as fast, the one that issues less leaves the real scheduler more room. So this many
@@ -74,7 +76,7 @@ impl Referee<'_> {
     /// Where vectors spill, also tries the other order, and then remakes as few constants as it takes to fit the stack.
     fn emit(&mut self, search: &Search, picks: &Picks) -> (Function, Estimate) {
         let (model, stack_bytes) = (search.graph.model, self.stack_bytes);
-        let in_order = |order: Order| graph::emit(&search.graph, &search.skeleton, picks, order);
+        let in_order = |order: Order| emit::emit(&search.graph, &search.skeleton, picks, order);
         let mut best = self.estimated(in_order(Order::Natural));
         if !best.1.spills_vectors {
             return best;
@@ -84,10 +86,10 @@ impl Referee<'_> {
         let Some(intrinsics) = model.remake.as_ref().filter(|_| best.1.stack > stack_bytes) else { return best };
         let plain = best.0;
         let sizes = search.graph.sizes.cloned().unwrap_or_default();
-        let constants = graph::cheapest_to_remake(&plain, &block_frequencies(search.graph.module, &plain, &sizes));
+        let constants = emit::cheapest_to_remake(&plain, &block_frequencies(search.graph.module, &plain, &sizes));
         let mut remade = |count: usize| {
             let mut function = plain.clone();
-            graph::remake_constants(&mut function, &constants[..count], intrinsics, model.vector_register());
+            emit::remake_constants(&mut function, &constants[..count], intrinsics, model.vector_register());
             self.estimated(function)
         };
         let (mut too_few, mut enough) = (0, constants.len());

@@ -22,7 +22,7 @@ use crate::cost::{self, Callees, Estimate};
 use crate::graph::{Graph, Id, Kind, Node, Origin};
 use crate::ir::{BlockId, Flags, Function, Inst, Module, Name, Opcode, Param, Type, Value};
 use crate::ops::{Effects, Modes, Op};
-use crate::rules::SHARE_ROUTINE;
+use crate::passes::SHARE_ROUTINE;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, PoisonError};

@@ -1,11 +1,12 @@
 //! The e-graph of one function, saturated, with the extraction problem that it poses.
 
-use super::Job;
 use super::function::Thrift;
 use super::routines::{SharedRoutine, Sharing};
+use super::{Dump, Job};
 use crate::extract::Encoding;
 use crate::graph::{self, Graph, Id, Skeleton};
 use crate::ir::{Function, InstId, Name};
+use crate::passes::SHARE_ROUTINE;
 use crate::report::PhaseReport;
 use crate::rules::native::{Context, Stage};
 use crate::rules::{Saturation, Saturator};
@@ -33,6 +34,8 @@ pub struct Search<'a> {
     pub phases: Vec<PhaseReport>,
     /// The routines that some alternative calls.
     pub(super) routines: Vec<Arc<SharedRoutine>>,
+    /// The text of the stage that the options ask for.
+    pub(super) dump: Option<String>,
     clock: Instant,
 }
 
@@ -64,22 +67,36 @@ impl<'a> Search<'a> {
             remarks,
             phases,
             routines,
+            dump: None,
             clock,
         };
+        let dump = job.options.dump;
         search.end_phase("import");
+        search.dump_graph(dump, Dump::Import);
 
-        saturator.plan(&mut search.graph);
+        saturator.simplify(&mut search.graph);
+        search.dump_graph(dump, Dump::Simplify);
+
+        saturator.context.kernels = (dump == Some(Dump::Loops)).then(Vec::new);
+        saturator.run(&mut search.graph, Stage::Plan);
         search.end_phase("plan");
-        for (stage, name) in [(Stage::Rewrite, "rewrite"), (Stage::Lower, "lower")] {
-            saturator.run(&mut search.graph, stage);
-            search.end_phase(name);
+        search.dump_graph(dump, Dump::Plan);
+        if let Some(kernels) = &saturator.context.kernels {
+            search.dump_loops(kernels);
         }
+
+        saturator.run(&mut search.graph, Stage::Rewrite);
+        search.end_phase("rewrite");
+        search.dump_graph(dump, Dump::Rewrite);
+
+        saturator.run(&mut search.graph, Stage::Lower);
+        search.end_phase("lower");
         search.encoding = Encoding::new(&search.graph, &roots, cost_per_byte);
         for _ in 0..MAX_RESCUES {
-            let stranded = search.stranded(&saturator.context.superseded);
+            let unlegalizable = search.unlegalizable(&saturator.context.superseded);
             let steps = search.graph.steps().len();
-            if !stranded.is_empty() {
-                saturator.context.stranded = stranded;
+            if !unlegalizable.is_empty() {
+                saturator.context.unlegalizable = unlegalizable;
                 saturator.run(&mut search.graph, Stage::Rescue);
             }
             if search.graph.steps().len() == steps {
@@ -87,12 +104,13 @@ impl<'a> Search<'a> {
             }
             search.encoding = Encoding::new(&search.graph, &roots, cost_per_byte);
         }
-        if thrift.sharing != Sharing::Nothing && job.rules.shares_routines {
+        if thrift.sharing != Sharing::Nothing && job.rules.runs(&SHARE_ROUTINE) {
             search.routines = job.routines.offer(job, &mut search, thrift);
             search.encoding = Encoding::new(&search.graph, &roots, cost_per_byte);
         }
         search.encoding.charge(&search.graph);
         search.end_phase("rescue");
+        search.dump_graph(dump, Dump::Legalize);
         let Context { nests, plans, remarks, .. } = saturator.context;
         Search { saturation: saturator.outcome, nests, plans, remarks, ..search }
     }
@@ -109,7 +127,7 @@ impl<'a> Search<'a> {
 
     /// The classes to blame for a statement that has no legal form: those with no alternative at all if there are
     /// any, and otherwise every class below it that has no legal form either.
-    pub(super) fn stranded(&self, superseded: &FxHashSet<Id>) -> FxHashSet<Id> {
+    pub(super) fn unlegalizable(&self, superseded: &FxHashSet<Id>) -> FxHashSet<Id> {
         let (graph, feasible) = (&self.graph, self.encoding.feasible());
         let (mut seen, mut blamed, mut pending) = (FxHashSet::default(), Vec::new(), self.skeleton.roots());
         while let Some(class) = pending.pop().map(|class| graph.find(class)) {

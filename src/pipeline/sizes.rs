@@ -8,6 +8,7 @@ use crate::analysis::Sizes;
 use crate::cost::{self, Model, ModuleSizes};
 use crate::graph::{self, Graph, Id, Kind};
 use crate::ir::{Function, Module};
+use crate::rules::native::Stage;
 use crate::rules::{RuleSet, Saturator};
 use rayon::prelude::*;
 
@@ -44,7 +45,8 @@ fn divided(sizes: &Sizes, divisor: i64) -> Sizes {
 fn guards_of_plans(graph: &mut Graph, rules: &RuleSet, options: &Options) -> Vec<Id> {
     let roots = graph::import(graph).roots();
     let mut saturator = Saturator::new(graph, roots, rules, options.budget);
-    saturator.plan(graph);
+    saturator.simplify(graph);
+    saturator.run(graph, Stage::Plan);
     let loops = saturator.context.nests.iter().filter(|&&nest| matches!(graph.definition(nest).kind, Kind::Loop(_)));
     let planned = loops.flat_map(|&nest| graph.refinements(nest)).map(|planned| graph.definition(planned));
     planned.filter(|node| matches!(node.kind, Kind::If { .. })).map(|branch| branch.children[0]).collect()

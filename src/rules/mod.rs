@@ -7,4 +7,4 @@ mod saturate;
 mod set;
 
 pub use saturate::{Budget, RuleStats, Saturation, Saturator, Stop};
-pub use set::{RuleInfo, RuleSet, SHARE_ROUTINE, UnknownRule};
+pub use set::{RuleInfo, RuleSet, UnknownRule};

@@ -5,7 +5,7 @@
 
 use super::language::Phase;
 use super::matcher::Site;
-use super::native::{Context, Stage, is_best_as_scalars};
+use super::native::{Context, Stage};
 use super::set::{Pattern, RuleSet};
 use crate::graph::{Graph, Id, Origin};
 use crate::ir::Name;
@@ -68,7 +68,7 @@ pub struct Saturator<'s> {
     imported: usize,
     is_live: Vec<bool>,
     /// Whether optional rules have stopped.
-    is_frugal: bool,
+    is_past_budget: bool,
     applied: FxHashSet<(u32, Id, SmallVec<[Id; 6]>)>,
     /// Each node, with each declarative rule that has rewritten it.
     rewritten: FxHashSet<(Id, Name)>,
@@ -86,20 +86,19 @@ impl<'s> Saturator<'s> {
             budget,
             imported: graph.node_count(),
             is_live: Vec::new(),
-            is_frugal: false,
+            is_past_budget: false,
             applied: FxHashSet::default(),
             rewritten: FxHashSet::default(),
             softened: FxHashSet::default(),
         }
     }
 
-    /// The stages up to and including [`Stage::Plan`].
-    pub fn plan(&mut self, graph: &mut Graph) {
+    /// Runs [`Stage::Simplify`], if there is anything to plan afterwards.
+    pub fn simplify(&mut self, graph: &mut Graph) {
         if self.rules.plans_loops() {
             self.run(graph, Stage::Simplify);
             graph.settle_simplest();
         }
-        self.run(graph, Stage::Plan);
     }
 
     /// Runs one stage's rules, with those of the value stages before it, until nothing changes.
@@ -114,10 +113,10 @@ impl<'s> Saturator<'s> {
         };
         let hard_limit = HARD_FACTOR * (self.budget.nodes.max(Budget::default().nodes) + self.imported);
         graph.rebuild();
-        self.is_frugal = false;
+        self.is_past_budget = false;
         let mut work = if stage == Stage::Rescue {
             // Every other node has met all the rules that apply to it.
-            let members = self.context.stranded.iter().flat_map(|&class| graph.members(class));
+            let members = self.context.unlegalizable.iter().flat_map(|&class| graph.members(class));
             members.filter(|&&id| !graph.origin_of(id).is_final).map(|&id| (id, 0)).collect()
         } else {
             self.is_live.clear();
@@ -157,7 +156,7 @@ impl<'s> Saturator<'s> {
     }
 
     fn economize(&mut self, reason: Stop) {
-        if !std::mem::replace(&mut self.is_frugal, true) {
+        if !std::mem::replace(&mut self.is_past_budget, true) {
             self.outcome.stop = reason;
         }
     }
@@ -205,7 +204,7 @@ impl<'s> Saturator<'s> {
     fn visit(&mut self, graph: &mut Graph, stage: Stage, id: Id, depth: u32) {
         let rules = self.rules;
         for native in rules.natives.iter().filter(|native| native.runs_in(stage) && depth <= native.depth) {
-            if (native.fits)(&graph.node(id).kind) && !(self.is_frugal && native.is_optional) {
+            if (native.fits)(&graph.node(id).kind) && !(self.is_past_budget && native.is_optional) {
                 self.as_rule(graph, native.name.into(), id, |this, graph| (native.apply)(graph, &mut this.context, id));
             }
         }
@@ -221,11 +220,11 @@ impl<'s> Saturator<'s> {
         for pattern in rules.patterns(operation.op, ty).iter().filter(|pattern| depth <= pattern.depth) {
             let is_due = match pattern.rule.phase {
                 Phase::Select => stage >= Stage::Lower,
-                Phase::Simplify => !self.is_frugal,
+                Phase::Simplify => !self.is_past_budget,
                 Phase::Soften if stage == Stage::Simplify => false,
                 Phase::Soften if self.softened.contains(&(pattern.number, id)) => false,
-                Phase::Soften if self.is_frugal => graph.price(id).is_err(),
-                Phase::Soften => !*is_native.get_or_insert_with(|| is_best_as_scalars(graph, id)),
+                Phase::Soften if self.is_past_budget => graph.price(id).is_err(),
+                Phase::Soften => !*is_native.get_or_insert_with(|| graph.is_best_as_scalars(id)),
             };
             let gives_way = || pattern.rule.unless.iter().any(|&other| self.rewritten.contains(&(id, other)));
             if is_due && !gives_way() && (!pattern.instance.is_lanewise || pattern.rule.shapes.admits(ty.lanes)) {

@@ -2,17 +2,18 @@
 
 use super::language::{self, Instance, Phase, Rule, TermKind};
 use super::matcher::swapped;
-use super::native::{self, Native, RESTATEMENTS, Restatement};
+use super::native::{Native, Stage};
 use crate::cost::Model;
+use crate::graph::Kind;
 use crate::ir::{Element, Name, Type};
 use crate::ops::{FpMode, Op};
+use crate::passes::{self, Pass};
 use rustc_hash::FxHashMap;
 
 pub struct RuleSet<'r> {
     pub(super) natives: Vec<&'static Native>,
-    pub restatements: Vec<&'static Restatement>,
-    /// Whether [`SHARE_ROUTINE`] is in force.
-    pub shares_routines: bool,
+    /// The names of the passes that are in force.
+    passes: Vec<&'static str>,
     /// By the operation and element type at the root of the left side.
     patterns: FxHashMap<(Op, Element), Vec<Pattern<'r>>>,
     /// The lane counts at which a selection rule takes an operation, by its result's and first operand's elements.
@@ -38,16 +39,6 @@ pub struct RuleInfo {
     pub family: Name,
 }
 
-/// A step of the pipeline that adds alternatives, and so is named and disabled as a rule is.
-pub struct Pass {
-    pub name: &'static str,
-    pub family: &'static str,
-    pub summary: &'static str,
-}
-
-pub const SHARE_ROUTINE: Pass =
-    Pass { name: "share-routine", family: "fit", summary: "calls one copy of a recipe, where room is short" };
-
 #[derive(Debug, thiserror::Error)]
 #[error("--disable {name}: no rule or family has that name; the families are {families}")]
 pub struct UnknownRule {
@@ -56,40 +47,41 @@ pub struct UnknownRule {
 }
 
 impl RuleInfo {
-    /// Every built-in rule, and then those of `extra`.
-    pub fn all(extra: &[Rule]) -> impl Iterator<Item = RuleInfo> {
-        let natives = native::all().map(|native| RuleInfo { name: native.name.into(), family: native.family.into() });
-        let restatements =
-            RESTATEMENTS.iter().map(|rule| RuleInfo { name: rule.name.into(), family: rule.family.into() });
-        let passes = [RuleInfo { name: SHARE_ROUTINE.name.into(), family: SHARE_ROUTINE.family.into() }];
-        natives.chain(restatements).chain(passes).chain(
-            language::built_in().iter().chain(extra).map(|rule| RuleInfo { name: rule.name, family: rule.family }),
-        )
+    /// The given native rules, every pass and built-in rule, and then the rules of `extra`.
+    pub fn all(natives: &[&Native], extra: &[Rule]) -> Vec<RuleInfo> {
+        let natives = natives.iter().map(|native| (native.name, native.family));
+        let in_rust = natives.chain(passes::all().map(|pass| (pass.name, pass.family)));
+        let in_rust = in_rust.map(|(name, family)| RuleInfo { name: name.into(), family: family.into() });
+        let declared = language::built_in().iter().chain(extra);
+        in_rust.chain(declared.map(|rule| RuleInfo { name: rule.name, family: rule.family })).collect()
     }
 }
 
 impl<'r> RuleSet<'r> {
-    /// The built-in rules and `extra`, less those for other targets or `--fp` modes and those named in `disabled`.
-    pub fn new(model: &Model, fp: FpMode, extra: &'r [Rule], disabled: &[String]) -> Result<RuleSet<'r>, UnknownRule> {
-        if let Some(name) =
-            disabled.iter().find(|&name| RuleInfo::all(extra).all(|rule| rule.name != *name && rule.family != *name))
-        {
-            let families: std::collections::BTreeSet<&str> =
-                RuleInfo::all(extra).map(|rule| rule.family.as_str()).collect();
+    /// `natives`, the built-in rules and `extra`, less those for other targets or `--fp` modes and those named in
+    /// `disabled`.
+    pub fn new(
+        model: &Model,
+        fp: FpMode,
+        natives: &[&'static Native],
+        extra: &'r [Rule],
+        disabled: &[String],
+    ) -> Result<RuleSet<'r>, UnknownRule> {
+        let known = RuleInfo::all(natives, extra);
+        let is_unknown = |name: &&String| known.iter().all(|rule| rule.name != **name && rule.family != **name);
+        if let Some(name) = disabled.iter().find(is_unknown) {
+            let families: std::collections::BTreeSet<&str> = known.iter().map(|rule| rule.family.as_str()).collect();
             return Err(UnknownRule { name: name.clone(), families: Vec::from_iter(families).join(", ") });
         }
         let is_wanted = |name: &str, family: &str, target: Option<&str>| {
             disabled.iter().chain(&model.disabled_rules).all(|off| off != name && off != family)
                 && target.is_none_or(|target| model.rule_targets.iter().any(|known| known == target))
         };
-        let natives = native::all().filter(|native| is_wanted(native.name, native.family, native.target)).collect();
+        let natives = natives.iter().copied().filter(|native| is_wanted(native.name, native.family, native.target));
+        let passes = passes::all().filter(|pass| is_wanted(pass.name, pass.family, pass.target));
         let mut set = RuleSet {
-            natives,
-            restatements: RESTATEMENTS
-                .iter()
-                .filter(|rule| is_wanted(rule.name, rule.family, Some(rule.target)))
-                .collect(),
-            shares_routines: is_wanted(SHARE_ROUTINE.name, SHARE_ROUTINE.family, None),
+            natives: natives.collect(),
+            passes: passes.map(|pass| pass.name).collect(),
             patterns: FxHashMap::default(),
             widths: FxHashMap::default(),
             operands: FxHashMap::default(),
@@ -127,8 +119,13 @@ impl<'r> RuleSet<'r> {
         }
     }
 
+    pub fn runs(&self, pass: &Pass) -> bool {
+        self.passes.contains(&pass.name)
+    }
+
+    /// Whether some rule gives plans to whole sequences of statements.
     pub fn plans_loops(&self) -> bool {
-        self.natives.iter().any(|native| native.name == "plan-nest")
+        self.natives.iter().any(|native| native.stage == Stage::Plan && (native.fits)(&Kind::Seq))
     }
 
     pub(super) fn patterns(&self, op: Op, ty: Type) -> &[Pattern<'r>] {
@@ -139,7 +136,7 @@ impl<'r> RuleSet<'r> {
         self.operands.get(&op).into_iter().flatten().map(Vec::as_slice)
     }
 
-    pub(super) fn selected_widths(&self, op: Op, ty: Type, first: Type) -> &[u32] {
+    pub(crate) fn selected_widths(&self, op: Op, ty: Type, first: Type) -> &[u32] {
         self.widths.get(&(op, ty.element, first.element)).map_or(&[], Vec::as_slice)
     }
 }

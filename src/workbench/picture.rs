@@ -5,7 +5,8 @@
 
 use super::label;
 use crate::authoring;
-use crate::graph::{Graph, Id, Kind, Picks};
+use crate::extract::Picks;
+use crate::graph::{Graph, Id, Kind};
 use crate::ir::Name;
 use crate::pipeline::Inspection;
 use rustc_hash::{FxHashMap, FxHashSet};

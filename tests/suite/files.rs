@@ -3,7 +3,7 @@
 use aie_eqsat::diagnostic::Source;
 use aie_eqsat::ops::FpMode;
 use aie_eqsat::verify::{self, Effort, Outcome};
-use aie_eqsat::{cost, pipeline, rules};
+use aie_eqsat::{cost, legalize, pipeline};
 use rayon::prelude::*;
 use serde_json::Value;
 use std::path::{Path, PathBuf};
@@ -137,6 +137,6 @@ fn every_native_rule_has_a_differential_test() {
     let uses = texts.iter().flat_map(|text| directives(text)).filter(|&(_, word, _)| word == "USES");
     let tested: Vec<&str> = uses.flat_map(|(_, _, names)| names.split(' ')).collect();
     let untested: Vec<&str> =
-        rules::native::all().map(|rule| rule.name).filter(|name| !tested.contains(name)).collect();
+        legalize::native_rules().into_iter().map(|rule| rule.name).filter(|name| !tested.contains(name)).collect();
     assert!(untested.is_empty(), "no file says USES of {untested:?}");
 }

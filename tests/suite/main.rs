@@ -10,6 +10,7 @@ mod generated;
 mod hazards;
 mod intel;
 mod ir;
+mod layers;
 mod prove;
 mod released;
 mod respelling;

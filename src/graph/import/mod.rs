@@ -80,7 +80,7 @@ pub fn import(graph: &mut Graph) -> Skeleton {
 }
 
 /// Whether an operand of a [`Kind::Effect`] is among its children. Other constants may have to stay as spelled.
-pub(super) fn is_child(operand: &Value) -> bool {
+pub(crate) fn is_child(operand: &Value) -> bool {
     operand.as_constant().is_none_or(|constant| constant.ty.is_vector() && constant.lanes().is_some())
 }
 

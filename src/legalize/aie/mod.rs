@@ -1,0 +1,162 @@
+//! AIE2's ways to move lanes: parts of registers, broadcasts, `vshuffle`, `vshift` and `vsel`.
+
+mod network;
+mod registers;
+mod shuffles;
+mod zero;
+
+use crate::graph::{Access, Alignment, Bits, Graph, Id, Kind, Node};
+use crate::ir::Type;
+use crate::legalize::generic::fit_lanes::{by_lane, reinterpret};
+use crate::legalize::generic::memory::word_bytes;
+use crate::rules::native::{Context, Native, is_lanes, offer};
+use registers::{HALF, REGISTER, WORDS, broadcast, join, part_of};
+
+const fn aie2(
+    name: &'static str,
+    summary: &'static str,
+    fits: fn(&Kind) -> bool,
+    apply: fn(&mut Graph, &mut Context, Id),
+) -> Native {
+    Native { target: Some("aie2"), ..Native::lowering(name, summary, fits, apply) }
+}
+
+pub(super) const RULES: &[Native] = &[
+    aie2(
+        "transpose-registers",
+        "fits a transposition of many registers to rounds of vshuffle",
+        |kind| matches!(kind, Kind::Regroup(_)),
+        regroup,
+    ),
+    aie2("fit-aie2-moves", "fits a lane map to register parts, broadcasts, vshuffle, vshift and vsel", is_lanes, fit),
+    aie2(
+        "build-constant",
+        "builds a vector constant from broadcasts",
+        |kind| matches!(kind, Kind::Constant(_)),
+        build_constant,
+    ),
+    zero::RULE,
+    aie2(
+        "funnel-load",
+        "loads at any address through aligned words and vshift",
+        |kind| matches!(kind, Kind::LoadPrefix(_)),
+        funnel_load,
+    ),
+];
+
+/// Whether some register holds the type. Other values exist only as the pieces that their users take.
+fn is_held(ty: Type) -> bool {
+    let is_accumulator = ty.lane_bits() == 64 && ty.bits() >= HALF;
+    ty.is_vector()
+        && ty.lanes > 1
+        && (matches!(ty.lane_bits(), 8 | 16 | 32) || is_accumulator)
+        && ty.lanes.is_power_of_two()
+        && ty.bits() <= 2 * REGISTER
+}
+
+fn fit(graph: &mut Graph, _: &mut Context, id: Id) {
+    let ty = graph.ty(id);
+    let Some(bits) = graph.bits_of(graph.node(id)).filter(|_| is_held(ty)) else { return };
+    let stretch = bits.as_stretch().filter(|&(_, offset)| offset >= 0 && offset % i64::from(ty.bits()) == 0);
+    if let Some((source, offset)) = stretch.map(|(source, offset)| (source, offset as u32))
+        && graph.ty(source).bits() >= ty.bits()
+        && (ty.bits() >= HALF || graph.ty(source).bits() == ty.bits())
+    {
+        let is_part = is_held(graph.ty(source)) && graph.ty(source).bits() > ty.bits();
+        return offer(graph, id, |graph| is_part.then(|| part_of(graph, ty, source, offset / ty.bits())));
+    }
+    let widened = |graph: &mut Graph, wide: Type| graph.lanes(wide, &bits.window(0, REGISTER));
+    let fitted = match ty.bits() {
+        REGISTER => return shuffles::fit(graph, id, &bits),
+        HALF => {
+            let whole = widened(graph, ty.with_lanes(2 * ty.lanes));
+            part_of(graph, ty, whole, 0)
+        }
+        128 => {
+            let whole = widened(graph, WORDS);
+            graph.machine_op("llvm.aie2.extract.I128.I512", Type::I32.with_lanes(4), &[whole])
+        }
+        ..128 => {
+            offer(graph, id, |graph| by_lane(graph, ty, &bits).filter(|_| ty.lanes == 2));
+            graph.lanes(Type::int(ty.bits()), &bits)
+        }
+        _ => join(graph, ty, [0, REGISTER].map(|from| bits.window(from, REGISTER))),
+    };
+    let fitted = reinterpret(graph, ty, fitted);
+    graph.refine(id, fitted);
+}
+
+fn regroup(graph: &mut Graph, _: &mut Context, id: Id) {
+    offer(graph, id, |graph| {
+        let Node { kind: Kind::Regroup(runs), ty, children, .. } = graph.node(id).clone() else { return None };
+        let bits = graph.bits_of(&Node::value(Kind::Lanes(runs), ty, &children))?;
+        let bits = network::transposed(graph, &bits).unwrap_or(bits);
+        Some(graph.lanes(ty, &bits))
+    });
+}
+
+fn build_constant(graph: &mut Graph, _: &mut Context, id: Id) {
+    offer(graph, id, |graph| {
+        let (ty, is_splat) = (graph.ty(id), graph.constant(id)?.as_splat().is_some());
+        if !is_held(ty) || (is_splat && graph.price(id).is_ok()) {
+            return None;
+        }
+        let bits: Bits = graph.joined(&[id]);
+        let words = graph
+            .lanes(if ty.bits() <= 64 { Type::int(ty.bits()) } else { Type::I32.with_lanes(ty.bits() / 32) }, &bits);
+        let halves = [0, ty.bits() / 2].map(|from| bits.window(from, ty.bits() / 2));
+        let is_plain = |graph: &mut Graph, half: &Bits| {
+            let half = graph.lanes(Type::I32.with_lanes(half.width() / 32), half);
+            graph.integer(half).is_some()
+        };
+        let built = match graph.integer(words) {
+            // A bitcast of a constant would fold back into the constant that the back end cannot select.
+            Some(word) if ty.lane_bits() == 64 => {
+                let word = graph.int(Type::I32, word);
+                let register = broadcast(graph, word, 32);
+                graph.lanes(ty, &graph.joined(&[register, register]).window(0, ty.bits()))
+            }
+            None if ty.bits() >= REGISTER && halves.iter().all(|half| is_plain(graph, half)) => join(graph, ty, halves),
+            _ => words,
+        };
+        Some(reinterpret(graph, ty, built))
+    });
+}
+
+/// Every word that is read holds a byte that counts, so none lies outside the buffer.
+fn funnel_load(graph: &mut Graph, context: &mut Context, id: Id) {
+    offer(graph, id, |graph| {
+        let Node { ty, place: Some(place), children, .. } = graph.node(id).clone() else { return None };
+        let (pointer, bytes, word) =
+            (children[0], children[1], i64::from(word_bytes(graph).filter(|&bytes| 8 * bytes == HALF)?));
+        let needed = graph.range(bytes).min.clamp(1, word);
+        if !context.may_widen_load(graph, pointer, needed as u32, word as u32) {
+            return None;
+        }
+        let address = graph.pointer_bits(pointer);
+        let address = graph.resize("zext", Type::I32, address);
+        let skew = graph.op_with("and", address, word - 1);
+        let (end, zero) = (graph.op("add", &[skew, bytes]), graph.int(Type::I32, 0));
+        let last = graph.plus(end, -1);
+        let (last, back) = (graph.op_with("and", last, -word), graph.op("sub", &[zero, skew]));
+        let first = graph.step_pointer(pointer, 1, back);
+        let words = (0..=i64::from(ty.bits().div_ceil(HALF))).map(|index| {
+            let pointer = match index * word < graph.range(bytes).min.max(1) {
+                true => graph.offset_pointer(first, index * word),
+                false => {
+                    let offset = graph.op_with("llvm.umin", last, index * word);
+                    graph.step_pointer(first, 1, offset)
+                }
+            };
+            graph.load(WORDS.with_lanes(WORDS.lanes / 2), pointer, Access::aligned(Alignment::of(word as u32)), place)
+        });
+        let words: Vec<Id> = words.collect();
+        let words = graph.joined(&words);
+        let registers = (0..ty.bits()).step_by(REGISTER as usize).map(|from| {
+            let [low, high] = [from, from + REGISTER].map(|from| graph.lanes(WORDS, &words.window(from, REGISTER)));
+            graph.machine_op("llvm.aie2.vshift.I512.I512", WORDS, &[low, high, zero, skew])
+        });
+        let registers: Vec<Id> = registers.collect();
+        Some(graph.concat(ty, &registers))
+    });
+}

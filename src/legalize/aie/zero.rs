@@ -1,0 +1,27 @@
+//! Accumulators of zeros. Peano 19 and 20 cannot select the constant, so an intrinsic makes them.
+
+use super::registers::part_of;
+use super::{aie2, is_held};
+use crate::graph::{Graph, Id, Kind};
+use crate::ir::Type;
+use crate::legalize::generic::fit_lanes::reinterpret;
+use crate::rules::native::{Context, Native, offer};
+
+pub(super) const RULE: Native = aie2(
+    "clear-accumulator",
+    "makes an accumulator of zeros with an intrinsic",
+    |kind| matches!(kind, Kind::Constant(_)),
+    clear_accumulator,
+);
+
+fn clear_accumulator(graph: &mut Graph, _: &mut Context, id: Id) {
+    let ty = graph.ty(id);
+    if !is_held(ty) || ty.lane_bits() != 64 || graph.constant(id).and_then(|constant| constant.as_splat()) != Some(0) {
+        return;
+    }
+    offer(graph, id, |graph| {
+        let whole = Type::I64.with_lanes(16);
+        let zeros = graph.machine_op("llvm.aie2.vbroadcast.zero.acc1024", whole, &[]);
+        Some(if ty.bits() == whole.bits() { reinterpret(graph, ty, zeros) } else { part_of(graph, ty, zeros, 0) })
+    });
+}

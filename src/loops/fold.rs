@@ -1,0 +1,339 @@
+//! Reductions: lanes run across the outer loop, along the reduction itself, or through its terms alone.
+
+use super::contract::Contraction;
+use super::kernel::{Axis, Dim, Expr, ExprId, Fold, Kernel};
+use super::tile::{Digit, Known, Tile};
+use super::walk::{Builder, Rest, Tiling};
+use crate::graph::reduce_groups;
+use crate::graph::{Bits, Graph, Id, Operation, Slice};
+use crate::ir::{Element, Flags, Type};
+use crate::ops::domain::float::from_f64;
+use std::rc::Rc;
+
+/// A fold of at most this many vector steps is written out, so that the loop around it can be pipelined.
+const MAX_UNROLLED: u32 = 16;
+
+#[derive(Clone, Debug)]
+pub enum Strategy {
+    /// Each lane runs a whole fold, in order.
+    Across,
+    /// No fold, but a tile of two dimensions.
+    Transposed,
+    /// `lanes` terms at a time go into each of `copies` accumulators, whose lanes are combined at the end.
+    Along {
+        lanes: u32,
+        copies: u32,
+    },
+    /// Terms are computed `lanes` at a time, and then added one by one.
+    Ordered {
+        lanes: u32,
+    },
+    Contract(Rc<Contraction>),
+}
+
+/// A fold whose step is `accumulator <operation> term`.
+#[derive(Clone, Copy)]
+pub struct Reduction {
+    pub operation: Operation,
+    pub term: ExprId,
+}
+
+impl Strategy {
+    /// A matrix tile would not find registers for all that its loops leave unchanged.
+    pub fn hoists_loads(&self) -> bool {
+        !matches!(self, Strategy::Contract(contraction) if matches!(**contraction, Contraction::Matrix { .. }))
+    }
+}
+
+pub fn is_associative(graph: &Graph, operation: Operation) -> bool {
+    match operation.op.name() {
+        "fadd" | "fmul" => graph.freedoms(operation).contains(Flags::REASSOC),
+        name => matches!(name, "add" | "mul" | "and" | "or" | "xor") || is_extreme(name),
+    }
+}
+
+fn is_extreme(name: &str) -> bool {
+    let name = name.strip_prefix("llvm.").unwrap_or_default();
+    ["smax", "smin", "umax", "umin", "maxnum", "minnum", "maximum", "minimum", "maximumnum", "minimumnum"]
+        .contains(&name)
+}
+
+/// The value that an operation leaves its other operand unchanged by.
+pub fn identity(graph: &mut Graph, operation: Operation, ty: Type) -> Option<Id> {
+    let sign = 1_u64 << (ty.lane_bits() - 1);
+    let float = |value: f64| if let Element::Float(format) = ty.element { Some(from_f64(format, value)) } else { None };
+    let bits = match operation.op.name().trim_start_matches("llvm.") {
+        "add" | "or" | "xor" | "umax" => 0,
+        "mul" => 1,
+        "and" | "umin" => u64::MAX,
+        "smax" | "fadd" => sign,
+        "smin" => sign - 1,
+        "fmul" => float(1.0)?,
+        "maximum" => float(f64::NEG_INFINITY)?,
+        "minimum" => float(f64::INFINITY)?,
+        "maxnum" | "minnum" | "maximumnum" | "minimumnum" => float(f64::NAN)?,
+        _ => return None,
+    };
+    Some(graph.int(ty, bits as i64))
+}
+
+impl Reduction {
+    pub fn of(kernel: &Kernel, fold: &Fold) -> Option<Reduction> {
+        let Expr::Apply(operation, operands) = &kernel[fold.step].expr else { return None };
+        let (&[a, b], true) = (&operands[..], operation.op.is_commutative()) else { return None };
+        let mut orders = [(a, b), (b, a)].into_iter();
+        let (_, term) = orders.find(|&(first, term)| {
+            kernel[first].expr == Expr::Accumulator(fold.level) && kernel[term].accumulators == 0
+        })?;
+        Some(Reduction { operation: *operation, term })
+    }
+
+    /// An extreme of widened values is the widened extreme, which takes half the registers.
+    pub fn narrowed(self, kernel: &Kernel) -> (ExprId, Option<Operation>) {
+        let name = self.operation.op.name();
+        match &kernel[self.term].expr {
+            Expr::Apply(widening, operands) if is_extreme(name) => match (widening.op.name(), &name[5..6]) {
+                ("fpext", _) | ("sext", "s") | ("zext", "u") => (operands[0], Some(*widening)),
+                _ => (self.term, None),
+            },
+            _ => (self.term, None),
+        }
+    }
+}
+
+/// Tile sizes that make `lanes` lanes of dimensions given innermost last: whole small ones, and then part of one.
+/// That one comes first in the result.
+pub fn fill(dims: &[&Dim], lanes: u32) -> Vec<(Axis, u32)> {
+    let (mut sizes, mut taken) = (Vec::new(), 1_u32);
+    for (index, dim) in dims.iter().enumerate().rev() {
+        let wanted = (lanes >> taken.trailing_zeros()).max(1);
+        let whole = dim.constant().filter(|&extent| index > 0 && taken * extent < lanes && extent <= lanes / 2);
+        sizes.insert(0, (dim.axis, whole.unwrap_or(wanted)));
+        match whole {
+            Some(extent) => taken *= extent,
+            None => break,
+        }
+    }
+    sizes
+}
+
+impl<'b, 'a> Builder<'b, 'a> {
+    pub fn fold(&mut self, fold: &Fold, tile: &Tile, outer: &Known) -> Option<Id> {
+        let accumulators = outer.iter().filter(|(id, _)| matches!(self.kernel[**id].expr, Expr::Accumulator(_)));
+        let accumulators: Known = accumulators.map(|(&id, &class)| (id, class)).collect();
+        let init = self.value(fold.init, tile, &mut accumulators.clone())?;
+        let reduction = Reduction::of(self.kernel, fold).filter(|_| self.partial.is_none());
+        let is_free = |reduction: &Reduction| is_associative(self.graph, reduction.operation);
+        match (self.strategy.clone(), reduction, reduction.filter(is_free)) {
+            (Strategy::Along { lanes, copies }, _, Some(reduction)) => {
+                self.along(fold, reduction, tile, init, lanes, copies)
+            }
+            (Strategy::Ordered { lanes }, Some(reduction), _) if tile.lanes() == 0 => {
+                self.ordered(fold, reduction, init, lanes)
+            }
+            (Strategy::Contract(contraction), _, Some(reduction)) if contraction.fits(fold, tile) => {
+                self.contract(&contraction, fold, reduction, tile, init)
+            }
+            _ => self.across(fold, tile, init, &accumulators),
+        }
+    }
+
+    /// The type in which a running value goes round a loop. Sums of products live in accumulator registers.
+    fn resting_type(&self, step: ExprId, ty: Type) -> Type {
+        let Expr::Apply(operation, operands) = &self.kernel[step].expr else { return ty };
+        let is_in_accumulator = match operation.op.name() {
+            "fadd" => ty.lane_type() == Type::F32 && is_associative(self.graph, *operation),
+            "add" => {
+                ty.lane_bits() == 32
+                    && ty.lanes.is_multiple_of(32)
+                    && operands.iter().any(|&operand| self.kernel.operands_of(operand, "mul").is_some())
+            }
+            _ => false,
+        };
+        if is_in_accumulator { self.accumulator_type(ty) } else { ty }
+    }
+
+    pub fn accumulator_type(&self, ty: Type) -> Type {
+        let wide = Type::I64.with_lanes(ty.bits() / 64);
+        if ty.bits().is_multiple_of(self.graph.model.vector_bits) && self.graph.has_register_for(wide) {
+            wide
+        } else {
+            ty
+        }
+    }
+
+    fn across(&mut self, fold: &Fold, tile: &Tile, init: Id, outer: &Known) -> Option<Id> {
+        let (kernel, ty) = (self.kernel, self.graph.ty(init));
+        let accumulator =
+            kernel.listing([fold.step]).into_iter().find(|&id| kernel[id].expr == Expr::Accumulator(fold.level));
+        let steps = fold.dims.iter().try_fold(1_u32, |steps, dim| steps.checked_mul(dim.constant()?));
+        let unroll =
+            if tile.lanes() > 0 && !kernel.has_fold(fold.step) && steps.is_some_and(|steps| steps <= MAX_UNROLLED) {
+                MAX_UNROLLED
+            } else {
+                1
+            };
+        let resting = self.resting_type(fold.step, ty);
+        let state = vec![self.graph.window(resting, init, 0)];
+        let state = self.walk(&fold.dims, Tiling { unroll, ..Tiling::SCALAR }, state, &|this, _, state| {
+            let mut known = outer.clone();
+            known.extend(accumulator.map(|id| (id, this.graph.reinterpreted(ty, state[0]))));
+            let next = this.value(fold.step, tile, &mut known)?;
+            Some(vec![this.graph.window(resting, next, 0)])
+        })?;
+        Some(self.graph.reinterpreted(ty, state[0]))
+    }
+
+    /// The dimensions of a fold with the one that its loads run along last.
+    fn by_stride<'f>(&self, fold: &'f Fold, term: ExprId) -> Vec<&'f Dim> {
+        let strides = |dim: &Dim| {
+            self.kernel
+                .loads([term])
+                .filter_map(|(at, _)| at.offset.constant_stride(dim.axis))
+                .filter(|&stride| stride != 0)
+                .map(i64::abs)
+                .min()
+        };
+        let mut dims: Vec<&Dim> = fold.dims.iter().collect();
+        dims.sort_by_key(|dim| std::cmp::Reverse(strides(dim).unwrap_or(i64::MAX)));
+        dims
+    }
+
+    fn along(
+        &mut self,
+        fold: &Fold,
+        reduction: Reduction,
+        rows: &Tile,
+        init: Id,
+        lanes: u32,
+        copies: u32,
+    ) -> Option<Id> {
+        let (operation, (term, widening)) = (reduction.operation, reduction.narrowed(self.kernel));
+        let (dims, copies) = (self.by_stride(fold, term), if self.is_unaligned { 1 } else { copies });
+        let mut sizes = fill(&dims, lanes);
+        let (axis, size) = sizes[0];
+        let ty = self.kernel[term].ty.with_lanes(sizes.iter().map(|&(_, size)| size).product());
+        // The multiplier has two channels, so a float accumulator takes two vectors of terms in one step.
+        let chained = if operation.op.name() == "fadd" { 2 } else { 1 };
+        sizes[0].1 *= copies * chained;
+        // The device's adder never gives -0, and reassociation does not promise to keep the sign of a zero sum.
+        let neutral =
+            if operation.op.name() == "fadd" { self.graph.int(ty, 0) } else { identity(self.graph, operation, ty)? };
+        let resting = if widening.is_some() { ty } else { self.resting_type(fold.step, ty) };
+        let points = rows.spread(Vec::new(), |point, digit, distance| [&point[..], &[(digit.axis, distance)]].concat());
+        let state = vec![self.graph.window(resting, neutral, 0); points.len() * copies as usize];
+        let tiling = Tiling {
+            sizes: &sizes,
+            is_exact: false,
+            unroll: if copies == 1 { MAX_UNROLLED / 2 } else { 1 },
+            head: 0,
+            rest: Rest::Partial(size),
+        };
+        let dims: Vec<Dim> = dims.into_iter().cloned().collect();
+        let state = self.walk(&dims, tiling, state, &|this, tile, mut state| {
+            let (start, count) = (this.position_of(axis), tile.size_on(axis));
+            for (row, point) in points.iter().enumerate() {
+                for (number, first) in (0..count).step_by(size as usize).enumerate() {
+                    let others = tile.0.iter().filter(|digit| digit.axis != axis);
+                    let part = others.fold(
+                        Tile::default().with(Digit { axis, size: size.min(count - first), step: 1 }),
+                        |part, &digit| part.with(digit),
+                    );
+                    let terms = this.at(axis, start.shifted(first.into()), |this| {
+                        this.at_point(point, &|this| this.value(term, &part, &mut Known::default()))
+                    })?;
+                    let terms = this.padded(terms, neutral, ty.lanes / size);
+                    let running = &mut state[row * copies as usize + number / chained as usize];
+                    let sum = this.graph.reinterpreted(ty, *running);
+                    let sum = if this.graph.constant_class(sum) == Some(neutral) && chained == 1 {
+                        terms
+                    } else {
+                        this.graph.apply(operation, ty, &[sum, terms], None)
+                    };
+                    *running = this.graph.window(resting, sum, 0);
+                }
+            }
+            Some(state)
+        })?;
+        let sums: Vec<Id> = state.iter().map(|&sum| self.graph.reinterpreted(ty, sum)).collect();
+        let sums = sums
+            .chunks(copies as usize)
+            .filter_map(|sums| sums.iter().copied().reduce(|a, b| self.graph.apply(operation, ty, &[a, b], None)));
+        let sums: Vec<Id> = sums.collect();
+        let (totals, result) = (self.totals(operation, sums), self.graph.ty(init));
+        let totals = widening.map_or(totals, |widening| self.graph.apply(widening, result, &[totals], None));
+        Some(self.graph.apply(operation, result, &[init, totals], None))
+    }
+
+    fn at_point<T>(&mut self, point: &[(Axis, u32)], build: &dyn Fn(&mut Self) -> T) -> T {
+        match point {
+            [] => build(self),
+            [(axis, distance), rest @ ..] => {
+                self.at(*axis, self.position_of(*axis).shifted((*distance).into()), |this| this.at_point(rest, build))
+            }
+        }
+    }
+
+    /// Fills the lanes that a short or partial tile lacks with the neutral value. Each point has `width` lanes.
+    fn padded(&mut self, terms: Id, neutral: Id, width: u32) -> Id {
+        let ty = self.graph.ty(neutral);
+        let terms = if self.graph.ty(terms) == ty { terms } else { self.graph.concat(ty, &[terms, neutral]) };
+        let Some((_, count)) = self.partial else { return terms };
+        let numbers = Type::int(ty.lane_bits().clamp(8, 32));
+        let count = self.graph.resize("zext", numbers, count);
+        let operands = [
+            self.counting(numbers.with_lanes(ty.lanes), (0..ty.lanes).map(|lane| (lane / width).into())),
+            self.graph.splat(ty.lanes, count),
+        ];
+        let exists = self.graph.op("icmp.ult", &operands);
+        self.graph.op("select", &[exists, terms, neutral])
+    }
+
+    /// One lane for each vector: the combination of all its lanes. Several vectors share their shuffles.
+    fn totals(&mut self, operation: Operation, sums: Vec<Id>) -> Id {
+        let ty = self.graph.ty(sums[0]);
+        let (rows, bits, register) = (sums.len() as u32, ty.lane_bits(), self.graph.model.vector_bits / ty.lane_bits());
+        if rows == 1 || !ty.lanes.is_power_of_two() {
+            let totals: Vec<Id> = sums.iter().map(|&sum| reduce_groups(self.graph, operation, sum, ty.lanes)).collect();
+            return self.graph.concat(ty.with_lanes(rows * u32::from(rows > 1)), &totals);
+        }
+        let (mut all, mut lanes) = (self.graph.concat(ty.with_lanes(rows * ty.lanes), &sums), ty.lanes);
+        while lanes > 1 {
+            // Whole registers pair up for free. Within one, even and odd lanes take one shuffle each.
+            let (run, halved) = (if lanes > register { lanes / 2 } else { 1 }, ty.with_lanes(rows * lanes / 2));
+            let side = |side: u32| {
+                (0..halved.lanes / run)
+                    .map(|pair| Slice::of(all, (2 * pair + side) * run * bits, run * bits))
+                    .collect::<Bits>()
+            };
+            let operands = [side(0), side(1)].map(|side| self.graph.lanes(halved, &side));
+            (all, lanes) = (self.graph.apply(operation, halved, &operands, None), lanes / 2);
+        }
+        all
+    }
+
+    /// Combines the terms one by one, in the input's order.
+    fn ordered(&mut self, fold: &Fold, reduction: Reduction, init: Id, lanes: u32) -> Option<Id> {
+        let ty = self.graph.ty(init);
+        let operation = reduction.operation;
+        let sizes = [(fold.dims.last()?.axis, lanes.max(1))];
+        let state =
+            self.walk(&fold.dims, Tiling { sizes: &sizes, ..Tiling::SCALAR }, vec![init], &|this, tile, state| {
+                let terms = this.value(reduction.term, tile, &mut Known::default())?;
+                // Each step waits for the last, so a long one gains nothing from being written out for every lane.
+                if tile.lanes() > 1 && !this.graph.would_be_native(operation, ty, &[ty, ty], &[]) {
+                    let trips = this.graph.int(Type::I32, tile.lanes().into());
+                    return this.repeat(trips, tile.lanes().into(), tile.lanes(), state, |this, lane, sums| {
+                        let term = this.graph.op("extractelement", &[terms, lane]);
+                        Some(vec![this.graph.apply(operation, ty, &[sums[0], term], None)])
+                    });
+                }
+                let add = |sum: Id, lane: u32| {
+                    let term = this.graph.window(ty, terms, lane * ty.bits());
+                    this.graph.apply(operation, ty, &[sum, term], None)
+                };
+                Some(vec![(0..tile.lanes().max(1)).fold(state[0], add)])
+            })?;
+        Some(state[0])
+    }
+}

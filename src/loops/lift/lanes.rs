@@ -1,0 +1,163 @@
+//! One lane of a value as a scalar expression, and a pointer as a location.
+
+use super::{Lifter, of_lane};
+use crate::graph::{Access, Affine, Id, Kind, Operation, VarSource};
+use crate::ir::{Flags, Type};
+use crate::loops::Refusal;
+use crate::loops::kernel::{Expr, ExprId, Linear, Location};
+use crate::ops::{FpMode, Op};
+use rustc_hash::FxHashSet;
+use smallvec::SmallVec;
+
+/// Bounds the scalar expressions of one nest, and the recursion into one of them.
+const MAX_TERMS: usize = 200_000;
+const MAX_DEPTH: u32 = 600;
+
+impl Lifter<'_, '_> {
+    pub(super) fn apply(&mut self, name: &str, flags: Flags, ty: Type, operands: &[ExprId]) -> ExprId {
+        let op = Op::named(name).expect("the vocabulary has every LLVM instruction");
+        self.kernel.add(Expr::Apply(Operation { flags, ..Operation::plain(op) }, operands.into()), ty)
+    }
+
+    pub(super) fn is_invariant(&mut self, class: Id, depth: u32) -> bool {
+        if class < self.oldest {
+            return true;
+        } else if let Some(&known) = self.invariance.get(&class) {
+            return known;
+        }
+        let node = self.graph.node(class).clone();
+        let floats = depth < MAX_DEPTH && node.place.is_none() && !matches!(node.kind, Kind::Var(_));
+        let is_invariant = floats && node.children.iter().all(|&child| self.is_invariant(child, depth + 1));
+        self.invariance.insert(class, is_invariant);
+        is_invariant
+    }
+
+    fn linear(&mut self, mut affine: Affine) -> Option<Linear> {
+        let mut linear = Linear::default();
+        for &(index, axis) in
+            self.indices.iter().filter(|(index, _)| affine.atoms().any(|atom| atom == *index)).collect::<Vec<_>>()
+        {
+            linear = linear.with_stride(axis, affine.coefficient(index));
+            affine = affine.substituted(index, &Affine::default());
+        }
+        let atoms: Vec<Id> = linear.strides.values().chain([&affine]).flat_map(Affine::atoms).collect();
+        atoms.into_iter().all(|atom| self.is_invariant(atom, 0)).then_some(Linear { fixed: affine, ..linear })
+    }
+
+    pub(super) fn location(&mut self, pointer: Id) -> Result<Location, Refusal> {
+        let address = self.graph.address_of(pointer);
+        if !self.is_invariant(address.base, 0) {
+            return Err(Refusal::VaryingBase);
+        }
+        match self.linear(address.offset.clone()) {
+            Some(offset) => Ok(Location { base: address.base, offset }),
+            None => Err(self.why_not_linear(&address.offset)),
+        }
+    }
+
+    fn why_not_linear(&mut self, offset: &Affine) -> Refusal {
+        let mut refusal = Refusal::NonlinearAddress;
+        let mut seen = FxHashSet::default();
+        let mut pending: Vec<Id> = offset.atoms().collect();
+        while let Some(class) = pending.pop() {
+            if !seen.insert(class) || self.is_invariant(class, 0) {
+                continue;
+            }
+            let node = self.graph.node(class);
+            match node.kind {
+                Kind::Load(_) => return Refusal::AddressFromData,
+                Kind::Var(var) if self.graph.var(var).source != VarSource::Index => {
+                    refusal = Refusal::AddressFromVariable;
+                }
+                _ => pending.extend(&node.children),
+            }
+        }
+        refusal
+    }
+
+    /// An access that may not run promises nothing about its base.
+    pub(super) fn note_alignment(&mut self, base: Id, access: Access, is_conditional: bool) {
+        let natural = self.kernel.natural.entry(base).or_insert(u32::MAX);
+        *natural = access.alignment.bytes().min(*natural);
+        if !is_conditional {
+            let known = self.kernel.alignments.entry(base).or_insert(access.base);
+            *known = known.best(access.base);
+        }
+    }
+
+    pub(super) fn lane(&mut self, class: Id, lane: u32, depth: u32) -> Result<ExprId, Refusal> {
+        if let Some(&known) = self.lanes.get(&(class, lane)) {
+            return Ok(known);
+        } else if depth > MAX_DEPTH || self.kernel.size() > MAX_TERMS {
+            return Err(Refusal::TooLarge);
+        }
+        let id = self.new_lane(self.graph.simplest(class), lane, depth + 1)?;
+        self.lanes.insert((class, lane), id);
+        Ok(id)
+    }
+
+    fn new_lane(&mut self, class: Id, lane: u32, depth: u32) -> Result<ExprId, Refusal> {
+        let node = self.graph.node(class).clone();
+        let (ty, bits) = (node.ty.lane_type(), node.ty.lane_bits());
+        if !ty.is_numeric() {
+            return Err(Refusal::NotNumeric(ty));
+        }
+        if let Some(moved) = self.graph.bits_of(&node).map(|map| map.window(lane * bits, bits))
+            && let &[slice] = moved.slices()
+            && let Some(source) =
+                slice.source.filter(|&source| self.graph.ty(source).lane_bits() == bits && slice.from % bits == 0)
+        {
+            let value = self.lane(source, slice.from / bits, depth)?;
+            return Ok(if self.kernel[value].ty == ty {
+                value
+            } else {
+                self.apply("bitcast", Flags::empty(), ty, &[value])
+            });
+        }
+        if self.is_invariant(class, 0) {
+            let scalar = self.graph.window(ty, class, lane * bits);
+            return Ok(self.kernel.add(Expr::Invariant(scalar), ty));
+        }
+        if ty.is_int() && !node.ty.is_vector() && bits >= 8 && node.place.is_none() {
+            let affine = self.graph.affine_of(class, bits);
+            if let Some(linear) = self.linear(affine) {
+                return Ok(self.kernel.add(Expr::Index(linear), ty));
+            }
+        }
+        match node.kind {
+            Kind::Var(var) => self.vars.get(&var).copied().ok_or(Refusal::Carried),
+            Kind::Load(access) => {
+                let is_conditional = node.place.is_some_and(|place| self.conditional_places.contains(&place));
+                let at = of_lane(&self.location(node.children[0])?, node.ty, lane)?;
+                self.note_alignment(at.base, access, is_conditional);
+                let footprint = self.footprint(at, ty);
+                if is_conditional {
+                    self.speculated.push(footprint);
+                } else {
+                    self.certain.insert(footprint);
+                }
+                self.loaded.get(&(class, lane)).copied().unwrap_or(Err(Refusal::OrderedInstruction))
+            }
+            Kind::Apply(_) if node.place.is_some() => Err(Refusal::Division),
+            Kind::Apply(operation) if operation.op.is_lanewise_at(node.ty, &self.graph.types(&node.children)) => {
+                let operand =
+                    |&child: &Id| self.lane(child, if self.graph.ty(child).is_vector() { lane } else { 0 }, depth);
+                let operands: SmallVec<[ExprId; 3]> = node.children.iter().map(operand).collect::<Result<_, _>>()?;
+                let operation @ Operation { flags, .. } = for_any_lane(operation);
+                if node.name() == "llvm.fmuladd" && (flags.contains(Flags::REASSOC) || self.graph.fp == FpMode::Fast) {
+                    let product = self.apply("fmul", flags, ty, &operands[..2]);
+                    return Ok(self.apply("fadd", flags, ty, &[operands[2], product]));
+                }
+                Ok(self.kernel.add(Expr::Apply(operation, operands), ty))
+            }
+            _ if node.name().starts_with("llvm.aie") => Err(Refusal::Intrinsic(node.name())),
+            _ => Err(Refusal::AcrossLanes(node.name())),
+        }
+    }
+}
+
+/// Lanes that are computed but not used must not become poison, and unrolled copies differ in these flags.
+pub(super) fn for_any_lane(operation: Operation) -> Operation {
+    let flags = operation.flags & (Flags::FAST - Flags::NNAN - Flags::NINF);
+    Operation { flags, ..operation }
+}
