@@ -1,44 +1,74 @@
-//! Prints the tables of `docs/performance.md`: `cargo run --release --example benchmark [FILE.ll...]`.
+//! Prints the tables of `docs/performance.md`.
+//!
+//! ```sh
+//! cargo run --release --example benchmark -- benchmark/operators    # a folder against its limits
+//! cargo run --release --example benchmark                           # compile time on generated modules
+//! ```
 
 use aie_eqsat::diagnostic::Source;
 use aie_eqsat::ops::FpMode;
 use aie_eqsat::pipeline::{self, Options};
 use aie_eqsat::report::Report;
+use anyhow::Context;
+use serde::Deserialize;
+use std::collections::BTreeMap;
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-const REPEATS: usize = 3;
+const MODES: [FpMode; 3] = [FpMode::Exact, FpMode::Flush, FpMode::Fast];
+const SCALING_REPEATS: usize = 3;
 
-/// The report, and the least of a few times in seconds.
-fn measure(name: &str, text: &str, fp: FpMode, repeats: usize) -> anyhow::Result<(Report, f64)> {
-    let (source, options) = (Source::new(name, text), Options { cost: Some("aie2".into()), fp, ..Options::default() });
-    let timed = || {
-        let start = Instant::now();
-        pipeline::optimize(&source, &options).map(|output| (output.report, start.elapsed().as_secs_f64()))
-    };
-    let (report, mut seconds) = timed()?;
-    for _ in 1..repeats {
-        seconds = seconds.min(timed()?.1);
-    }
-    Ok((report, seconds))
+/// One entry of a folder's `limits.toml`.
+#[derive(Deserialize)]
+struct Case {
+    limit: f64,
+    #[serde(default)]
+    assume: Vec<String>,
 }
 
-fn print_kernels(paths: &[PathBuf]) -> anyhow::Result<()> {
-    println!("| Kernel | Input | exact | flush | fast | Bytes | Optimal | Seconds |");
-    println!("|---|--:|--:|--:|--:|--:|---|--:|");
-    for path in paths {
-        let (name, text) = (path.file_stem().unwrap_or_default().to_string_lossy(), std::fs::read_to_string(path)?);
-        let (exact, seconds) = measure(&name, &text, FpMode::Exact, REPEATS)?;
-        let (flush, fast) = (measure(&name, &text, FpMode::Flush, 1)?.0, measure(&name, &text, FpMode::Fast, 1)?.0);
-        let after = |report: &Report| report.functions.iter().map(|function| function.after.cycles).sum::<u64>();
-        let before: u64 = exact.functions.iter().map(|function| function.before.cycles).sum();
-        let bytes: u64 = exact.functions.iter().map(|function| function.after.bytes).sum();
-        let gap = exact.functions.iter().map(|each| 1.0 - each.lower_bound / each.cost_after).fold(0.0, f64::max);
-        let optimal = if gap > 0.0 { format!("within {:.1}%", (1000.0 * gap).ceil() / 10.0) } else { "yes".to_owned() };
-        let (exact, flush, fast) = (after(&exact), after(&flush), after(&fast));
-        println!("| {name} | {before} | {exact} | {flush} | {fast} | {bytes} | {optimal} | {seconds:.2} |");
+/// The report, and the seconds that it took.
+fn measure(name: &str, text: &str, options: Options) -> anyhow::Result<(Report, f64)> {
+    let (source, options) = (Source::new(name, text), Options { cost: Some("aie2".into()), ..options });
+    let start = Instant::now();
+    let output = pipeline::optimize(&source, &options)?;
+    Ok((output.report, start.elapsed().as_secs_f64()))
+}
+
+fn print_folder(folder: &Path) -> anyhow::Result<()> {
+    let read = |name: &str| {
+        let path = folder.join(name);
+        std::fs::read_to_string(&path).with_context(|| format!("cannot read {}", path.display()))
+    };
+    let cases: BTreeMap<String, Case> = toml::from_str(&read("limits.toml")?)?;
+    println!("| File | Limit | Input | exact | flush | fast | Bytes | Seconds |");
+    println!("|---|--:|--:|--:|--:|--:|--:|--:|");
+    // For the input and then each mode, the sum of the logarithms of its cycles over the limit.
+    let mut logarithms = [0.0; 1 + MODES.len()];
+    for (name, case) in &cases {
+        let assumptions = case.assume.iter().map(|text| text.parse()).collect::<Result<Vec<_>, String>>();
+        let assumptions = assumptions.map_err(anyhow::Error::msg)?;
+        let mut runs = Vec::new();
+        for fp in MODES {
+            runs.push(measure(
+                name,
+                &read(name)?,
+                Options { fp, assumptions: assumptions.clone(), ..Options::default() },
+            )?);
+        }
+        // A caller's cycles include those of its callees, so the dearest function is the whole.
+        let (exact, seconds) = &runs[0];
+        let mut cycles = vec![exact.functions.iter().map(|function| function.before.cycles).max()];
+        cycles.extend(runs.iter().map(|(run, _)| run.functions.iter().map(|function| function.after.cycles).max()));
+        print!("| {} | {:.0} |", name.trim_end_matches(".ll"), case.limit);
+        for (cycles, sum) in cycles.into_iter().flatten().zip(&mut logarithms) {
+            print!(" {cycles} |");
+            *sum += (cycles as f64 / case.limit).ln();
+        }
+        println!(" {} | {seconds:.2} |", exact.functions.iter().map(|function| function.after.bytes).sum::<u64>());
     }
+    let means = logarithms.map(|sum| format!("{:.1}", (sum / cases.len() as f64).exp()));
+    println!("| Geometric mean, in times the limit | 1 | {} | | |", means.join(" | "));
     Ok(())
 }
 
@@ -85,8 +115,46 @@ fn chains(functions: usize, length: usize) -> Result<String, std::fmt::Error> {
     Ok(text)
 }
 
+/// One function of loops that follow one another, each of another length.
+fn loops(count: usize) -> Result<String, std::fmt::Error> {
+    let mut text = "define void @loops(ptr noalias align 32 %a, ptr noalias align 32 %b) {\nentry0:\n".to_owned();
+    for number in 1..=count {
+        let (before, length) = (number - 1, 64 + 32 * number);
+        write!(
+            text,
+            "  br label %loop{number}
+             loop{number}:
+               %i{number} = phi i32 [ 0, %entry{before} ], [ %next{number}, %loop{number} ]
+               %from{number} = getelementptr i16, ptr %a, i32 %i{number}
+               %to{number} = getelementptr i16, ptr %b, i32 %i{number}
+               %x{number} = load i16, ptr %from{number}
+               %y{number} = load i16, ptr %to{number}
+               %product{number} = mul i16 %x{number}, %y{number}
+               store i16 %product{number}, ptr %to{number}
+               %next{number} = add i32 %i{number}, 1
+               %more{number} = icmp ult i32 %next{number}, {length}
+               br i1 %more{number}, label %loop{number}, label %entry{number}
+             entry{number}:\n"
+        )?;
+    }
+    Ok(text + "  ret void\n}\n")
+}
+
+/// One chain of bf16 vector operations, each of which needs a recipe.
+fn vector_chain(length: usize) -> Result<String, std::fmt::Error> {
+    let mut text = "define <32 x bfloat> @chain(<32 x bfloat> %v0, <32 x bfloat> %v1) {\n".to_owned();
+    for step in 2..length + 2 {
+        let operation = ["fadd", "fmul", "fsub"][step % 3];
+        writeln!(text, "  %v{step} = {operation} <32 x bfloat> %v{}, %v{}", step - 1, step - 2)?;
+    }
+    writeln!(text, "  ret <32 x bfloat> %v{}\n}}", length + 1)?;
+    Ok(text)
+}
+
+/// The cores are given all the room that they want, so that each module is searched once.
 fn print_scaling() -> anyhow::Result<()> {
-    println!("\n| Module | Seconds |\n|---|--:|");
+    let overrides = ["memory.program_bytes=1000000000", "memory.stack_bytes=1000000"].map(String::from);
+    println!("| Module | Seconds |\n|---|--:|");
     for (name, text) in [
         ("3 cores of 3,136 unrolled instructions", unrolled_cores(3, 448, 4)?),
         ("32 cores of 3,136", unrolled_cores(32, 448, 4)?),
@@ -95,20 +163,24 @@ fn print_scaling() -> anyhow::Result<()> {
         ("3 scalar chains of 3,200 instructions", chains(3, 3200)?),
         ("32 chains of 3,200", chains(32, 3200)?),
         ("3 chains of 32,000", chains(3, 32_000)?),
+        ("One function of 10 loops", loops(10)?),
+        ("One function of 100 loops", loops(100)?),
+        ("A chain of 30 bf16 vector operations", vector_chain(30)?),
+        ("A chain of 300", vector_chain(300)?),
     ] {
-        println!("| {name} | {:.2} |", measure(name, &text, FpMode::Exact, REPEATS)?.1);
+        let mut least = f64::INFINITY;
+        for _ in 0..SCALING_REPEATS {
+            least = least.min(measure(name, &text, Options { overrides: overrides.to_vec(), ..Options::default() })?.1);
+        }
+        println!("| {name} | {least:.2} |");
     }
     Ok(())
 }
 
 fn main() -> anyhow::Result<()> {
-    let given: Vec<PathBuf> = std::env::args_os().skip(1).map(PathBuf::from).collect();
-    if !given.is_empty() {
-        return print_kernels(&given);
+    let folders: Vec<PathBuf> = std::env::args_os().skip(1).map(PathBuf::from).collect();
+    if folders.is_empty() {
+        return print_scaling();
     }
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("examples/kernels").read_dir()?;
-    let mut paths = folder.map(|entry| Ok(entry?.path())).collect::<std::io::Result<Vec<_>>>()?;
-    paths.sort();
-    print_kernels(&paths)?;
-    print_scaling()
+    folders.iter().try_for_each(|folder| print_folder(folder))
 }

@@ -127,8 +127,10 @@ fn build_constant(graph: &mut Graph, _: &mut Context, id: Id) {
 fn funnel_load(graph: &mut Graph, context: &mut Context, id: Id) {
     offer(graph, id, |graph| {
         let Node { ty, place: Some(place), children, .. } = graph.node(id).clone() else { return None };
-        let (pointer, bytes, word) =
-            (children[0], children[1], i64::from(word_bytes(graph).filter(|&bytes| 8 * bytes == HALF)?));
+        let (pointer, bytes) = (children[0], children[1]);
+        // The shift moves by up to a register's length, so that is the longest word that it can straighten.
+        let word_bits = word_bytes(graph).map(|bytes| 8 * bytes).filter(|bits| [HALF, REGISTER].contains(bits))?;
+        let word = i64::from(word_bits / 8);
         let needed = graph.range(bytes).min.clamp(1, word);
         if !context.may_widen_load(graph, pointer, needed as u32, word as u32) {
             return None;
@@ -140,7 +142,7 @@ fn funnel_load(graph: &mut Graph, context: &mut Context, id: Id) {
         let last = graph.plus(end, -1);
         let (last, back) = (graph.op_with("and", last, -word), graph.op("sub", &[zero, skew]));
         let first = graph.step_pointer(pointer, 1, back);
-        let words = (0..=i64::from(ty.bits().div_ceil(HALF))).map(|index| {
+        let words = (0..=i64::from(ty.bits().div_ceil(word_bits))).map(|index| {
             let pointer = match index * word < graph.range(bytes).min.max(1) {
                 true => graph.offset_pointer(first, index * word),
                 false => {
@@ -148,7 +150,7 @@ fn funnel_load(graph: &mut Graph, context: &mut Context, id: Id) {
                     graph.step_pointer(first, 1, offset)
                 }
             };
-            graph.load(WORDS.with_lanes(WORDS.lanes / 2), pointer, Access::aligned(Alignment::of(word as u32)), place)
+            graph.load(WORDS.with_lanes(word_bits / 32), pointer, Access::aligned(Alignment::of(word as u32)), place)
         });
         let words: Vec<Id> = words.collect();
         let words = graph.joined(&words);

@@ -32,7 +32,7 @@ pub(in crate::legalize) fn settled(graph: &mut Graph, value: Id) -> Id {
         Kind::Apply(operation) => {
             // A scalar that a rule made may be one lane of the input's operation.
             (graph.origin_of(definition).rule.is_none() || !graph.ty(value).is_vector())
-                && !operation.op.name().starts_with("llvm.aie2.")
+                && !operation.op.is_device_intrinsic()
         }
         Kind::Lanes(_) => !graph.ty(value).is_vector(),
         _ => false,

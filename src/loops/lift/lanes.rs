@@ -150,7 +150,7 @@ impl Lifter<'_, '_> {
                 }
                 Ok(self.kernel.add(Expr::Apply(operation, operands), ty))
             }
-            _ if node.name().starts_with("llvm.aie") => Err(Refusal::Intrinsic(node.name())),
+            Kind::Apply(operation) if operation.op.is_device_intrinsic() => Err(Refusal::Intrinsic(node.name())),
             _ => Err(Refusal::AcrossLanes(node.name())),
         }
     }

@@ -11,6 +11,7 @@ mod moves;
 mod multiplier;
 mod virtual_ops;
 
+use super::Op;
 use super::vocabulary::{Definition, Spelling, Vocabulary};
 use super::{Cell, Effects, Word};
 use crate::ir::Type;
@@ -61,4 +62,11 @@ fn control(v: &mut Vocabulary) {
 
 fn vector(short: &str) -> Type {
     Type::from_short(short).expect("the tables spell their types correctly")
+}
+
+impl Op {
+    /// Whether it is one of the NPU's own instructions. Those work on bits, and so never give poison.
+    pub fn is_device_intrinsic(self) -> bool {
+        self.name().starts_with("llvm.aie2.")
+    }
 }
