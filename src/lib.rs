@@ -35,8 +35,9 @@
 //! | Solve an extraction problem | [`extract::Problem`], [`extract::Extractor`] |
 //! | Run many inputs under many settings | [`experiment`] |
 //!
-//! A fault in a module or a rule file is a [`diagnostic::Diagnostic`], with its line and column. Functions are optimized
-//! in parallel on the current `rayon` pool, whose size never changes the output. Every cycle count is an estimate.
+//! A fault in a module or a rule file is a [`diagnostic::Diagnostic`], with its line and column. Functions are
+//! optimized in parallel on the current `rayon` pool, whose size never changes the output. Every cycle count is an
+//! estimate.
 //!
 //! [`ops`], [`analysis`], [`passes`], [`graph`] and [`legalize`] are the engine's insides, which `docs/architecture.md`
 //! explains.

@@ -1,4 +1,5 @@
-//! Facts about a function before import: its counted loops, its nesting, its sizes, its uniform values and its pinned globals.
+//! Facts about a function before import: its counted loops, its nesting, its sizes, its uniform values and its pinned
+//! globals.
 
 mod counted;
 mod pinned;

@@ -64,7 +64,8 @@ struct Guess {
     /// For an address, its offset in its buffer.
     value: i64,
     buffer: Option<Buffer>,
-    /// An address, or a counter in the middle of its loop, is only typical. It gives trip counts, but decides no branch.
+    /// An address, or a counter in the middle of its loop, is only typical. It gives trip counts, but decides no
+    /// branch.
     is_certain: bool,
 }
 

@@ -102,7 +102,8 @@ impl Format {
         }
     }
 
-    /// One file for all the functions of a module. The class `f2c7` is in the third function, and `f2c7n0` is a node of it.
+    /// One file for all the functions of a module. The class `f2c7` is in the third function, and `f2c7n0` is a node of
+    /// it.
     pub fn write(self, functions: &[Export]) -> String {
         match self {
             Format::Json => to_json(functions),

@@ -372,7 +372,8 @@ impl Lowering<'_> {
         }))
     }
 
-    /// A pointer that moves with the innermost loop's counter is stepped, which every Peano turns into a post-increment.
+    /// A pointer that moves with the innermost loop's counter is stepped, which every Peano turns into a
+    /// post-increment.
     fn walker(&mut self, id: Id, inst: &Inst) -> Option<InstId> {
         /// There are few pointer registers.
         const MAX_WALKERS: usize = 6;

@@ -1,8 +1,8 @@
 //! The simplest spelling of each value, which is the one that planning and address arithmetic read.
 //!
 //! A plan is chosen by the shape of a loop's body: `acc + sext(a) * sext(b)` fits the multiplier's matrix modes. The
-//! input may hide that shape, as in `acc - (0 - sext(a) * sext(b)) + 0`. So the simplification rules run first, and each
-//! class is then read through its alternative with the fewest operations.
+//! input may hide that shape, as in `acc - (0 - sext(a) * sext(b)) + 0`. So the simplification rules run first, and
+//! each class is then read through its alternative with the fewest operations.
 //!
 //! This is sound because any alternative may stand in for its class. It relies on there being no unions yet, so that a
 //! class and its one node have the same id.
@@ -48,7 +48,8 @@ impl Graph<'_> {
             }
         }
         let rewritten = self.steps().iter().map(|step| (step.from, best(&sizes, step.from)));
-        // A count that overflowed no longer shows that an expression is larger than its operands, which rules out cycles.
+        // A count that overflowed no longer shows that an expression is larger than its operands, which rules out
+        // cycles.
         self.simplest = rewritten.filter(|&(from, to)| from != to && sizes[usize::from(to)] < u64::MAX - 1).collect();
         self.addresses.clear();
         self.affines.clear();

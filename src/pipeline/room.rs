@@ -9,8 +9,8 @@
 //! | A core, with its start-up code | 7/8 of 16,384 bytes | 7/8 of 1,024 |
 //! | The library | 3/4 | 1/2 |
 //!
-//! A group may always take as much as it did in the input. Where recursion or an `alloca` of unknown size hides how much
-//! stack that was, no chain may take more than it did.
+//! A group may always take as much as it did in the input. Where recursion or an `alloca` of unknown size hides how
+//! much stack that was, no chain may take more than it did.
 
 use super::call_graph::{CallGraph, reached};
 use crate::cost::{self, Estimate, Model, Routine, Share};

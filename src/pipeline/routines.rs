@@ -7,9 +7,9 @@
 //! %y = fadd bfloat %a, %b      %y = call bfloat @aie_eqsat.fadd.bf16(bfloat %a, bfloat %b)
 //! ```
 //!
-//! Extraction then weighs the call's cycles against the recipe's bytes, use by use, so a hot loop can keep its own copy.
-//! Even a recipe that stands once is offered. That saves no code, but its constants no longer crowd the registers of
-//! the loop around it, or get spilled around that loop's other calls.
+//! Extraction then weighs the call's cycles against the recipe's bytes, use by use, so a hot loop can keep its own
+//! copy. Even a recipe that stands once is offered. That saves no code, but its constants no longer crowd the registers
+//! of the loop around it, or get spilled around that loop's other calls.
 //!
 //! This is sound because the routine is optimized like any other function: it gives the operation's result whatever
 //! the control registers hold, and leaves them as they were. It touches no memory, so its call may float as the

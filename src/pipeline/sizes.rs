@@ -1,7 +1,8 @@
 //! Settles the run-time sizes at which each function is estimated and planned.
 //!
-//! A default size can be one at which a nest's trips depend on one another. A loop over `x[i]` and `x[i + 256]` is meant
-//! for at most 256 trips, and at 1,024 its plan would never run, and so never be chosen. Such a default is lowered.
+//! A default size can be one at which a nest's trips depend on one another. A loop over `x[i]` and `x[i + 256]` is
+//! meant for at most 256 trips, and at 1,024 its plan would never run, and so never be chosen. Such a default is
+//! lowered.
 
 use super::{Error, Options};
 use crate::analysis::Sizes;

@@ -204,7 +204,8 @@ fn say(text: &str) {
     let _ = io::stderr().write_all(text.as_bytes());
 }
 
-/// Replaces this process, so that the driver's signals reach `llc` and its status, a crash included, reaches the driver.
+/// Replaces this process, so that the driver's signals reach `llc` and its status, a crash included, reaches the
+/// driver.
 #[cfg(unix)]
 fn hand_over(llc: &mut Command, lock: Option<File>) -> io::Result<ExitCode> {
     if let Some(lock) = &lock {

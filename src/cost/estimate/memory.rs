@@ -131,7 +131,8 @@ impl Lowering<'_> {
         self.step_pointer(step, &inst.operands[0])
     }
 
-    /// Adds a step that advances `base`. It needs no instruction of its own if an access of a loop has just used `base`.
+    /// Adds a step that advances `base`. It needs no instruction of its own if an access of a loop has just used
+    /// `base`.
     pub fn step_pointer(&mut self, mut step: Step, base: &Value) -> Input {
         let is_in_loop = self.code.runs[self.run].around.is_some();
         if is_in_loop && self.pointers.contains_key(&(self.run, self.addresses.sum(base).terms)) {

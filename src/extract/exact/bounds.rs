@@ -26,7 +26,8 @@ pub struct Peak<T = ChoiceId> {
     pub weight: u64,
 }
 
-/// The objective is `total` plus the cost of the peaks. That is exact for thorough bounds within budget, and otherwise too low.
+/// The objective is `total` plus the cost of the peaks. That is exact for thorough bounds within budget, and otherwise
+/// too low.
 pub struct Bounds {
     pub total: Restated,
     /// For each region that has work, its gate and its peak.

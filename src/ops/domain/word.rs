@@ -192,7 +192,8 @@ impl Word {
         Word::new(width, 1 << (width - 1))
     }
 
-    /// Shifts left until the top bit is set, and returns the distance too, in 7 bits. For zero the distance means nothing.
+    /// Shifts left until the top bit is set, and returns the distance too, in 7 bits. For zero the distance means
+    /// nothing.
     #[inline]
     pub fn normalize(self) -> (Word, Word) {
         let width = self.width();

@@ -1,8 +1,8 @@
 //! Tests whether one module computes what another does.
 //!
 //! Each function that can be called from outside runs in both modules on the same made-up inputs. At every event and
-//! at the return, the two must agree on the operands, on memory and on the control registers. A trial in which the first
-//! module is undefined proves nothing, and is repeated with tamer inputs. `docs/verifying.md` has the details.
+//! at the return, the two must agree on the operands, on memory and on the control registers. A trial in which the
+//! first module is undefined proves nothing, and is repeated with tamer inputs. `docs/verifying.md` has the details.
 
 mod checker;
 mod conditions;

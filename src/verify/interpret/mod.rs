@@ -1,8 +1,8 @@
 //! An interpreter for LLVM IR. The meaning of each value operation comes from [`crate::ops`]; this module adds control
 //! flow, memory, control registers and the outside world.
 //!
-//! A function is decoded once into a [`Program`]. A [`Machine`] runs it in a [`World`] and pauses at every event, so that
-//! two machines can be compared in lockstep. Where it meets a sub-group reduction, further machines stand for the
+//! A function is decoded once into a [`Program`]. A [`Machine`] runs it in a [`World`] and pauses at every event, so
+//! that two machines can be compared in lockstep. Where it meets a sub-group reduction, further machines stand for the
 //! other lanes.
 
 mod access;
