@@ -21,6 +21,7 @@ pub use flaws::{Flaw, Flawed, flaws, may_use_adder};
 pub use load::ModelError;
 pub use model::*;
 pub use narrowing::{NarrowingStore, is_concatenation, is_narrowing, narrowing_stores};
+pub use operation::immediates;
 pub use price::{MAX_MODEL_RESOURCES, Price, UNITS_PER_CYCLE, Verdict};
 
 #[cfg(test)]

@@ -16,6 +16,16 @@ pub(super) struct Operation<'a> {
     pub align: Option<u32>,
 }
 
+/// For each of a function's instructions, a bit for each operand that its price takes to be a constant.
+pub fn immediates(model: &Model, module: &Module, function: &Function) -> Vec<u32> {
+    let mut immediates = vec![0; function.insts.len()];
+    for (id, inst) in function.placed_insts() {
+        let price = Operation::of(model, module, function, inst).verdict(model).legal();
+        immediates[id.index()] = price.map_or(0, |price| price.immediates);
+    }
+    immediates
+}
+
 impl<'a> Operation<'a> {
     pub fn of(model: &Model, module: &Module, function: &Function, inst: &'a Inst) -> Operation<'a> {
         let operands: SmallVec<[Type; 4]> = inst.arguments().iter().map(|value| function.type_of(value)).collect();

@@ -15,6 +15,7 @@ struct Remaker<'r> {
     function: &'r mut Function,
     intrinsics: &'r Remake,
     register: Type,
+    immediates: &'r [u32],
     wanted: FxHashSet<Value>,
     /// The vector instructions that depend on constants alone.
     derived: FxHashSet<InstId>,
@@ -63,7 +64,14 @@ impl Repeated {
     }
 }
 
-pub fn remake_constants(function: &mut Function, constants: &[Constant], intrinsics: &Remake, register: Type) {
+/// `immediates` has, for each instruction, a bit for each operand that is only legal as a constant.
+pub fn remake_constants(
+    function: &mut Function,
+    constants: &[Constant],
+    immediates: &[u32],
+    intrinsics: &Remake,
+    register: Type,
+) {
     let wanted: FxHashSet<Value> = constants.iter().cloned().map(Value::Constant).collect();
     let mut derived = FxHashSet::default();
     for (id, inst) in
@@ -78,14 +86,22 @@ pub fn remake_constants(function: &mut Function, constants: &[Constant], intrins
             derived.insert(id);
         }
     }
-    let mut remaker =
-        Remaker { function, intrinsics, register, wanted, derived, made: FxHashMap::default(), order: Vec::new() };
+    let mut remaker = Remaker {
+        function,
+        intrinsics,
+        register,
+        immediates,
+        wanted,
+        derived,
+        made: FxHashMap::default(),
+        order: Vec::new(),
+    };
     for block in remaker.function.block_ids() {
         remaker.made.clear();
         for id in std::mem::take(&mut remaker.function.blocks[block.index()].insts) {
             if !remaker.derived.contains(&id) && !matches!(remaker.function[id].opcode, Opcode::Phi | Opcode::Debug(_))
             {
-                remaker.function[id].operands = remaker.operands(&remaker.function[id].clone());
+                remaker.function[id].operands = remaker.operands(id);
             }
             remaker.order.push(id);
         }
@@ -104,13 +120,15 @@ pub fn remake_constants(function: &mut Function, constants: &[Constant], intrins
 }
 
 impl Remaker<'_> {
-    fn operands(&mut self, inst: &Inst) -> Vec<Value> {
-        let (values, mask) = inst.operands.split_at(inst.data_operands().len());
-        values
-            .iter()
-            .map(|operand| self.remade(operand).map_or(operand.clone(), Value::Inst))
-            .chain(mask.iter().cloned())
-            .collect()
+    fn operands(&mut self, id: InstId) -> Vec<Value> {
+        let (mut operands, count) = (self.function[id].operands.clone(), self.function[id].data_operands().len());
+        for (index, operand) in operands.iter_mut().enumerate().take(count) {
+            let is_immediate = index < 32 && self.immediates[id.index()] >> index & 1 == 1;
+            if !is_immediate && let Some(remade) = self.remade(operand) {
+                *operand = Value::Inst(remade);
+            }
+        }
+        operands
     }
 
     fn remade(&mut self, value: &Value) -> Option<InstId> {
@@ -118,7 +136,7 @@ impl Remaker<'_> {
             (Some(&(id, used)), _) if self.order.len() - used < MAX_IDLE => id,
             (_, Value::Inst(id)) if self.derived.contains(id) => {
                 let inst = self.function[*id].clone();
-                let operands = self.operands(&inst);
+                let operands = self.operands(*id);
                 self.push(Inst { operands, ..inst })
             }
             (_, Value::Constant(constant)) if self.wanted.contains(value) => self.broadcast(constant)?,

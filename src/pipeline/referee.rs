@@ -1,7 +1,7 @@
 //! Emits a selection as a function, and scores it by its schedule.
 
 use super::Search;
-use crate::cost::{Estimate, Estimator, LoopEstimate, block_frequencies};
+use crate::cost::{self, Estimate, Estimator, LoopEstimate, block_frequencies};
 use crate::emit::{self, Order};
 use crate::extract::Picks;
 use crate::extract::{COST_PER_CYCLE, Selection, Solution};
@@ -87,9 +87,16 @@ impl Referee<'_> {
         let plain = best.0;
         let sizes = search.graph.sizes.cloned().unwrap_or_default();
         let constants = emit::cheapest_to_remake(&plain, &block_frequencies(search.graph.module, &plain, &sizes));
+        let immediates = cost::immediates(model, search.graph.module, &plain);
         let mut remade = |count: usize| {
             let mut function = plain.clone();
-            emit::remake_constants(&mut function, &constants[..count], intrinsics, model.vector_register());
+            emit::remake_constants(
+                &mut function,
+                &constants[..count],
+                &immediates,
+                intrinsics,
+                model.vector_register(),
+            );
             self.estimated(function)
         };
         let (mut too_few, mut enough) = (0, constants.len());
