@@ -5,6 +5,8 @@ mod counted;
 mod pinned;
 mod sizes;
 mod structure;
+#[cfg(test)]
+mod tests;
 mod uniform;
 
 pub use crate::ir::{Cfg, Loop, LoopId};

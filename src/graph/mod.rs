@@ -25,6 +25,8 @@ mod reduce;
 mod simplest;
 mod simt;
 mod statements;
+#[cfg(test)]
+pub(crate) mod tests;
 
 pub use affine::{Address, Affine};
 pub use alias::Alignment;

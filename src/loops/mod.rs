@@ -23,6 +23,8 @@ mod plans;
 mod print;
 mod refusal;
 mod reroll;
+#[cfg(test)]
+mod tests;
 mod tile;
 mod walk;
 
