@@ -281,6 +281,11 @@ impl Model {
         }
     }
 
+    /// The bytes of one aligned word of memory, on a target whose vectors are read and written only in those.
+    pub fn word_bytes(&self) -> Option<u32> {
+        Some(self.required_alignment(Type::I8.with_lanes(self.vector_bits / 8))).filter(|&bytes| bytes > 1)
+    }
+
     /// The size of the register file that holds the widest sums.
     pub fn accumulator_bits(&self) -> u32 {
         self.file_bits(Type::I64.with_lanes(self.vector_bits / 32))

@@ -54,9 +54,7 @@ impl Graph<'_> {
             Kind::Effect { inst, .. } => {
                 let inst = &self.function[*inst];
                 let Some(callee) = inst.callee() else { return Ok(Price::default()) };
-                if callee.starts_with("llvm.masked.")
-                    && self.model.required_alignment(Type::I8.with_lanes(self.model.vector_bits / 8)) > 1
-                {
+                if callee.starts_with("llvm.masked.") && self.model.word_bytes().is_some() {
                     return Err(Flaw::Illegal);
                 }
                 let types: Vec<Type> = inst.arguments().iter().map(|operand| self.function.type_of(operand)).collect();

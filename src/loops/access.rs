@@ -11,7 +11,7 @@ use std::collections::BTreeMap;
 impl Builder<'_, '_> {
     /// The bytes of one aligned word of memory.
     pub fn word(&self) -> u32 {
-        self.graph.model.required_alignment(Type::I8.with_lanes(self.graph.model.vector_bits / 8))
+        self.graph.model.word_bytes().unwrap_or(1)
     }
 
     /// Loads each stretch that the tile touches, and gathers the lanes from those.

@@ -257,7 +257,7 @@ impl Family {
 
     /// How far past either end an aligned path may load, since it takes whole words.
     fn overhang(&self, graph: &mut Graph, kernel: &Kernel) -> i64 {
-        let word = i64::from(graph.model.required_alignment(Type::I8.with_lanes(graph.model.vector_bits / 8)));
+        let word = graph.model.word_bytes().map_or(1, i64::from);
         let residue = kernel.alignments.get(&self.base).map_or(0, |base| base.residue.into());
         let (start, size) = self.extent(graph, &mut Vec::new());
         if self.is_stored() || (residue | start.offset.constant | size.constant) % word == 0 { 0 } else { word - 1 }

@@ -6,7 +6,6 @@ use super::lift::{Run, lift};
 use super::plans::Part;
 use super::{GUARD_FAILURES, Refusal, dependence, guard, reroll};
 use crate::graph::{Graph, Id, Kind, RegionId};
-use crate::ir::Type;
 use crate::ops::FpMode;
 use crate::rules::native::Context;
 
@@ -19,7 +18,7 @@ const MAX_UNGUARDED_REGISTERS: u64 = 8;
 /// Adds the kernel of a run, with all its plans, as an alternative to `class`. A kernel that was re-rolled is worth
 /// adding even with no vector plan, and then the result says why it has none.
 pub fn offer_plans(graph: &mut Graph, context: &mut Context, run: &Run, class: Id) -> Result<Option<Refusal>, Refusal> {
-    if graph.model.required_alignment(Type::I8.with_lanes(graph.model.vector_bits / 8)) == 1 {
+    if graph.model.word_bytes().is_none() {
         return Err(Refusal::NoVectorMemory);
     }
     if run.statements.iter().any(|&statement| holds_unplanned(graph, context, statement)) {

@@ -29,6 +29,7 @@ mod spelling;
 mod tests;
 mod vocabulary;
 
+pub use aie2::is_device_name;
 pub use builtin::is_nobuiltin;
 pub use datum::{Cell, Cells, Datum, numeric_fields};
 pub use domain::Word;

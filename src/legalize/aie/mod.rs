@@ -8,7 +8,6 @@ mod zero;
 use crate::graph::{Access, Alignment, Bits, Graph, Id, Kind, Node};
 use crate::ir::Type;
 use crate::legalize::generic::fit_lanes::{by_lane, reinterpret};
-use crate::legalize::generic::memory::word_bytes;
 use crate::rules::native::{Context, Native, is_lanes, offer};
 use registers::{HALF, REGISTER, WORDS, broadcast, join, part_of};
 
@@ -129,7 +128,8 @@ fn funnel_load(graph: &mut Graph, context: &mut Context, id: Id) {
         let Node { ty, place: Some(place), children, .. } = graph.node(id).clone() else { return None };
         let (pointer, bytes) = (children[0], children[1]);
         // The shift moves by up to a register's length, so that is the longest word that it can straighten.
-        let word_bits = word_bytes(graph).map(|bytes| 8 * bytes).filter(|bits| [HALF, REGISTER].contains(bits))?;
+        let word_bits =
+            graph.model.word_bytes().map(|bytes| 8 * bytes).filter(|bits| [HALF, REGISTER].contains(bits))?;
         let word = i64::from(word_bits / 8);
         let needed = graph.range(bytes).min.clamp(1, word);
         if !context.may_widen_load(graph, pointer, needed as u32, word as u32) {

@@ -51,11 +51,6 @@ pub(in crate::legalize) const RULES: &[Native] = &[
     ),
 ];
 
-/// The bytes of one aligned word of memory, on a target that reads and writes only those.
-pub(in crate::legalize) fn word_bytes(graph: &Graph) -> Option<u32> {
-    Some(graph.model.required_alignment(Type::I8.with_lanes(graph.model.vector_bits / 8))).filter(|&bytes| bytes > 1)
-}
-
 fn is_legal(graph: &Graph, name: &str, ty: Type, alignment: Alignment) -> bool {
     alignment.bytes() >= graph.model.required_alignment(ty) && graph.model.price(name, ty, &[], &[]).legal().is_some()
 }
@@ -95,7 +90,7 @@ fn plain_address(graph: &mut Graph, _: &mut Context, id: Id) {
         Kind::Gep { source, .. } => !is_plain(source) || graph.origin_of(id).rule.is_none(),
         _ => false,
     };
-    if may_gain && word_bytes(graph).is_some() && graph.index_bits(pointer) <= 32 {
+    if may_gain && graph.model.word_bytes().is_some() && graph.index_bits(pointer) <= 32 {
         let address = graph.address_of(pointer);
         let plain = graph.pointer_at(&address);
         let plain = graph.cast("bitcast", graph.ty(pointer), plain);
@@ -113,7 +108,8 @@ fn split_load(graph: &mut Graph, context: &mut Context, id: Id) {
         let pointer = graph.offset_pointer(pointer, at);
         graph.load(ty, pointer, access.shifted(at), place)
     };
-    let word = word_bytes(graph).filter(|&word| bytes > 8 && context.may_widen_load(graph, pointer, bytes, word));
+    let word =
+        graph.model.word_bytes().filter(|&word| bytes > 8 && context.may_widen_load(graph, pointer, bytes, word));
     if let Some(word) = word.filter(|&word| access.alignment.modulus >= word) {
         let skew = access.alignment.residue % word;
         let words = (0..(skew + bytes).div_ceil(word))
@@ -158,7 +154,7 @@ fn narrow_load(graph: &mut Graph, context: &mut Context, id: Id) {
         if let Node { kind: Kind::Load(access), place: Some(place), children, .. } = graph.node(alternative).clone()
             && let access = access.shifted(offset / 8)
             && is_legal(graph, "load", ty, access.alignment)
-            && let Some(word) = word_bytes(graph)
+            && let Some(word) = graph.model.word_bytes()
             && (ty.bits() == 8 * word || !context.overhanging.contains(&alternative))
         {
             let pointer = graph.offset_pointer(children[0], offset / 8);
@@ -173,7 +169,7 @@ fn split_store(graph: &mut Graph, _: &mut Context, id: Id) {
     let Node { kind: Kind::Store(access), place: Some(place), children, .. } = graph.node(id).clone() else { return };
     let (value, pointer, ty) = (children[0], children[1], graph.ty(children[0]));
     let (bytes, is_legal) = (ty.bits().div_ceil(8), graph.price(id).is_ok());
-    let word = word_bytes(graph);
+    let word = graph.model.word_bytes();
     if !ty.is_numeric() || (is_legal && word.is_none_or(|word| bytes <= word)) {
         return;
     }
@@ -205,7 +201,7 @@ fn split_store(graph: &mut Graph, _: &mut Context, id: Id) {
 fn store_source(graph: &mut Graph, _: &mut Context, id: Id) {
     let Node { kind: Kind::Store(access), place: Some(place), children, .. } = graph.node(id).clone() else { return };
     let ty = graph.ty(children[0]);
-    if !ty.is_vector() || graph.price(id).is_err() || word_bytes(graph).is_none() {
+    if !ty.is_vector() || graph.price(id).is_err() || graph.model.word_bytes().is_none() {
         return;
     }
     for alternative in graph.alternatives(children[0]) {
@@ -229,7 +225,7 @@ fn store_prefix(graph: &mut Graph, _: &mut Context, id: Id) {
             return None;
         };
         let (value, pointer, count, ty) = (children[0], children[1], children[2], graph.ty(children[0]));
-        let (region, word) = (graph.region_at(place), word_bytes(graph)?.min(1 << (ty.bits() / 8).ilog2()));
+        let (region, word) = (graph.region_at(place), graph.model.word_bytes()?.min(1 << (ty.bits() / 8).ilog2()));
         let [whole_region, part_region] = [0.9, 0.1].map(|times| graph.new_region(region, times));
         let here = graph.new_place(whole_region);
         let whole = graph.store(value, pointer, Access::aligned(access.alignment.best(Alignment::of(word))), here);

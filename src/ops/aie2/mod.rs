@@ -67,6 +67,11 @@ fn vector(short: &str) -> Type {
 impl Op {
     /// Whether it is one of the NPU's own instructions. Those work on bits, and so never give poison.
     pub fn is_device_intrinsic(self) -> bool {
-        self.name().starts_with("llvm.aie2.")
+        is_device_name(self.name())
     }
+}
+
+/// Whether a callee is an intrinsic of the NPU, known to the vocabulary or not.
+pub fn is_device_name(name: &str) -> bool {
+    name.starts_with("llvm.aie2.")
 }

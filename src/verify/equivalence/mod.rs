@@ -18,7 +18,7 @@ pub use checker::{Checked, check_rewrite};
 
 use super::interpret::is_for_aie2;
 use crate::ir::{Element, Function, Module, Name, Param, Type};
-use crate::ops::FpMode;
+use crate::ops::{FpMode, is_device_name};
 use rayon::prelude::*;
 use std::fmt;
 use subject::Subject;
@@ -101,7 +101,7 @@ pub fn equivalent(before: &Module, after: &Module, fp: FpMode) -> Outcome {
 
 /// Like [`equivalent`], with options and with an account of each function.
 pub fn compare(before: &Module, after: &Module, options: &Options) -> Comparison {
-    let calls_aie2 = || after.functions.iter().any(|function| function.name.starts_with("llvm.aie2."));
+    let calls_aie2 = || after.functions.iter().any(|function| is_device_name(&function.name));
     let is_device = options.device.unwrap_or_else(|| is_for_aie2(after) || (after.triple.is_none() && calls_aie2()));
     let test = |function: &&Function| test([before, after], function, is_device, options);
     let definitions = before.functions.iter().filter(|function| !function.is_declaration());
