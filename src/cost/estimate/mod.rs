@@ -274,8 +274,9 @@ impl<'a> Estimator<'a> {
 
     fn library_routine(&self, step: &Step) -> Option<(Name, Routine)> {
         let routine = self.model.row(&step.price).routine;
-        (step.is_call() && routine.bytes > 0)
-            .then(|| (format!("{} {}", step.name, step.ty.lane_type()).into(), routine))
+        // The library subtracts by flipping a sign and calling its addition, so the two are linked as one.
+        let name = if step.name == "fsub" { "fadd" } else { step.name };
+        (step.is_call() && routine.bytes > 0).then(|| (format!("{name} {}", step.ty.lane_type()).into(), routine))
     }
 
     fn time_runs(&self, code: &Code, cfg: &Cfg, frequencies: &Frequencies) -> Vec<Timing> {
