@@ -42,6 +42,11 @@ impl Rewrites {
                 used.entry(rule).or_insert(*step);
             }
         }
+        for step in seen.chosen.into_iter().flat_map(|chosen| seen.search.planned_steps(chosen)) {
+            if let Some(rule) = step.rule {
+                used.entry(rule).or_insert(step);
+            }
+        }
         let feasible = seen.search.encoding.feasible();
         Rewrites { routes: routes(seen, &feasible, &derivation.chosen), by_rule, feasible, used }
     }

@@ -7,7 +7,8 @@
 //! This is sound because any alternative may stand in for its class. It relies on there being no unions yet, so that a
 //! class and its one node have the same id.
 
-use super::{Graph, Id};
+use super::{Graph, Id, Step};
+use rustc_hash::FxHashSet;
 
 /// Each round carries a saving across one more rewrite. Few chains of rewrites are longer.
 const MAX_ROUNDS: usize = 8;
@@ -16,6 +17,25 @@ impl Graph<'_> {
     /// The class to read in place of this one.
     pub fn simplest(&self, class: Id) -> Id {
         self.simplest.get(&class).copied().unwrap_or(class)
+    }
+
+    /// The rewrites that lead from some statements as the input has them to their simplest spelling.
+    pub fn steps_to_simplest(&self, statements: impl IntoIterator<Item = Id>) -> Vec<Step> {
+        let (mut pending, mut read) = (Vec::from_iter(statements), FxHashSet::default());
+        while let Some(class) = pending.pop() {
+            if read.insert(class) {
+                pending.extend(&self.node(self.simplest(class)).children);
+            }
+        }
+        let mut steps = Vec::new();
+        for &step in self.steps() {
+            let goal = self.simplest(step.from);
+            if read.contains(&step.from) && goal != step.from && goal == self.simplest(step.to) {
+                read.insert(step.to);
+                steps.push(step);
+            }
+        }
+        steps
     }
 
     /// Picks among the alternatives that exist now. Of two that are equally simple, the rewritten one is taken, since

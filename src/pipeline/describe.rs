@@ -82,5 +82,6 @@ fn rules_used(search: &Search, candidate: &Candidate) -> BTreeSet<Name> {
     let folded = operands.filter_map(|&operand| steps.get(&(graph.find(operand), graph.constant_class(operand)?)));
     // Lane moves look through refinements, so the class that a rule rewrote may be skipped while its result is used.
     let makers = chosen.iter().filter_map(|&(class, _)| graph.origin_of(graph.members(class)[0]).rule);
-    makers.chain(chosen.iter().copied().filter_map(rule_behind)).chain(folded.copied()).collect()
+    let planned = search.planned_steps(candidate).into_iter().filter_map(|step| step.rule);
+    makers.chain(chosen.iter().copied().filter_map(rule_behind)).chain(folded.copied()).chain(planned).collect()
 }

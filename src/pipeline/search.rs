@@ -2,9 +2,9 @@
 
 use super::function::Thrift;
 use super::routines::{SharedRoutine, Sharing};
-use super::{Dump, Job};
-use crate::extract::Encoding;
-use crate::graph::{self, Graph, Id, Skeleton};
+use super::{Candidate, Dump, Job};
+use crate::extract::{Alternative, Encoding};
+use crate::graph::{self, Graph, Id, Skeleton, Step};
 use crate::ir::{Function, InstId, Name};
 use crate::passes::SHARE_ROUTINE;
 use crate::report::PhaseReport;
@@ -113,6 +113,16 @@ impl<'a> Search<'a> {
         search.dump_graph(dump, Dump::Legalize);
         let Context { nests, plans, remarks, .. } = saturator.context;
         Search { saturation: saturator.outcome, nests, plans, remarks, ..search }
+    }
+
+    /// The simplifications that the extracted plans rest on. A plan restates their results in nodes of its own, so
+    /// extraction never meets them.
+    pub fn planned_steps(&self, candidate: &Candidate) -> Vec<Step> {
+        let chosen = self.encoding.chosen(&candidate.solution.selection).unwrap_or_default();
+        self.graph.steps_to_simplest(chosen.into_iter().filter_map(|(_, alternative)| match alternative {
+            Alternative::Refinement(plan) => self.plans.get(&plan).map(|&(nest, _)| nest),
+            _ => None,
+        }))
     }
 
     pub fn end_phase(&mut self, name: &'static str) {

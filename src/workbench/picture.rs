@@ -72,6 +72,8 @@ struct Value {
 struct Painter<'p> {
     graph: &'p Graph<'p>,
     picks: &'p Picks,
+    /// The simplified nodes that an extracted plan restates on vectors.
+    planned: FxHashSet<Id>,
     /// The classes that the input names.
     names: FxHashMap<Id, String>,
     /// The rule behind each refinement.
@@ -86,7 +88,9 @@ impl Picture {
         let picks = seen.chosen.map_or(&nothing, |chosen| &chosen.picks);
         let names =
             authoring::values(seen).into_iter().rev().map(|value| (graph.find(value.class), value.name)).collect();
-        let mut painter = Painter { graph, picks, names, rules, is_partial: false };
+        let steps = seen.chosen.into_iter().flat_map(|chosen| seen.search.planned_steps(chosen));
+        let planned = steps.map(|step| graph.simplest(step.to)).collect();
+        let mut painter = Painter { graph, picks, planned, names, rules, is_partial: false };
 
         let room = (MAX_MODULE_CLASSES / graph.module.functions.len()).clamp(1, MAX_CLASSES);
         let mut values = painter.values(&seen.job.options.rules.iter().map(|rule| rule.name).collect());
@@ -207,7 +211,7 @@ impl Painter<'_> {
             rule: graph.origin_of(id).rule,
             price: label::price(graph, id),
             is_legal: graph.price(id).is_ok(),
-            is_extracted: self.picks.operands.contains_key(&id),
+            is_extracted: self.picks.operands.contains_key(&id) || self.planned.contains(&id),
         }
     }
 }

@@ -103,7 +103,9 @@ fn a_users_rule_unlocks_a_matrix_plan() {
     let is_on_matrices =
         |report: FunctionReport| report.loops[0].plan.as_ref().is_some_and(|plan| plan.contains("matrix"));
     assert!(!is_on_matrices(optimized(&text, Options::default())));
-    assert!(is_on_matrices(optimized(&text, Options { rules, ..Options::default() })));
+    let report = optimized(&text, Options { rules, ..Options::default() });
+    assert!(report.rules_used.iter().any(|&rule| rule == "join-fields"), "{:?}", report.rules_used);
+    assert!(is_on_matrices(report));
 }
 
 #[test]
