@@ -1,6 +1,7 @@
 //! The verdict of the optimizer's own checker on one module, for counting what it cannot vouch for.
 
 use crate::check::{Finding, Verdict};
+use aie_eqsat::cost::Device;
 use aie_eqsat::diagnostic::Source;
 use aie_eqsat::ir::Module;
 use aie_eqsat::ops::FpMode;
@@ -37,7 +38,7 @@ fn judge(mut before: Module, after: &Module, fp: FpMode) -> (Verdict, String) {
         if rewritten.print() == original.print() {
             continue;
         }
-        let checked = verify::check_rewrite(&before, original, rewritten, fp, true);
+        let checked = verify::check_rewrite(&before, original, rewritten, fp, Some(Device::default()));
         let verdict = match checked {
             Checked::Agrees => continue,
             Checked::Differs(_) => Verdict::Wrong,

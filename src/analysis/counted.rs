@@ -2,6 +2,7 @@
 
 use super::{Cfg, LoopId};
 use crate::ir::{BlockId, Constant, Element, Flags, Function, InstId, Layout, Opcode, Value, low_bits, sign_extend};
+use crate::ops::{Generic, ICmp, Op};
 use rustc_hash::FxHashSet;
 
 /// A phi of a loop header that grows by a constant on every trip: an integer, each lane of a vector alike, or a
@@ -27,27 +28,12 @@ pub struct Counted {
     pub inductions: Vec<Induction>,
     pub counter: Induction,
     pub offset: i64,
-    /// An `icmp` predicate, such as `slt`.
-    pub predicate: &'static str,
+    pub predicate: ICmp,
     /// Defined outside the loop.
     pub bound: Value,
     /// The width at which the test compares.
     pub bits: u32,
 }
-
-/// Each predicate, its negation, and its form with the operands swapped.
-const PREDICATES: [[&str; 3]; 10] = [
-    ["eq", "ne", "eq"],
-    ["ne", "eq", "ne"],
-    ["slt", "sge", "sgt"],
-    ["sle", "sgt", "sge"],
-    ["sgt", "sle", "slt"],
-    ["sge", "slt", "sle"],
-    ["ult", "uge", "ugt"],
-    ["ule", "ugt", "uge"],
-    ["ugt", "ule", "ult"],
-    ["uge", "ult", "ule"],
-];
 
 impl Counted {
     pub fn find(function: &Function, layout: &Layout, cfg: &Cfg, id: LoopId) -> Option<Counted> {
@@ -60,14 +46,13 @@ impl Counted {
             return None;
         }
         let test = &function[branch.operands.first()?.as_inst()?];
-        let Opcode::Simple(keyword) = test.opcode else { return None };
-        let row = |name: &str| PREDICATES.iter().find(|row| row[0] == name);
-        let stays = row(row(keyword.strip_prefix("icmp.")?)?[usize::from(branch.blocks[0] == exit)])?;
+        let Generic::ICmp(tested) = Op::of(test)?.generic()? else { return None };
+        let stays = if branch.blocks[0] == exit { tested.negated() } else { tested };
 
         let inside: FxHashSet<InstId> = shape.blocks.iter().flat_map(|&b| function[b].insts.iter().copied()).collect();
         let inductions = find_inductions(function, layout, shape.header, latch);
         let (counter, offset, predicate, bound) =
-            [(0, stays[0]), (1, stays[2])].into_iter().find_map(|(side, predicate)| {
+            [(0, stays), (1, stays.swapped())].into_iter().find_map(|(side, predicate)| {
                 let bound = &test.operands[1 - side];
                 let is_invariant = bound.as_inst().is_none_or(|id| !inside.contains(&id));
                 let found = inductions.iter().find_map(|induction| {
@@ -80,7 +65,7 @@ impl Counted {
             })?;
         let (tests_first, ty) = (exiting != latch, function.type_of(&bound));
         let bits = match ty.element {
-            Element::Ptr { .. } if predicate.starts_with('s') || counter.flags.is_empty() => return None,
+            Element::Ptr { .. } if predicate.is_signed() || counter.flags.is_empty() => return None,
             Element::Ptr { space, .. } => layout.index_bits(space),
             _ => ty.bits(),
         };
@@ -89,17 +74,21 @@ impl Counted {
 
     /// How often the body runs, where the start and the bound are constants and the counter does not wrap.
     pub fn constant_trips(&self) -> Option<u64> {
-        let read = |bits: u64| match self.predicate.starts_with('u') {
+        let read = |bits: u64| match self.predicate.is_unsigned() {
             true => i128::from(low_bits(bits, self.bits)),
             false => i128::from(sign_extend(bits, self.bits)),
         };
         let first = read(self.counter.start.as_constant()?.as_splat()?.wrapping_add_signed(self.offset));
         let (bound, step) = (read(self.bound.as_constant()?.as_splat()?), i128::from(self.counter.step));
         let distance = (bound - first) * step.signum();
-        let passes = match (&self.predicate[self.predicate.len() - 2..], step > 0) {
-            ("ne", _) => return self.passes_until_equal((bound - first) as u64),
-            ("lt", true) | ("gt", false) => (distance + step.abs() - 1).div_euclid(step.abs()).max(0),
-            ("le", true) | ("ge", false) => (distance.div_euclid(step.abs()) + 1).max(0),
+        let passes = match (self.predicate, step > 0) {
+            (ICmp::Ne, _) => return self.passes_until_equal((bound - first) as u64),
+            (ICmp::Slt | ICmp::Ult, true) | (ICmp::Sgt | ICmp::Ugt, false) => {
+                (distance + step.abs() - 1).div_euclid(step.abs()).max(0)
+            }
+            (ICmp::Sle | ICmp::Ule, true) | (ICmp::Sge | ICmp::Uge, false) => {
+                (distance.div_euclid(step.abs()) + 1).max(0)
+            }
             _ => return None,
         };
         let last = first + passes * step;
@@ -112,7 +101,7 @@ impl Counted {
         if is_number(&self.counter.start) && is_number(&self.bound) {
             return self.constant_trips().is_some();
         }
-        let (step, flags, is_unsigned) = (self.counter.step, self.counter.flags, self.predicate.starts_with('u'));
+        let (step, flags, is_unsigned) = (self.counter.step, self.counter.flags, self.predicate.is_unsigned());
         // The flags speak for the test only if it reads the counter just before or just after its step.
         let flags = if [0, step].contains(&self.offset) { flags } else { Flags::empty() };
         let has_headroom = self.bound.as_inst().is_some_and(|id| {
@@ -123,12 +112,12 @@ impl Counted {
         });
         let cannot_wrap = has_headroom
             || flags.contains(if is_unsigned { Flags::NUW } else { Flags::NSW }) && (step > 0 || !is_unsigned);
-        match (&self.predicate[self.predicate.len() - 2..], step > 0) {
-            ("ne", _) => {
+        match (self.predicate, step > 0) {
+            (ICmp::Ne, _) => {
                 step.unsigned_abs() == 1 || flags.intersects(Flags::NUW | Flags::NSW) || self.lands_on_bound(function)
             }
-            ("lt", true) | ("gt", false) => step.unsigned_abs() == 1 || cannot_wrap,
-            ("le", true) | ("ge", false) => cannot_wrap,
+            (ICmp::Slt | ICmp::Ult, true) | (ICmp::Sgt | ICmp::Ugt, false) => step.unsigned_abs() == 1 || cannot_wrap,
+            (ICmp::Sle | ICmp::Ule, true) | (ICmp::Sge | ICmp::Uge, false) => cannot_wrap,
             _ => false,
         }
     }

@@ -13,7 +13,7 @@
 
 use super::{Cfg, Counted, LoopId};
 use crate::ir::{BlockId, Constant, ConstantKind, Flags, Function, Inst, InstId, Layout, Name, Opcode, Type, Value};
-use crate::ops::{Modes, Op};
+use crate::ops::{Generic, Modes, Op};
 use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
 
@@ -220,15 +220,15 @@ impl<'a> Evaluator<'a> {
         let op = Op::of(inst).filter(|op| op.is_lanewise())?;
         let guesses: Vec<Option<Guess>> = inst.arguments().iter().map(|value| self.guess(value, at, depth)).collect();
         // A guard fails on a size that does not suit it, whatever its tests of addresses give.
-        let deciding = match op.name() {
-            "and" => Some(Guess::certain(0)),
-            "or" => Some(Guess::certain(-1)),
+        let deciding = match op.generic() {
+            Some(Generic::And) => Some(Guess::certain(0)),
+            Some(Generic::Or) => Some(Guess::certain(-1)),
             _ => None,
         };
         if deciding.is_some() && guesses.contains(&deciding) {
             return deciding;
         }
-        if let ("select", &[condition, chosen, other]) = (op.name(), &guesses[..]) {
+        if let (Some(Generic::Select), &[condition, chosen, other]) = (op.generic(), &guesses[..]) {
             match condition {
                 Some(Guess { value, is_certain: true, .. }) => return if value == 0 { other } else { chosen },
                 _ if chosen == other => return chosen,
@@ -245,13 +245,13 @@ impl<'a> Evaluator<'a> {
         }
         let folded = op.fold(Flags::empty(), Modes::default(), inst.ty, &Vec::from_iter(&constants))?;
         let is_certain = guesses.iter().flatten().all(|guess| guess.is_certain);
-        let buffer = match (op.name(), &guesses[..]) {
+        let buffer = match (op.generic(), &guesses[..]) {
             (_, guesses) if guesses.iter().flatten().all(|guess| guess.buffer.is_none()) => None,
-            ("add" | "sub", &[Some(left), Some(right)]) if right.buffer.is_none() => left.buffer,
-            ("zext" | "trunc", &[Some(operand)]) => operand.buffer,
-            ("sub", &[Some(left), Some(right)]) if left.is_comparable(right) => None,
+            (Some(Generic::Add | Generic::Sub), &[Some(left), Some(right)]) if right.buffer.is_none() => left.buffer,
+            (Some(Generic::ZExt | Generic::Trunc), &[Some(operand)]) => operand.buffer,
+            (Some(Generic::Sub), &[Some(left), Some(right)]) if left.is_comparable(right) => None,
             // Its low bits, in a buffer that is taken to be aligned.
-            ("and", &[_, Some(mask)]) if mask.buffer.is_none() && mask.value >= 0 => None,
+            (Some(Generic::And), &[_, Some(mask)]) if mask.buffer.is_none() && mask.value >= 0 => None,
             _ => return None,
         };
         Some(Guess { value: folded.as_signed()?, buffer, is_certain })

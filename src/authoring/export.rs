@@ -62,7 +62,8 @@ impl Export {
                     let index = encoding.alternatives[number].iter().position(|&each| each == Alternative::Node(id))?;
                     Some(&encoding.problem.classes[number][index])
                 });
-                let cost = graph.price(id).ok().map(|_| choice.map_or(0.0, |choice| cycles(encoding, choice)));
+                let cost =
+                    graph.pricing().price(id).ok().map(|_| choice.map_or(0.0, |choice| cycles(encoding, choice)));
                 let children = graph.node(id).children.iter().map(|&child| graph.find(child)).collect();
                 (Alternative::Node(id), Node { label: spelling::label(graph, id), children, cost })
             });

@@ -7,7 +7,7 @@ use crate::ops::Op;
 use crate::pipeline::Inspection;
 use crate::rules::Stop;
 use crate::rules::language::{Instance, Phase, Rule, TermKind};
-use crate::rules::matcher::{Match, Site, swapped};
+use crate::rules::matcher::{Match, Site};
 use rustc_hash::FxHashMap;
 
 /// Bounds the pairs of an instance and a node that are searched for a near miss, and the matches that are judged.
@@ -32,7 +32,7 @@ impl Roots {
 
     fn of(&self, instance: &Instance) -> impl Iterator<Item = Id> {
         let op = root_operation(instance);
-        let mirror = op.and_then(swapped).filter(|&mirror| Some(mirror) != op);
+        let mirror = op.and_then(Op::swapped).filter(|&mirror| Some(mirror) != op);
         op.into_iter().chain(mirror).filter_map(|op| self.0.get(&op)).flatten().copied()
     }
 }
@@ -112,7 +112,7 @@ fn schedule_objection(seen: &Inspection, rule: &Rule, site: &Site) -> Option<Str
         "that is one of the target's own lane moves, which no rule rewrites".to_owned()
     } else if graph.constant(id).is_some() {
         "that value is a known constant".to_owned()
-    } else if rule.phase == Phase::Soften && !takes_member && graph.is_best_as_scalars(id) {
+    } else if rule.phase == Phase::Soften && !takes_member && graph.pricing().is_best_as_scalars(id) {
         "`phase soften` skips scalars that the target has; `phase simplify` does not".to_owned()
     } else {
         format!("it gives way to {}, by its `unless` clause", rule.unless.iter().find(has_rewritten)?)

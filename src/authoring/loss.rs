@@ -74,7 +74,7 @@ impl Rewrites {
     fn is_legal(&self, graph: &Graph, step: &Step) -> bool {
         let is_ready = |&child: &Id| graph.constant(child).is_some() || self.feasible.contains(&graph.find(child));
         match step.is_equality {
-            true => graph.price(step.to).is_ok() && graph.node(step.to).children.iter().all(is_ready),
+            true => graph.pricing().price(step.to).is_ok() && graph.node(step.to).children.iter().all(is_ready),
             false => self.feasible.contains(&graph.find(step.to)),
         }
     }

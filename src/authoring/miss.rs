@@ -1,10 +1,9 @@
 //! The nearest miss: a matcher that goes on past a difference, counts what agrees, and says what differed first.
 
 use super::{Fate, Location, spelling};
-use crate::graph::{Graph, Id};
+use crate::graph::{GraphBuilder, Id};
 use crate::ir::Type;
 use crate::rules::language::{Instance, TermId, TermKind};
-use crate::rules::matcher::swapped;
 
 /// Bounds the comparisons at one root, which multiply with the alternatives of each operand.
 const MAX_COMPARISONS: u32 = 400;
@@ -19,13 +18,13 @@ struct Fit {
 }
 
 struct Comparer<'c, 'a> {
-    graph: &'c mut Graph<'a>,
+    graph: &'c mut GraphBuilder<'a>,
     instance: &'c Instance,
     comparisons: u32,
 }
 
 /// How near an instance comes to matching a node that has its root's operation.
-pub(super) fn nearest_miss(graph: &mut Graph, instance: &Instance, root: Id) -> Fate {
+pub(super) fn nearest_miss(graph: &mut GraphBuilder, instance: &Instance, root: Id) -> Fate {
     let at = Location::of(graph, root);
     let start = Fit { agreed: 0, difference: None, bound: Vec::new() };
     let fit = Comparer { graph, instance, comparisons: 0 }.node(instance.left, root, start);
@@ -80,7 +79,7 @@ impl Comparer<'_, '_> {
         let TermKind::Apply { op, flags, modes, operands } = &self.instance.terms[term].kind else { return fit };
         let node = self.graph.node(id).clone();
         let found = node.operation().map(|operation| operation.op);
-        let orders = [found == Some(*op), found.is_some() && found == swapped(*op)];
+        let orders = [found == Some(*op), found.is_some() && found == op.swapped()];
         let Some(operation) = node.operation().filter(|_| orders != [false; 2]) else {
             fit.expect(false, || {
                 format!("`{}` is not `{}`", spelling::expression(self.graph, id, 1), self.wanted(term))

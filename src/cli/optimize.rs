@@ -126,9 +126,8 @@ fn is_html(path: &Path) -> bool {
 pub fn compare_with_input(source: &Source, options: &Options, output: &str) -> anyhow::Result<verify::Comparison> {
     let (before, model) = pipeline::load(source, options.cost.as_deref(), &options.overrides)?;
     let after = ir::parse_with_layout(&Source::new("the output", output), &model.layout)?;
-    let settings =
-        verify::Options { fp: options.fp, device: Some(model.control.is_some()), effort: Effort::FULL, seed: 0 };
-    Ok(verify::compare(&before, &after, &settings))
+    let settings = verify::Options { fp: options.fp, device: None, effort: Effort::FULL, seed: 0 };
+    Ok(verify::compare_on(&model, &before, &after, &settings))
 }
 
 /// Shows a bar on a terminal, once the work has taken long enough to need one.

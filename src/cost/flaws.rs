@@ -4,7 +4,7 @@ use super::alignment::atomic_access;
 use super::operation::Operation;
 use super::{Model, Price, Verdict, narrowing_stores};
 use crate::ir::{Flags, Function, InstId, Module, Type};
-use crate::ops::FpMode;
+use crate::ops::{FpMode, Op};
 use rustc_hash::FxHashSet;
 use serde::Serialize;
 
@@ -30,21 +30,21 @@ pub struct Flawed {
     pub operation: String,
 }
 
-fn is_float_sum(name: &str, ty: Type) -> bool {
-    matches!(name, "fadd" | "fsub") && ty.lane_type() == Type::F32
+fn is_float_sum(op: Op, ty: Type) -> bool {
+    op.is_float_addition() && ty.lane_type() == Type::F32
 }
 
 /// Whether this is a `float` sum whose flags allow the device's adder, which is not IEEE.
-pub fn may_use_adder(name: &str, ty: Type, freedoms: Flags) -> bool {
-    is_float_sum(name, ty) && freedoms.contains(Flags::REASSOC)
+pub fn may_use_adder(op: Op, ty: Type, freedoms: Flags) -> bool {
+    is_float_sum(op, ty) && freedoms.contains(Flags::REASSOC)
 }
 
 impl Model {
     /// Whether this spells the device's own vector addition. In an input, it means that instruction.
-    pub fn is_device_sum(&self, name: &str, ty: Type) -> bool {
-        is_float_sum(name, ty)
+    pub fn is_device_sum(&self, op: Op, ty: Type) -> bool {
+        is_float_sum(op, ty)
             && ty.is_vector()
-            && self.price(name, ty, &[ty, ty], &[None, None]).legal().is_some_and(|price| price.is_inexact)
+            && self.price(op.name(), ty, &[ty, ty], &[None, None]).legal().is_some_and(|price| price.is_inexact)
     }
 }
 
@@ -77,7 +77,8 @@ pub(super) fn stores_past_a_mode(model: &Model, function: &Function) -> FxHashSe
 
 fn flaw_of(model: &Model, module: &Module, operation: &Operation, freedoms: Flags) -> Option<Flaw> {
     let Operation { name, ty, .. } = *operation;
-    let may_be_inexact = may_use_adder(name, ty, freedoms) || model.is_device_sum(name, ty);
+    let may_be_inexact =
+        Op::named(name).is_some_and(|op| may_use_adder(op, ty, freedoms) || model.is_device_sum(op, ty));
     match operation.verdict(model) {
         Verdict::Illegal => Some(Flaw::Illegal),
         _ if operation.align.is_some_and(|align| model.is_misaligned(&module.layout, ty, align)) => {

@@ -3,6 +3,7 @@
 //! Each override is parsed as if it followed the file's text, so one offset places a fault in either.
 
 use super::Model;
+use super::device::CONTROL_REGISTERS;
 use super::form::{self, Classes, TypeSet};
 use super::model::Row;
 use super::price::{Entry, Form, Issue, MAX_MODEL_RESOURCES, MAX_REPEAT, Resource, Slots};
@@ -43,10 +44,13 @@ pub enum ModelError {
     WrongTriple { model: String, triple: String },
 }
 
+/// Bounds the lane counts that a model may ask for.
+const MAX_LANES: u32 = 256;
+
 /// A fault at a range of the file's text, or beyond it in an override.
 type Fault = (Range<usize>, String);
 
-fn built_in_models() -> impl Iterator<Item = &'static Model> {
+pub(super) fn built_in_models() -> impl Iterator<Item = &'static Model> {
     Model::built_in().filter_map(unchanged_built_in)
 }
 
@@ -65,7 +69,7 @@ fn is_specific(model: &Model) -> bool {
     model.triples.iter().all(|pattern| pattern != "*")
 }
 
-fn is_candidate(model: &Model, triple: &str) -> bool {
+pub(super) fn is_candidate(model: &Model, triple: &str) -> bool {
     is_specific(model) && model.fits(triple)
 }
 
@@ -255,6 +259,35 @@ impl Model {
                 let is_fraction = fraction > 0.0 && fraction <= 1.0;
                 demands.push((vec!["memory", name, field], is_fraction, "above 0 and at most 1".into()));
             }
+        }
+        let is_count = |count: u32| count.is_power_of_two() && count <= MAX_LANES;
+        let count = format!("a power of two up to {MAX_LANES}");
+        let vectors = &self.vectors;
+        for (field, value) in [
+            ("multiplier_lanes", vectors.multiplier_lanes),
+            ("float_channels", vectors.float_channels),
+            ("taps_per_trip", vectors.taps_per_trip),
+        ] {
+            demands.push((vec!["vectors", field], is_count(value), count.clone()));
+        }
+        let is_vector = |lanes: u32| lanes > 1 && is_count(lanes);
+        let lanes = format!("a power of two from 2 to {MAX_LANES}");
+        demands.push((vec!["vectors", "narrowest_reduction"], is_vector(vectors.narrowest_reduction), lanes.clone()));
+        for (path, list) in
+            [(["vectors", "widths"], &vectors.widths), (["memory", "piece_bytes"], &self.memory.piece_bytes)]
+        {
+            demands.push((path.into(), list.iter().copied().all(is_vector), format!("a list, each {lanes}")));
+        }
+        let is_lane = [32, 64].contains(&vectors.accumulator_lane_bits);
+        demands.push((vec!["vectors", "accumulator_lane_bits"], is_lane, "32 or 64".into()));
+        for (field, number) in
+            self.control.iter().flat_map(|each| [("rounding", each.rounding), ("saturation", each.saturation)])
+        {
+            demands.push((
+                vec!["control", field],
+                (number as usize) < CONTROL_REGISTERS,
+                format!("below {CONTROL_REGISTERS}"),
+            ));
         }
         demands.extend(self.slots.iter().map(|(name, &count)| (vec!["slots", name], count > 0, "at least 1".into())));
         let control = self.control.iter().flat_map(|each| [("get", &each.get), ("set", &each.set)]);

@@ -2,6 +2,7 @@
 
 mod alignment;
 mod check;
+mod device;
 mod estimate;
 mod flaws;
 mod form;
@@ -13,6 +14,7 @@ mod price;
 
 pub use alignment::AlignedMember;
 pub use check::{check, check_function, check_syntax, is_legal, warnings};
+pub use device::{CONTROL_REGISTERS, Device};
 pub use estimate::{Assumption, BadAssumption, ModuleSizes, Named, assume_sizes, unknowns};
 pub use estimate::{
     Callees, Estimate, Estimator, Issued, LoopEstimate, MAX_CYCLES, SlotUse, block_frequencies, estimate,

@@ -54,6 +54,8 @@ pub struct Model {
     pub branches: Branches,
     #[serde(default)]
     pub loops: Loops,
+    #[serde(default)]
+    pub vectors: Vectors,
     pub control: Option<Control>,
     pub remake: Option<Remake>,
     #[serde(default)]
@@ -88,6 +90,8 @@ pub struct Memory {
     pub startup: Routine,
     /// The width of one load or store.
     pub access_bits: u32,
+    /// The sizes in bytes, largest first, of the pieces that an illegal load or store may be cut into.
+    pub piece_bytes: Vec<u32>,
     /// A vector this wide or wider needs an address aligned to its size, or to `access_bits` if that is less.
     pub aligned_from_bits: u32,
     /// Whether a narrower access that is not aligned to a word is done in pieces.
@@ -104,6 +108,24 @@ pub struct Memory {
     pub bank_spaces: Vec<u32>,
     /// Whether two loads from one buffer count as from one bank.
     pub one_bank_per_object: bool,
+}
+
+/// The shapes that rules and plans try. Each is only offered: `[ops]` says what is legal, and at what price.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Vectors {
+    /// The lane counts that a lane-wise operation may be split or padded to.
+    pub widths: Vec<u32>,
+    /// The lanes of one lane-wise product. A plan's wider tile has at least this many points.
+    pub multiplier_lanes: u32,
+    /// How many vectors of float terms an accumulator takes in one step.
+    pub float_channels: u32,
+    /// The width of the integer lanes that accumulator registers are spelled in.
+    pub accumulator_lane_bits: u32,
+    /// A reduction across lanes halves its vector down to this many lanes, and then goes on with lanes to spare.
+    pub narrowest_reduction: u32,
+    /// The taps that one trip of a convolution takes. With whole words of them, every window has a constant skew.
+    pub taps_per_trip: u32,
 }
 
 /// Fractions of the program memory and of the stack.
@@ -256,6 +278,7 @@ impl Default for Memory {
             library_share: Share { program: 1.0, stack: 1.0 },
             startup: Routine::default(),
             access_bits: 128,
+            piece_bytes: vec![64, 32, 16, 4, 2],
             aligned_from_bits: u32::MAX,
             splits_scalars: false,
             offset_steps: u32::MAX,
@@ -264,6 +287,19 @@ impl Default for Memory {
             library_cycles_per_byte: 0,
             bank_spaces: Vec::new(),
             one_bank_per_object: false,
+        }
+    }
+}
+
+impl Default for Vectors {
+    fn default() -> Vectors {
+        Vectors {
+            widths: vec![2, 4, 8, 16, 32, 64, 128],
+            multiplier_lanes: 32,
+            float_channels: 2,
+            accumulator_lane_bits: 64,
+            narrowest_reduction: 8,
+            taps_per_trip: 16,
         }
     }
 }
@@ -288,7 +324,12 @@ impl Model {
 
     /// The size of the register file that holds the widest sums.
     pub fn accumulator_bits(&self) -> u32 {
-        self.file_bits(Type::I64.with_lanes(self.vector_bits / 32))
+        self.file_bits(self.accumulator_of(2 * self.vector_bits))
+    }
+
+    /// The type in which an accumulator of this size is spelled.
+    pub fn accumulator_of(&self, bits: u32) -> Type {
+        Type::int(self.vectors.accumulator_lane_bits).with_lanes(bits / self.vectors.accumulator_lane_bits)
     }
 
     /// The type of one whole vector register, as intrinsics take it.

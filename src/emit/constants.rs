@@ -11,7 +11,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 /// A constant that has gone unused for this many instructions is made again rather than kept.
 const MAX_IDLE: usize = 48;
 
-struct Remaker<'r> {
+struct Rematerializer<'r> {
     function: &'r mut Function,
     intrinsics: &'r Remake,
     register: Type,
@@ -25,7 +25,7 @@ struct Remaker<'r> {
 }
 
 /// The vector constants of a function, by how seldom each would have to be made. `frequencies` are by block.
-pub fn cheapest_to_remake(function: &Function, frequencies: &[f64]) -> Vec<Constant> {
+pub fn cheapest_to_rematerialize(function: &Function, frequencies: &[f64]) -> Vec<Constant> {
     let (mut numbers, mut costs) = (FxHashMap::default(), Vec::new());
     for block in function.block_ids() {
         let mut last_uses: FxHashMap<&Constant, usize> = FxHashMap::default();
@@ -65,7 +65,7 @@ impl Repeated {
 }
 
 /// `immediates` has, for each instruction, a bit for each operand that is only legal as a constant.
-pub fn remake_constants(
+pub fn rematerialize_constants(
     function: &mut Function,
     constants: &[Constant],
     immediates: &[u32],
@@ -77,16 +77,16 @@ pub fn remake_constants(
     for (id, inst) in
         function.placed_insts().filter(|(_, inst)| inst.ty.is_vector() && !inst.is_simple("insertelement"))
     {
-        let is_remade =
+        let is_rematerialized =
             |operand: &Value| wanted.contains(operand) || operand.as_inst().is_some_and(|id| derived.contains(&id));
-        if inst.operands.iter().all(|operand| operand.as_constant().is_some() || is_remade(operand))
-            && inst.operands.iter().any(is_remade)
+        if inst.operands.iter().all(|operand| operand.as_constant().is_some() || is_rematerialized(operand))
+            && inst.operands.iter().any(is_rematerialized)
             && Op::of(inst).is_some_and(|op| op.effects() == Effects::Pure)
         {
             derived.insert(id);
         }
     }
-    let mut remaker = Remaker {
+    let mut rematerializer = Rematerializer {
         function,
         intrinsics,
         register,
@@ -96,18 +96,19 @@ pub fn remake_constants(
         made: FxHashMap::default(),
         order: Vec::new(),
     };
-    for block in remaker.function.block_ids() {
-        remaker.made.clear();
-        for id in std::mem::take(&mut remaker.function.blocks[block.index()].insts) {
-            if !remaker.derived.contains(&id) && !matches!(remaker.function[id].opcode, Opcode::Phi | Opcode::Debug(_))
+    for block in rematerializer.function.block_ids() {
+        rematerializer.made.clear();
+        for id in std::mem::take(&mut rematerializer.function.blocks[block.index()].insts) {
+            if !rematerializer.derived.contains(&id)
+                && !matches!(rematerializer.function[id].opcode, Opcode::Phi | Opcode::Debug(_))
             {
-                remaker.function[id].operands = remaker.operands(id);
+                rematerializer.function[id].operands = rematerializer.operands(id);
             }
-            remaker.order.push(id);
+            rematerializer.order.push(id);
         }
-        remaker.function.blocks[block.index()].insts = std::mem::take(&mut remaker.order);
+        rematerializer.function.blocks[block.index()].insts = std::mem::take(&mut rematerializer.order);
     }
-    let Remaker { function, derived, .. } = remaker;
+    let Rematerializer { function, derived, .. } = rematerializer;
     let mut is_used = vec![false; function.insts.len()];
     let kept = function.placed_insts().filter(|(id, _)| !derived.contains(id));
     let mut pending: Vec<InstId> = kept.flat_map(|(_, inst)| &inst.operands).filter_map(Value::as_inst).collect();
@@ -119,19 +120,19 @@ pub fn remake_constants(
     function.blocks.iter_mut().for_each(|block| block.insts.retain(|id| !derived.contains(id) || is_used[id.index()]));
 }
 
-impl Remaker<'_> {
+impl Rematerializer<'_> {
     fn operands(&mut self, id: InstId) -> Vec<Value> {
         let (mut operands, count) = (self.function[id].operands.clone(), self.function[id].data_operands().len());
         for (index, operand) in operands.iter_mut().enumerate().take(count) {
             let is_immediate = index < 32 && self.immediates[id.index()] >> index & 1 == 1;
-            if !is_immediate && let Some(remade) = self.remade(operand) {
-                *operand = Value::Inst(remade);
+            if !is_immediate && let Some(rematerialized) = self.rematerialized(operand) {
+                *operand = Value::Inst(rematerialized);
             }
         }
         operands
     }
 
-    fn remade(&mut self, value: &Value) -> Option<InstId> {
+    fn rematerialized(&mut self, value: &Value) -> Option<InstId> {
         let id = match (self.made.get(value), value) {
             (Some(&(id, used)), _) if self.order.len() - used < MAX_IDLE => id,
             (_, Value::Inst(id)) if self.derived.contains(id) => {

@@ -5,7 +5,7 @@ use super::{Draft, Picks};
 use crate::graph::is_child;
 use crate::graph::{Access, Exit, Graph, Id, Kind, LoopId, Place, Role, Skeleton, Var, VarSource};
 use crate::ir::{BlockId, Constant, Flags, Function, Inst, InstId, Name, Opcode, Type, Value};
-use crate::ops::Modes;
+use crate::ops::{Generic, Modes};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// What stands at one position of a block while it is being built.
@@ -366,7 +366,7 @@ impl Lowering<'_> {
                 .loose
                 .extend(matches!(node.kind, Kind::Load(Access { role: Role::Input(_), .. })).then_some(inst));
             self.draft.scopes.note_access(inst, &node.kind);
-            self.draft.casts.extend((node.name() == "bitcast" && origin.rule.is_some()).then_some(inst));
+            self.draft.casts.extend((node.is(Generic::Bitcast) && origin.rule.is_some()).then_some(inst));
             node.place.map_or(&mut self.draft.floating, |place| self.pinned.entry(place).or_default()).push(inst);
             inst
         }))

@@ -1,7 +1,6 @@
 //! From the chosen nodes back to a function in SSA form.
 
 mod constants;
-mod frugal;
 mod lower;
 mod modes;
 mod narrowing;
@@ -9,12 +8,13 @@ mod order;
 mod pinned;
 mod place;
 mod poison;
+mod pressure;
 mod scopes;
 mod slots;
 mod tails;
 mod tidy;
 
-pub use constants::{cheapest_to_remake, remake_constants};
+pub use constants::{cheapest_to_rematerialize, rematerialize_constants};
 
 use crate::extract::Picks;
 use crate::graph::{Graph, Skeleton};
@@ -28,7 +28,7 @@ pub enum Order {
     /// As the input or the plan computes them.
     Natural,
     /// To keep few vectors live.
-    Frugal,
+    LowPressure,
 }
 
 /// A function whose effects stand in blocks while its pure values do not yet.
@@ -72,8 +72,8 @@ pub fn emit(graph: &Graph, skeleton: &Skeleton, picks: &Picks, order: Order) -> 
     if graph.model.loops.zero_overhead {
         tails::copy_tests(&mut draft.function);
     }
-    if order == Order::Frugal {
-        frugal::order_frugally(graph.module, &mut draft.function, graph.model);
+    if order == Order::LowPressure {
+        pressure::order_low_pressurely(graph.module, &mut draft.function, graph.model);
     }
     pinned::protect_views(graph.module, &mut draft.function);
     draft.function

@@ -10,7 +10,7 @@ use super::Draft;
 use crate::analysis::Cfg;
 use crate::cost::Control;
 use crate::ir::{BlockId, Constant, Inst, InstId, Opcode, Type, Value};
-use crate::ops::{Modes, Op};
+use crate::ops::{Hint, Modes, Op};
 
 /// What a register holds.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -127,8 +127,7 @@ pub(super) fn may_write_modes(inst: &Inst, control: &Control) -> bool {
 
 /// Whether an instruction of the input may read or write the control registers.
 fn may_see_modes(inst: &Inst) -> bool {
-    let is_hint = inst.callee().is_some_and(|name| name == "llvm.assume" || name.starts_with("llvm.lifetime."));
-    matches!(inst.opcode, Opcode::Call(_) | Opcode::Other { .. }) && !is_hint
+    matches!(inst.opcode, Opcode::Call(_) | Opcode::Other { .. }) && Hint::of(inst).is_none()
 }
 
 pub(super) fn word(value: u32) -> Value {

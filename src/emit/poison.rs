@@ -5,7 +5,7 @@
 
 use crate::cost::{Model, Verdict};
 use crate::ir::{BlockId, Constant, Flags, Function, Inst, InstId, Lane, Module, Opcode, Piece, Type, Value};
-use crate::ops::Op;
+use crate::ops::{Generic, Op};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// The flags that promise something, on pain of poison.
@@ -111,22 +111,16 @@ fn passes_poison(module: &Module, function: &Function, inst: &Inst) -> bool {
 fn makes_poison(function: &Function, inst: &Inst) -> bool {
     let last = inst.arguments().last().and_then(Value::as_constant);
     let is_below = |limit: u32| last.and_then(Constant::as_splat).is_some_and(|bits| bits < limit.into());
-    match &inst.opcode {
-        Opcode::Simple(name) => match name.as_str() {
-            "fptosi" | "fptoui" => true,
-            "shl" | "lshr" | "ashr" => !is_below(inst.ty.lane_bits()),
-            "extractelement" | "insertelement" => !is_below(function.type_of(&inst.operands[0]).lanes),
-            "shufflevector" => {
-                last.and_then(Constant::lanes).is_some_and(|lanes| lanes.iter().any(|lane| lane.bits().is_none()))
-            }
-            _ => false,
-        },
-        // Their second operand says whether the edge case is poison.
-        _ => {
-            inst.callee()
-                .is_some_and(|name| ["llvm.abs.", "llvm.ctlz.", "llvm.cttz."].iter().any(|stem| name.starts_with(stem)))
-                && !is_below(1)
+    match Op::of(inst).and_then(Op::generic) {
+        Some(Generic::FPToSI | Generic::FPToUI) => true,
+        Some(Generic::Shl | Generic::LShr | Generic::AShr) => !is_below(inst.ty.lane_bits()),
+        Some(Generic::ExtractElement | Generic::InsertElement) => !is_below(function.type_of(&inst.operands[0]).lanes),
+        Some(Generic::ShuffleVector) => {
+            last.and_then(Constant::lanes).is_some_and(|lanes| lanes.iter().any(|lane| lane.bits().is_none()))
         }
+        // Their second operand says whether the edge case is poison.
+        Some(Generic::Abs | Generic::Ctlz | Generic::Cttz) => !is_below(1),
+        _ => false,
     }
 }
 

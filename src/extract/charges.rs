@@ -221,9 +221,7 @@ fn bank_of(graph: &Graph, load: Id) -> Option<(Bank, u32)> {
     let (node, memory) = (graph.node(load), &graph.model.memory);
     let (Kind::Load(_), true) = (&node.kind, node.ty.bits() >= memory.aligned_from_bits) else { return None };
     let mut pointer = node.children[0];
-    while let Some(step) =
-        Some(graph.definition(pointer)).filter(|step| matches!(step.name(), "getelementptr" | "bitcast"))
-    {
+    while let Some(step) = Some(graph.definition(pointer)).filter(|step| step.derives_pointer()) {
         pointer = step.children[0];
     }
     let bank = match graph.ty(node.children[0]).element {
@@ -238,7 +236,7 @@ fn renames(graph: &Graph, alternative: Alternative) -> bool {
     let Alternative::Node(node) = alternative else { return false };
     graph.ty(node).is_vector()
         && graph.node(node).operation().is_some()
-        && graph.price(node).is_ok_and(|price| price.bytes == 0)
+        && graph.pricing().price(node).is_ok_and(|price| price.bytes == 0)
 }
 
 #[cfg(test)]

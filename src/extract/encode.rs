@@ -140,7 +140,7 @@ impl Encoding {
 }
 
 fn pick(graph: &Graph, picks: &mut Picks, id: Id, first: Option<Id>) -> Id {
-    let immediates = graph.price(id).map_or(0, |price| price.immediates);
+    let immediates = graph.pricing().price(id).map_or(0, |price| price.immediates);
     let operands: SmallVec<[Id; 4]> = (0..graph.node(id).children.len())
         .map(|index| match (first, operand(graph, id, index, immediates)) {
             (Some(first), _) if index == 0 => first,
@@ -214,7 +214,7 @@ impl Encoder<'_> {
         let graph = self.graph;
         let mut found: Vec<(Alternative, Choice)> = Vec::new();
         for &id in graph.members(class) {
-            let Ok(price) = graph.price(id) else {
+            let Ok(price) = graph.pricing().price(id) else {
                 // Operands are numbered all the same, so that what is to blame can be told from what waits for it.
                 graph.node(id).children.iter().for_each(|&child| _ = self.number(child));
                 continue;
@@ -250,7 +250,7 @@ impl Encoder<'_> {
         let Some(&first) = node.children.first().filter(|_| !outer_price.uses.is_empty()) else { return };
         for inner in graph.alternatives(first) {
             if let Some(price) = graph.model.fusion(node.name(), node.ty, graph.node(inner).name(), graph.ty(inner))
-                && let Ok(inner_price) = graph.price(inner)
+                && let Ok(inner_price) = graph.pricing().price(inner)
                 && graph.region_of_node(inner) == graph.region_of_node(outer)
                 // A bitcast within one register file is free already, and fusing it would hide nothing.
                 && !inner_price.uses.is_empty()

@@ -6,48 +6,61 @@
 //! A union is symmetric and most rewrites are not: they fill in poison, drop a flag, pick one NaN. So beside
 //! `egg`'s unions each class has *refinements*, classes that may stand in for it but not the other way round.
 //! Matching and extraction follow those edges forwards only.
+//!
+//! | To | Use |
+//! |---|---|
+//! | Read nodes, classes and regions | [`Graph`] |
+//! | Add nodes and alternatives | [`GraphBuilder`] |
+//! | See an index or a pointer as a polynomial | [`Graph::polynomials`] |
+//! | Ask whether accesses meet | [`Graph::aliasing`] |
+//! | Guess a value at the assumed sizes | [`Graph::expected`] |
+//! | Ask what a node costs | [`Graph::pricing`] |
 
 mod affine;
 mod alias;
-mod build;
-mod copy;
+mod builder;
 mod expected;
 mod facts;
 mod import;
 mod lanes;
 mod node;
 mod objects;
+mod order;
+mod polynomials;
 mod price;
 mod print;
+mod range;
 #[cfg(test)]
 mod range_tests;
-mod reduce;
 mod simplest;
 mod simt;
-mod statements;
 #[cfg(test)]
 pub(crate) mod tests;
 
 pub use affine::{Address, Affine};
-pub use alias::Alignment;
+pub use alias::{Aliasing, Alignment};
+pub use builder::GraphBuilder;
+pub use builder::{Carrier, reduce_groups};
 pub use egg::Id;
-pub use facts::Range;
+pub use expected::Expected;
 pub(crate) use import::is_child;
 pub use import::{Exit, Skeleton, import, rounds_per_call};
 pub use lanes::{Bits, Slice};
 pub use node::*;
 pub use objects::WritableObjects;
-pub use price::FEW_LANES;
-pub use reduce::reduce_groups;
-pub use statements::{Carrier, LoopParts};
+pub use order::Position;
+pub use polynomials::Polynomials;
+pub use price::{FEW_LANES, Pricing};
+pub use range::Range;
 
 use crate::analysis::{Sizes, Uniformity};
 use crate::cost::Model;
-use crate::ir::{Constant, Function, InstId, Module, Name, Type};
+use crate::ir::{Constant, Element, Flags, Function, InstId, Module, Name, Type};
 use crate::ops::FpMode;
 use facts::Facts;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
+use std::cell::RefCell;
 
 /// The e-graph of one function.
 ///
@@ -60,14 +73,10 @@ pub struct Graph<'a> {
     pub fp: FpMode,
     /// The run-time sizes that the regions' frequencies assume.
     pub sizes: Option<&'a Sizes>,
-    /// Stamped on every node that is added.
-    pub origin: Origin,
     egraph: egg::EGraph<Node, Facts>,
     origins: Vec<Origin>,
     steps: Vec<Step>,
-    changed: Vec<Id>,
-    addresses: FxHashMap<Id, Address>,
-    affines: FxHashMap<(Id, u32), Affine>,
+    polynomials: RefCell<polynomials::Cache>,
     /// The classes that planning reads through another.
     simplest: FxHashMap<Id, Id>,
     loops: Vec<LoopInfo>,
@@ -75,7 +84,8 @@ pub struct Graph<'a> {
     uniformity: Option<Uniformity>,
     /// By node.
     is_uniform: Vec<bool>,
-    stretches: FxHashMap<Id, Id>,
+    /// The input's values that are computed at each place.
+    pinned: FxHashMap<Place, SmallVec<[Id; 1]>>,
     /// The `align` that each volatile access of a vector really has.
     pub volatile_alignments: FxHashMap<InstId, u32>,
 }
@@ -104,86 +114,6 @@ pub struct Step {
 }
 
 impl<'a> Graph<'a> {
-    pub fn new(
-        module: &'a Module,
-        function: &'a Function,
-        model: &'a Model,
-        fp: FpMode,
-        sizes: Option<&'a Sizes>,
-    ) -> Graph<'a> {
-        Graph {
-            module,
-            function,
-            model,
-            fp,
-            sizes,
-            origin: Origin::default(),
-            egraph: egg::EGraph::new(Facts::default()),
-            origins: Vec::new(),
-            steps: Vec::new(),
-            changed: Vec::new(),
-            addresses: FxHashMap::default(),
-            affines: FxHashMap::default(),
-            simplest: FxHashMap::default(),
-            loops: Vec::new(),
-            uniformity: (model.sub_group > 0).then(|| Uniformity::new(function)),
-            is_uniform: Vec::new(),
-            stretches: FxHashMap::default(),
-            volatile_alignments: FxHashMap::default(),
-        }
-    }
-
-    pub fn add(&mut self, node: Node) -> Id {
-        let is_uniform = self.would_be_uniform(&node);
-        let class = self.egraph.add(node);
-        self.is_uniform.resize(self.egraph.nodes().len(), is_uniform);
-        let rank = self.origin.rank.or(Some(self.origins.len() as u32));
-        self.origins.resize(self.egraph.nodes().len(), Origin { rank, ..self.origin });
-        class
-    }
-
-    /// Lets `alternative` stand in for `class`.
-    pub fn refine(&mut self, class: Id, alternative: Id) {
-        let (class, alternative) = (self.find(class), self.find(alternative));
-        debug_assert_eq!(self.ty(class), self.ty(alternative), "{:?} changed a type", self.origin.rule);
-        if class == alternative || self.refinements(class).any(|known| known == alternative) {
-            return;
-        }
-        facts::class_mut(&mut self.egraph, class).refinements.push(alternative);
-        facts::class_mut(&mut self.egraph, alternative).refines.push(class);
-        self.record(class, alternative, false);
-        // A constant may also stand in for whatever this class may.
-        let (constant, mut pending) = (self.constant_class(alternative), SmallVec::<[Id; 2]>::from_elem(class, 1));
-        while let Some(class) = pending.pop().filter(|_| constant.is_some()) {
-            let data = facts::class_mut(&mut self.egraph, class);
-            if data.constant.is_none() {
-                data.constant = constant;
-                pending.extend_from_slice(&data.refines);
-            }
-        }
-    }
-
-    /// Merges two classes that have the same value and depend on the same values.
-    pub fn unite(&mut self, class: Id, equal: Id) {
-        if self.egraph.union(class, equal) {
-            self.record(class, equal, true);
-        }
-    }
-
-    fn record(&mut self, from: Id, to: Id, is_equality: bool) {
-        self.steps.push(Step { from, to, rule: self.origin.rule, is_equality });
-        self.changed.push(from);
-    }
-
-    /// Restores congruence, and returns the classes that gained an alternative since the last call.
-    pub fn rebuild(&mut self) -> Vec<Id> {
-        let has_unions = self.steps[self.steps.len() - self.changed.len()..].iter().any(|step| step.is_equality);
-        if has_unions {
-            self.egraph.rebuild();
-        }
-        std::mem::take(&mut self.changed)
-    }
-
     pub fn find(&self, class: Id) -> Id {
         self.egraph.find(class)
     }
@@ -295,6 +225,19 @@ impl<'a> Graph<'a> {
         self.constant(class)?.as_signed()
     }
 
+    /// The width at which offsets from a pointer wrap.
+    pub fn index_bits(&self, pointer: Id) -> u32 {
+        match self.ty(pointer).element {
+            Element::Ptr { space, .. } => self.module.layout.index_bits(space).clamp(1, 64),
+            _ => 64,
+        }
+    }
+
+    /// The type in which to compute offsets from a pointer.
+    pub fn index_type(&self, pointer: Id) -> Type {
+        if self.index_bits(pointer) <= 32 { Type::I32 } else { Type::I64 }
+    }
+
     pub fn range(&self, class: Id) -> Range {
         facts::class(&self.egraph, class).range
     }
@@ -317,32 +260,24 @@ impl<'a> Graph<'a> {
         &self.regions()[region.0 as usize]
     }
 
-    /// A region that runs `times` times for each run of `parent`.
-    pub fn new_region(&mut self, parent: RegionId, times: f64) -> RegionId {
-        let around = *self.region(parent);
-        let regions = &mut self.egraph.analysis.regions;
-        regions.push(Region { parent, depth: around.depth + 1, frequency: around.frequency * times });
-        RegionId(regions.len() as u32 - 1)
-    }
-
-    pub fn new_place(&mut self, region: RegionId) -> Place {
-        let places = &mut self.egraph.analysis.places;
-        places.push(region);
-        Place(places.len() as u32 - 1)
-    }
-
     pub fn region_at(&self, place: Place) -> RegionId {
-        self.egraph.analysis.places[place.0 as usize]
+        self.egraph.analysis.places[place.0 as usize].0
     }
 
     pub fn var(&self, var: Var) -> &VarInfo {
-        &self.egraph.analysis.vars[var.0 as usize]
+        &self.egraph.analysis.vars[var.0 as usize].0
     }
 
-    pub fn new_var(&mut self, info: VarInfo) -> Var {
-        let vars = &mut self.egraph.analysis.vars;
-        vars.push(info);
-        Var(vars.len() as u32 - 1)
+    pub fn loop_parts<'n>(&self, id: LoopId, children: &'n [Id]) -> LoopParts<'n> {
+        let carried = self.loop_info(id).carried.len();
+        let (inits, rest) = children[2..].split_at(carried);
+        let (nexts, lasts) = rest.split_at(carried);
+        LoopParts { trips: children[0], body: children[1], inits, nexts, lasts }
+    }
+
+    /// The flags of an operation, with those that the `--fp` mode grants to all.
+    pub fn freedoms(&self, operation: Operation) -> Flags {
+        operation.flags | self.fp.implied_flags()
     }
 
     pub fn loops(&self) -> &[LoopInfo] {

@@ -2,7 +2,7 @@
 
 use super::{Alignment, Range};
 use crate::ir::{BlockId, Constant, Flags, InstId, Name, Type};
-use crate::ops::{Modes, Op, Run};
+use crate::ops::{Generic, Modes, Op, Run};
 use egg::Id;
 use smallvec::SmallVec;
 use std::sync::Arc;
@@ -67,7 +67,7 @@ pub enum Kind {
     If {
         percent: Option<u8>,
     },
-    /// Runs at least once. See [`super::LoopParts`] for the children.
+    /// Runs at least once. See [`LoopParts`] for the children.
     Loop(LoopId),
 }
 
@@ -157,13 +157,27 @@ pub struct LoopInfo {
     pub source: Option<(BlockId, InstId)>,
 }
 
+/// The children of a [`Kind::Loop`].
+#[derive(Clone, Copy, Debug)]
+pub struct LoopParts<'a> {
+    /// Unsigned, and 0 stands for two to the power of its width.
+    pub trips: Id,
+    pub body: Id,
+    /// For each carried variable, its value on the first trip.
+    pub inits: &'a [Id],
+    /// For each carried variable, its value on the next trip.
+    pub nexts: &'a [Id],
+    /// For each output, the value in the body that it takes.
+    pub lasts: &'a [Id],
+}
+
 impl RegionId {
     pub const FUNCTION: RegionId = RegionId(0);
 }
 
 impl Operation {
-    pub fn plain(op: Op) -> Operation {
-        Operation { op, flags: Flags::empty(), modes: Modes::default() }
+    pub fn plain(op: impl Into<Op>) -> Operation {
+        Operation { op: op.into(), flags: Flags::empty(), modes: Modes::default() }
     }
 }
 
@@ -202,6 +216,19 @@ impl Node {
             Kind::Apply(operation) => Some(operation),
             _ => None,
         }
+    }
+
+    pub fn generic(&self) -> Option<Generic> {
+        self.operation()?.op.generic()
+    }
+
+    pub fn is(&self, generic: impl Into<Generic>) -> bool {
+        self.generic() == Some(generic.into())
+    }
+
+    /// Whether it only offsets or casts the pointer that is its first child.
+    pub fn derives_pointer(&self) -> bool {
+        matches!(self.kind, Kind::Gep { .. }) || self.is(Generic::Bitcast)
     }
 
     /// The name under which cost models, reports and pictures know the node.

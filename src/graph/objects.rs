@@ -4,8 +4,8 @@
 //! it, and may then move a store to the object past it. Only the store has to show the object: the load's pointer may
 //! come from anywhere. So a load may not be widened beyond the size of any object that it may read.
 
-use super::{Graph, Id, Kind, VarSource};
-use crate::ir::{Compound, Constant, ConstantKind, Global, Inst, InstId, Opcode, Param, Type, Value};
+use super::{Aliasing, Id, Kind, VarSource};
+use crate::ir::{Compound, Constant, ConstantKind, Function, Global, Inst, InstId, Opcode, Param, Type, Value};
 use rustc_hash::FxHashSet;
 use std::collections::BTreeSet;
 
@@ -35,8 +35,10 @@ enum Source {
     Object(u64),
     /// An argument in memory whose size LLVM knows, but we do not.
     Unmeasured,
-    /// The caller, who may pass any global.
+    /// The caller, who may pass any global, or a stack slot of its own.
     Caller,
+    /// The same, through a `noalias` parameter. This function then reaches the object by no other name.
+    CallerAlone,
     /// Memory, a call or an integer, which may give any object.
     Anywhere,
 }
@@ -45,17 +47,31 @@ enum Source {
 pub struct WritableObjects {
     globals: BTreeSet<u64>,
     locals: BTreeSet<u64>,
+    /// Those that its callers in the module can. They count too, since the function may yet be inlined.
+    of_callers: BTreeSet<u64>,
 }
 
-impl Graph<'_> {
+impl Aliasing<'_, '_> {
     pub fn writable_objects(&self) -> WritableObjects {
-        let globals = self.module.globals.iter().filter(|global| !global.is_constant);
-        let slots = self.function.placed_insts().filter_map(|(_, inst)| self.size_of_slot(inst));
-        let arguments = self.function.params.iter().filter_map(|param| self.size_of_argument(param));
-        WritableObjects {
-            globals: globals.filter_map(|global| self.size_of_global(global)).collect(),
-            locals: slots.chain(arguments).collect(),
+        let globals = self.graph.module.globals.iter().filter(|global| !global.is_constant);
+        let slots = self.graph.function.placed_insts().filter_map(|(_, inst)| self.size_of_slot(inst));
+        let arguments = self.graph.function.params.iter().filter_map(|param| self.size_of_argument(param));
+        let globals: BTreeSet<u64> = globals.filter_map(|global| self.size_of_global(global)).collect();
+        let mut of_callers = BTreeSet::new();
+        if self.may_be_inlined() {
+            let others = self.graph.module.functions.iter().filter(|other| other.name != self.graph.function.name);
+            of_callers.extend(others.flat_map(Function::placed_insts).filter_map(|(_, inst)| self.size_of_slot(inst)));
+            of_callers.extend(&globals);
         }
+        WritableObjects { globals, locals: slots.chain(arguments).collect(), of_callers }
+    }
+
+    fn may_be_inlined(&self) -> bool {
+        let (module, function) = (self.graph.module, self.graph.function);
+        let mut insts = module.functions.iter().flat_map(Function::placed_insts);
+        function.params.iter().any(|param| param.ty.is_pointer())
+            && !module.has_attribute(&function.suffix, "noinline")
+            && insts.any(|(_, inst)| inst.callee() == Some(function.name))
     }
 
     /// Whether a pointer comes from an object of fewer bytes than this.
@@ -70,12 +86,13 @@ impl Graph<'_> {
         self.sources_of(pointer).into_iter().all(|source| match source {
             Source::Object(size) => size >= word.into(),
             Source::Unmeasured => false,
-            Source::Caller => !has_small(&writable.globals),
-            Source::Anywhere => !has_small(&writable.globals) && !has_small(&writable.locals),
+            Source::CallerAlone => !has_small(&writable.of_callers),
+            Source::Caller => ![&writable.globals, &writable.of_callers].into_iter().any(has_small),
+            Source::Anywhere => ![&writable.globals, &writable.locals, &writable.of_callers].into_iter().any(has_small),
         })
     }
 
-    /// Leaves out the objects that LLVM knows no size for, and those that no other pointer reaches.
+    /// Leaves out the objects that LLVM knows no size for.
     fn sources_of(&self, pointer: Id) -> Vec<Source> {
         let mut sources = Vec::new();
         let mut pending = vec![Pointer::Class(pointer)];
@@ -87,11 +104,14 @@ impl Graph<'_> {
             sources.extend(match pointer {
                 Pointer::Class(class) => self.follow_class(class, &mut pending),
                 Pointer::Inst(id) => self.follow_inst(id, &mut pending),
-                Pointer::Param(index) => self.source_of_param(&self.function.params[index as usize]),
+                Pointer::Param(index) => self.source_of_param(&self.graph.function.params[index as usize]),
                 Pointer::Constant(constant) => match &constant.kind {
-                    ConstantKind::Global(name) => {
-                        self.module.global(*name).and_then(|global| self.size_of_global(global)).map(Source::Object)
-                    }
+                    ConstantKind::Global(name) => self
+                        .graph
+                        .module
+                        .global(*name)
+                        .and_then(|global| self.size_of_global(global))
+                        .map(Source::Object),
                     ConstantKind::Expression(expression) => {
                         pending.extend(expression.operands.iter().map(Pointer::Constant));
                         None
@@ -105,16 +125,18 @@ impl Graph<'_> {
 
     /// Adds the pointers that a class derives from to `pending`, or gives its source.
     fn follow_class<'s>(&'s self, class: Id, pending: &mut Vec<Pointer<'s>>) -> Option<Source> {
-        let node = self.definition(class);
+        let node = self.graph.definition(class);
         match &node.kind {
             Kind::Constant(constant) => pending.push(Pointer::Constant(constant)),
-            Kind::Var(var) => match self.var(*var).source {
+            Kind::Var(var) => match self.graph.var(*var).source {
                 VarSource::Inst(id) => pending.push(Pointer::Inst(id)),
                 VarSource::Param(index) => pending.push(Pointer::Param(index)),
                 VarSource::Index | VarSource::Fresh => return Some(Source::Anywhere),
             },
-            Kind::Gep { .. } | Kind::Apply(_) if node.children.iter().any(|&child| self.ty(child).is_pointer()) => {
-                let pointers = node.children.iter().copied().filter(|&child| self.ty(child).is_pointer());
+            Kind::Gep { .. } | Kind::Apply(_)
+                if node.children.iter().any(|&child| self.graph.ty(child).is_pointer()) =>
+            {
+                let pointers = node.children.iter().copied().filter(|&child| self.graph.ty(child).is_pointer());
                 pending.extend(pointers.map(Pointer::Class));
             }
             _ => return Some(Source::Anywhere),
@@ -123,7 +145,7 @@ impl Graph<'_> {
     }
 
     fn follow_inst<'s>(&'s self, id: InstId, pending: &mut Vec<Pointer<'s>>) -> Option<Source> {
-        let inst = &self.function[id];
+        let inst = &self.graph.function[id];
         match inst.opcode {
             Opcode::Alloca { .. } => return self.size_of_slot(inst).map(Source::Object),
             Opcode::Load { .. } => return Some(Source::Anywhere),
@@ -131,7 +153,7 @@ impl Graph<'_> {
         }
         // A call such as `llvm.ptrmask` may give back a pointer that it took.
         let before = pending.len();
-        let pointers = inst.arguments().iter().filter(|operand| self.function.type_of(operand).is_pointer());
+        let pointers = inst.arguments().iter().filter(|operand| self.graph.function.type_of(operand).is_pointer());
         pending.extend(pointers.map(Pointer::of));
         let is_derived = matches!(inst.opcode, Opcode::Gep(_) | Opcode::Phi | Opcode::Simple(_));
         if is_derived && pending.len() > before { None } else { Some(Source::Anywhere) }
@@ -141,7 +163,7 @@ impl Graph<'_> {
         if type_in_memory(param).is_some() {
             return Some(self.size_of_argument(param).map_or(Source::Unmeasured, Source::Object));
         }
-        if param.has_attribute("noalias") { None } else { Some(Source::Caller) }
+        Some(if param.has_attribute("noalias") { Source::CallerAlone } else { Source::Caller })
     }
 
     /// An alias stands for a part of a defined global, or for all of it.
@@ -149,19 +171,19 @@ impl Graph<'_> {
         if global.initializer.is_none() && !global.is_alias {
             return None;
         }
-        self.module.layout.size_of(global.ty)
+        self.graph.module.layout.size_of(global.ty)
     }
 
     fn size_of_slot(&self, inst: &Inst) -> Option<u64> {
         let Opcode::Alloca { allocated, .. } = inst.opcode else { return None };
         let count = inst.operands.first().map_or(Some(1), |count| count.as_constant()?.as_splat())?;
-        self.module.layout.size_of(allocated)?.checked_mul(count)
+        self.graph.module.layout.size_of(allocated)?.checked_mul(count)
     }
 
     /// Attributes are kept as text, so only a named type has a size. Front ends pass no other.
     fn size_of_argument(&self, param: &Param) -> Option<u64> {
         let name = type_in_memory(param)?.strip_prefix('%')?;
-        self.module.layout.size_of(Type::compound(Compound::Named(name.into())))
+        self.graph.module.layout.size_of(Type::compound(Compound::Named(name.into())))
     }
 }
 

@@ -22,7 +22,7 @@ fn every_byte() -> Constant {
 /// Whether the analysis knows anything of an operation on this many operands.
 fn has_transfer_function(op: Op, arity: usize) -> bool {
     let samples = [Range::TRUE, Range::exactly(0), Range::exactly(1), Range { min: 2, max: 5 }];
-    samples.iter().any(|&sample| Range::of(op.name(), &vec![sample; arity], 8).is_some())
+    samples.iter().any(|&sample| op.generic().and_then(|generic| Range::of(generic, &vec![sample; arity], 8)).is_some())
 }
 
 /// For each lane, the hull of what an operation gives under any flags.
@@ -45,7 +45,8 @@ fn results(op: Op, ty: Type, operands: &[&Constant]) -> Vec<Range> {
 
 /// The analysis drops a range that its result type cannot hold.
 fn assert_holds(op: Op, operands: &[Range], result: Type, actual: Range) {
-    if let Some(claimed) = Range::of(op.name(), operands, 8).filter(|range| range.fits(result.lane_bits())) {
+    if let Some(claimed) = Range::of(op.generic().unwrap(), operands, 8).filter(|range| range.fits(result.lane_bits()))
+    {
         assert_eq!(claimed.hull(actual), claimed, "{op} of {operands:?} gives {actual:?}");
     }
 }

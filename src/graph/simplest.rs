@@ -7,7 +7,7 @@
 //! This is sound because any alternative may stand in for its class. It relies on there being no unions yet, so that a
 //! class and its one node have the same id.
 
-use super::{Graph, Id, Step};
+use super::{Graph, GraphBuilder, Id, Step};
 use rustc_hash::FxHashSet;
 
 /// Each round carries a saving across one more rewrite. Few chains of rewrites are longer.
@@ -37,7 +37,9 @@ impl Graph<'_> {
         }
         steps
     }
+}
 
+impl GraphBuilder<'_> {
     /// Picks among the alternatives that exist now. Of two that are equally simple, the rewritten one is taken, since
     /// rules lead towards the spelling that other rules look for.
     pub fn settle_simplest(&mut self) {
@@ -70,8 +72,8 @@ impl Graph<'_> {
         let rewritten = self.steps().iter().map(|step| (step.from, best(&sizes, step.from)));
         // A count that overflowed no longer shows that an expression is larger than its operands, which rules out
         // cycles.
-        self.simplest = rewritten.filter(|&(from, to)| from != to && sizes[usize::from(to)] < u64::MAX - 1).collect();
-        self.addresses.clear();
-        self.affines.clear();
+        self.graph.simplest =
+            rewritten.filter(|&(from, to)| from != to && sizes[usize::from(to)] < u64::MAX - 1).collect();
+        self.graph.polynomials.take();
     }
 }

@@ -3,12 +3,13 @@
 use super::Refusal;
 use super::kernel::{Axis, Location, Store};
 use super::tile::{Known, Tile};
-use super::walk::{Assumptions, Builder};
+use super::walk::{Assumptions, PlanBuilder};
 use crate::graph::{Access, Address, Affine, Alignment, Bits, Id, Kind, Node, Place, Role, Slice};
 use crate::ir::Type;
+use crate::ops::{Generic, ICmp};
 use std::collections::BTreeMap;
 
-impl Builder<'_, '_> {
+impl PlanBuilder<'_, '_> {
     /// The bytes of one aligned word of memory.
     pub fn word(&self) -> u32 {
         self.graph.model.word_bytes().unwrap_or(1)
@@ -36,7 +37,8 @@ impl Builder<'_, '_> {
             let (first, bytes) = (stretch[0], stretch[stretch.len() - 1].constant - stretch[0].constant + size);
             let loaded = ty.with_lanes(if bytes > size { (bytes / size) as u32 } else { 0 });
             // No call could take such a path, and the nest has others.
-            if partial.is_none() && bytes > size && self.graph.is_from_smaller_object(at.base, bytes as u32) {
+            if partial.is_none() && bytes > size && self.graph.aliasing().is_from_smaller_object(at.base, bytes as u32)
+            {
                 self.refusal = Refusal::SmallObject;
                 return None;
             }
@@ -100,10 +102,11 @@ impl Builder<'_, '_> {
 
     /// A sole store cannot come before a load of the same lanes, since its value depends on them.
     fn role_of_load(&mut self, base: Id) -> Role {
-        let is_stored = self.kernel.sweeps.iter().flat_map(|sweep| &sweep.stores).any(|store| store.at.base == base);
-        match self.sweep {
+        let is_stored =
+            self.kernel.loops.iter().flat_map(|parallel| &parallel.stores).any(|store| store.at.base == base);
+        match self.parallel {
             Some(_) if !is_stored => Role::Input(self.tested_nest()),
-            Some(sweep) if sweep.stores.len() == 1 && self.kernel.sweeps.len() == 1 => Role::Input(None),
+            Some(parallel) if parallel.stores.len() == 1 && self.kernel.loops.len() == 1 => Role::Input(None),
             _ => Role::Plain,
         }
     }
@@ -199,12 +202,12 @@ impl Builder<'_, '_> {
                 [base] if self.graph.ty(base).is_pointer() => self.graph.pointer_bits(base),
                 _ => self.graph.evaluate(Type::I32, &Affine { terms: vec![(factors[..].into(), factor)], constant: 0 }),
             };
-            let number = self.graph.resize("zext", Type::I32, number);
-            bits = self.graph.op("or", &[bits, number]);
+            let number = self.graph.resize(Generic::ZExt, Type::I32, number);
+            bits = self.graph.op(Generic::Or, &[bits, number]);
         }
-        let skew = self.graph.op_with("and", bits, i64::from(self.word()) - 1);
-        let is_aligned = self.graph.op_with("icmp.eq", skew, 0);
-        assumptions.conditions.iter().fold(is_aligned, |all, &condition| self.graph.op("and", &[all, condition]))
+        let skew = self.graph.op_with(Generic::And, bits, i64::from(self.word()) - 1);
+        let is_aligned = self.graph.op_with(ICmp::Eq, skew, 0);
+        assumptions.conditions.iter().fold(is_aligned, |all, &condition| self.graph.op(Generic::And, &[all, condition]))
     }
 
     /// How many points before the current position the row's first store would be aligned, below `size`.
@@ -212,14 +215,19 @@ impl Builder<'_, '_> {
         let stride = |at: &Location| {
             at.offset.constant_stride(axis).filter(|&stride| stride > 0 && (stride as u64).is_power_of_two())
         };
-        let Some((at, stride)) = self.sweep.map(|sweep| &sweep.stores[0].at).and_then(|at| Some((at, stride(at)?)))
+        let Some((at, stride)) =
+            self.parallel.map(|parallel| &parallel.stores[0].at).and_then(|at| Some((at, stride(at)?)))
         else {
             return self.graph.int(Type::I32, 0);
         };
         let pointer = self.graph.pointer_at(&Address { base: at.base, offset: self.here(&at.offset) });
         let address = self.graph.pointer_bits(pointer);
-        let address = self.graph.resize("zext", Type::I32, address);
-        let points = self.graph.op_with("lshr", address, stride.ilog2().into());
-        self.graph.op_with("and", points, (i64::from(self.word()) / stride).clamp(1, 1 << size.trailing_zeros()) - 1)
+        let address = self.graph.resize(Generic::ZExt, Type::I32, address);
+        let points = self.graph.op_with(Generic::LShr, address, stride.ilog2().into());
+        self.graph.op_with(
+            Generic::And,
+            points,
+            (i64::from(self.word()) / stride).clamp(1, 1 << size.trailing_zeros()) - 1,
+        )
     }
 }

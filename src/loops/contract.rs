@@ -4,12 +4,12 @@
 //! A contraction stands for the one fold that it was found in, even where another has the same factors.
 
 use super::fold::Reduction;
-use super::kernel::{Axis, Dim, ExprId, Fold, Kernel, Location, Sweep, axes_of};
+use super::kernel::{Axis, Dim, ExprId, Fold, Kernel, Location, ParallelLoop, axes_of};
 use super::tile::{Digit, Known, Tile};
-use super::walk::{Builder, Tiling};
+use super::walk::{PlanBuilder, Tiling};
 use crate::graph::{Graph, Id, Operation};
 use crate::ir::Type;
-use crate::ops::{FpMode, Op};
+use crate::ops::{FpMode, Generic, Op};
 use crate::rules::RuleSet;
 
 /// The two factors of a term, as narrow as they are, and whether each is signed.
@@ -37,15 +37,16 @@ pub enum Contraction {
 }
 
 fn factors(graph: &Graph, kernel: &Kernel, reduction: Reduction) -> Option<Factors> {
-    let is_float = reduction.operation.op.name() == "fadd";
+    let is_float = reduction.operation.op.is(Generic::FAdd);
     // Summing bf16 in float is more exact than the input, and so a different result.
-    let is_sum = reduction.operation.op.name() == "add"
+    let is_sum = reduction.operation.op.is(Generic::Add)
         || (is_float && (kernel[reduction.term].ty == Type::F32 || graph.fp == FpMode::Fast));
-    let product = kernel.operands_of(reduction.term, if is_float { "fmul" } else { "mul" }).filter(|_| is_sum)?;
+    let product =
+        kernel.operands_of(reduction.term, if is_float { Generic::FMul } else { Generic::Mul }).filter(|_| is_sum)?;
     let narrow = |factor: ExprId| {
-        let extended = [("sext", true), ("zext", false), ("fpext", true)]
+        let extended = [(Generic::SExt, true), (Generic::ZExt, false), (Generic::FPExt, true)]
             .into_iter()
-            .find_map(|(name, is_signed)| Some((kernel.operands_of(factor, name)?[0], is_signed)));
+            .find_map(|(extension, is_signed)| Some((kernel.operands_of(factor, extension)?[0], is_signed)));
         extended.unwrap_or((factor, true))
     };
     Some(Factors([narrow(product[0]), narrow(product[1])]))
@@ -97,17 +98,17 @@ fn digits(mut dims: Vec<&Dim>, stride: impl Fn(Axis) -> Option<i64>, least: u32,
 }
 
 impl Contraction {
-    /// The ways to compute a fold inside a sweep.
+    /// The ways to compute a fold inside a parallel loop.
     pub fn find(
         graph: &Graph,
         rules: &RuleSet,
         kernel: &Kernel,
-        sweep: &Sweep,
+        parallel: &ParallelLoop,
         fold: &Fold,
         reduction: Reduction,
     ) -> Vec<Contraction> {
         let Some(factors) = factors(graph, kernel, reduction) else { return Vec::new() };
-        let stored = &sweep.stores[0].at;
+        let stored = &parallel.stores[0].at;
         let first_load = |factor: ExprId| kernel.loads([factor]).next().map(|(at, _)| at);
         let strides = |at: Option<&Location>, axis: Axis| at.and_then(|at| at.offset.constant_stride(axis));
         let word_bits = graph.model.memory.access_bits;
@@ -117,7 +118,7 @@ impl Contraction {
             let m = (a_type.lanes * c_type.lanes / b_type.lanes).isqrt();
             let (k, n) = (a_type.lanes / m, c_type.lanes / m);
             let only = |factor: ExprId, other: ExprId| {
-                sweep
+                parallel
                     .dims
                     .iter()
                     .filter(|dim| (kernel[factor].axes & !kernel[other].axes) >> dim.axis & 1 == 1)
@@ -141,7 +142,7 @@ impl Contraction {
             Some(Contraction::Matrix { mode, rows, columns, inner })
         };
         let window = |mode: Mode| {
-            let ([x, h], outputs) = (mode.factors, sweep.dims.last()?.axis);
+            let ([x, h], outputs) = (mode.factors, parallel.dims.last()?.axis);
             let slides = |dim: &&Dim| {
                 dim.constant().is_some()
                     && kernel.linears([x]).all(|linear| linear.stride(dim.axis) == linear.stride(outputs))
@@ -153,7 +154,7 @@ impl Contraction {
         let matrices = modes(rules, kernel, "matrix", factors, fold);
         // Whichever factor holds the columns that the result is stored along is the better second operand.
         let runs_along_store =
-            |mode: &&Mode| sweep.dims.last().is_some_and(|dim| kernel[mode.factors[1]].axes >> dim.axis & 1 == 1);
+            |mode: &&Mode| parallel.dims.last().is_some_and(|dim| kernel[mode.factors[1]].axes >> dim.axis & 1 == 1);
         let mut fitting: Vec<Mode> = Vec::new();
         for &mode in matrices.iter().filter(runs_along_store).chain(&matrices) {
             let is_new_shape = fitting.iter().all(|known| known.types != mode.types);
@@ -209,7 +210,7 @@ impl Contraction {
     }
 }
 
-impl Builder<'_, '_> {
+impl PlanBuilder<'_, '_> {
     pub fn contract(
         &mut self,
         contraction: &Contraction,
@@ -224,7 +225,7 @@ impl Builder<'_, '_> {
         // Widening the start would cost more than adding it afterwards, unless it is a constant.
         let starts_inside = wide == ty || self.graph.constant(init).is_some();
         let start = if starts_inside {
-            self.graph.cast(if ty.is_float() { "fpext" } else { "sext" }, wide, init)
+            self.graph.cast(if ty.is_float() { Generic::FPExt } else { Generic::SExt }, wide, init)
         } else {
             self.graph.int(wide, 0)
         };
@@ -271,9 +272,7 @@ impl Builder<'_, '_> {
                 )?
             }
             &Contraction::Window { outputs, taps, .. } => {
-                /// A whole number of words, so that every window has a constant skew.
-                const TAPS_PER_TRIP: u32 = 16;
-                let (step, sizes) = (mode.types[1].lanes, [(taps, TAPS_PER_TRIP)]);
+                let (step, sizes) = (mode.types[1].lanes, [(taps, self.graph.model.vectors.taps_per_trip)]);
                 self.walk(
                     &fold.dims,
                     Tiling { sizes: &sizes, unroll: 4, ..Tiling::SCALAR },
@@ -311,7 +310,7 @@ impl Builder<'_, '_> {
             }
         };
         let sums = self.graph.concat(wide, &state);
-        let sums = self.graph.cast(if ty.is_float() { "fptrunc" } else { "trunc" }, ty, sums);
+        let sums = self.graph.cast(if ty.is_float() { Generic::FPTrunc } else { Generic::Trunc }, ty, sums);
         Some(if starts_inside { sums } else { self.graph.apply(reduction.operation, ty, &[init, sums], None) })
     }
 }

@@ -7,15 +7,16 @@
 //! granted when it gave each load its state. A load may meet a store there only if it reads [`State::BeforeStore`],
 //! and a plan does all the loads of a point before its stores.
 //!
-//! An output may sit on an input only if its sweep has one store and stores once to each
+//! An output may sit on an input only if its parallel loop has one store and stores once to each
 //! place: each load then comes before the one store that meets it, since that store's value depends on it.
 //!
 //! Sizes and distances are compared at the width of the pointer's index. No buffer wraps round the end of memory.
 
 use super::Refusal;
 use super::kernel::{Dim, Expr, ExprId, Kernel, Linear, Location, State, Test};
-use crate::graph::{Address, Affine, Graph, Id};
+use crate::graph::{Address, Affine, Graph, GraphBuilder, Id};
 use crate::ir::Type;
+use crate::ops::{Generic, ICmp};
 use rustc_hash::FxHashSet;
 use std::collections::BTreeMap;
 
@@ -25,8 +26,8 @@ const MAX_TESTS: usize = 24;
 const MAX_FAMILIES: usize = 256;
 
 struct Family {
-    /// The sweep that it belongs to, or none for the results.
-    sweep: Option<usize>,
+    /// The parallel loop that it belongs to, or none for the results.
+    parallel: Option<usize>,
     base: Id,
     strides: Linear,
     dims: Vec<Dim>,
@@ -36,7 +37,7 @@ struct Family {
     unpaired: Vec<i64>,
 }
 
-pub fn add_tests(graph: &mut Graph, kernel: &mut Kernel) -> Result<(), Refusal> {
+pub fn add_tests(graph: &mut GraphBuilder, kernel: &mut Kernel) -> Result<(), Refusal> {
     let families = families(kernel).ok_or(Refusal::TooManyFamilies)?;
     if straddles_wrap(graph, &families) {
         return Err(Refusal::WrappingOffsets);
@@ -49,14 +50,14 @@ pub fn add_tests(graph: &mut Graph, kernel: &mut Kernel) -> Result<(), Refusal> 
             .enumerate()
             .filter(|&(position, other)| position != index && (position > index || !other.is_stored()));
         for (_, other) in others {
-            if !graph.are_apart(family.base, other.base) {
+            if !graph.aliasing().are_apart(family.base, other.base) {
                 let may_coincide = !kernel.overwrites
-                    && family.sweep.is_some_and(|sweep| kernel.sweeps[sweep].stores.len() == 1)
+                    && family.parallel.is_some_and(|parallel| kernel.loops[parallel].stores.len() == 1)
                     && family.mirrors(other);
                 let refusal = family.refusal_of_meeting(other);
                 let (apart, coincides) = family.is_apart_from(graph, other, 0, &mut tests).ok_or(refusal)?;
                 let is_apart = apart.holds;
-                let holds = if may_coincide { graph.op("or", &[is_apart, coincides]) } else { is_apart };
+                let holds = if may_coincide { graph.op(Generic::Or, &[is_apart, coincides]) } else { is_apart };
                 tests.push(Test { holds, ..apart });
                 let words_apart = match other.overhang(graph, kernel) {
                     // The back end is told nothing of loads through a base that is stored to.
@@ -87,15 +88,15 @@ fn straddles_wrap(graph: &Graph, families: &[Family]) -> bool {
 
 fn families(kernel: &Kernel) -> Option<Vec<Family>> {
     let mut families: Vec<Family> = Vec::new();
-    let mut add = |sweep: Option<usize>, at: &Location, dims: &[Dim], size: i64, loaded: Option<State>| {
+    let mut add = |parallel: Option<usize>, at: &Location, dims: &[Dim], size: i64, loaded: Option<State>| {
         let strides = at.offset.without_constant();
         let dims: Vec<Dim> = dims.iter().filter(|dim| strides.strides.contains_key(&dim.axis)).cloned().collect();
         let is_same = |known: &Family| {
-            (known.sweep, known.base, &known.strides, &known.dims) == (sweep, at.base, &strides, &dims)
+            (known.parallel, known.base, &known.strides, &known.dims) == (parallel, at.base, &strides, &dims)
         };
         let position = families.iter().position(is_same).unwrap_or(families.len());
         if position == families.len() {
-            families.push(Family { sweep, base: at.base, strides, dims, members: Vec::new(), unpaired: Vec::new() });
+            families.push(Family { parallel, base: at.base, strides, dims, members: Vec::new(), unpaired: Vec::new() });
         }
         families[position].members.push((at.offset.fixed.constant, size, loaded.is_none()));
         if loaded.is_some_and(|state| state != State::BeforeStore) {
@@ -103,16 +104,16 @@ fn families(kernel: &Kernel) -> Option<Vec<Family>> {
         }
         (families.len() <= MAX_FAMILIES).then_some(())
     };
-    let sweeps = kernel
-        .sweeps
+    let loops = kernel
+        .loops
         .iter()
         .enumerate()
-        .map(|(index, sweep)| (Some(index), &sweep.dims[..], sweep.values().collect::<Vec<_>>()));
-    for (sweep, dims, roots) in
-        sweeps.chain([(None, &[][..], kernel.results.iter().map(|&(_, value)| value).collect())])
+        .map(|(index, parallel)| (Some(index), &parallel.dims[..], parallel.values().collect::<Vec<_>>()));
+    for (parallel, dims, roots) in
+        loops.chain([(None, &[][..], kernel.results.iter().map(|&(_, value)| value).collect())])
     {
-        for store in sweep.iter().flat_map(|&sweep| &kernel.sweeps[sweep].stores) {
-            add(sweep, &store.at, dims, kernel.bytes(store.value), None)?;
+        for store in parallel.iter().flat_map(|&parallel| &kernel.loops[parallel].stores) {
+            add(parallel, &store.at, dims, kernel.bytes(store.value), None)?;
         }
         // Folds that share an axis need not share its extent, so each load is met with the dimensions around it.
         let (mut seen, mut pending): (FxHashSet<(ExprId, Vec<Dim>)>, Vec<_>) =
@@ -121,7 +122,7 @@ fn families(kernel: &Kernel) -> Option<Vec<Family>> {
             match &kernel[id].expr {
                 _ if !seen.insert((id, dims.clone())) => {}
                 Expr::Load { at, state } if *state != State::Exit => {
-                    add(sweep, at, &dims, kernel.bytes(id), Some(*state))?
+                    add(parallel, at, &dims, kernel.bytes(id), Some(*state))?
                 }
                 Expr::Fold(fold) => {
                     pending.extend([(fold.init, dims.clone()), (fold.step, [&dims[..], &fold.dims].concat())])
@@ -150,8 +151,8 @@ impl Family {
         let is_one_access =
             |family: &Family| family.members.iter().all(|&(offset, size, _)| (offset, offset + size) == family.cell());
         let length = |family: &Family| family.cell().1 - family.cell().0;
-        (self.sweep, &self.strides.strides, &self.dims, length(self))
-            == (other.sweep, &other.strides.strides, &other.dims, length(other))
+        (self.parallel, &self.strides.strides, &self.dims, length(self))
+            == (other.parallel, &other.strides.strides, &other.dims, length(other))
             && is_one_access(self)
             && is_one_access(other)
     }
@@ -160,14 +161,14 @@ impl Family {
     fn refusal_of_meeting(&self, other: &Family) -> Refusal {
         if other.is_stored() {
             Refusal::StoresMeet
-        } else if other.sweep.is_none() && !other.dims.is_empty() {
+        } else if other.parallel.is_none() && !other.dims.is_empty() {
             Refusal::ReducesOverwritten
         } else {
             Refusal::LoadMeetsStore
         }
     }
 
-    fn has_own_cells(&self, graph: &mut Graph, tests: &mut Vec<Test>) -> Result<(), Refusal> {
+    fn has_own_cells(&self, graph: &mut GraphBuilder, tests: &mut Vec<Test>) -> Result<(), Refusal> {
         // Lifting has checked the order of accesses to one location, but not of those that overlap in part.
         let mut members = self.members.clone();
         members.sort_unstable();
@@ -206,7 +207,7 @@ impl Family {
     }
 
     /// Succeeds if each dimension steps over all that lies inside it, where a point has a cell of this size.
-    fn nests(&self, graph: &mut Graph, cell: i64, tests: &mut Vec<Test>) -> Option<()> {
+    fn nests(&self, graph: &mut GraphBuilder, cell: i64, tests: &mut Vec<Test>) -> Option<()> {
         let mut span = Affine::constant(cell);
         for dim in self.dims.iter().rev().filter(|dim| dim.constant() != Some(1)) {
             let stride = self.strides.stride(dim.axis);
@@ -220,7 +221,14 @@ impl Family {
     }
 
     /// Succeeds if no moves along some nested dimensions come within `size` bytes of `gap`.
-    fn never_spans(&self, graph: &mut Graph, dims: &[Dim], gap: i64, size: i64, tests: &mut Vec<Test>) -> Option<()> {
+    fn never_spans(
+        &self,
+        graph: &mut GraphBuilder,
+        dims: &[Dim],
+        gap: i64,
+        size: i64,
+        tests: &mut Vec<Test>,
+    ) -> Option<()> {
         /// Each dimension doubles the cases.
         const MAX_DIMS: usize = 4;
         let dims = &dims[dims.iter().take_while(|dim| dim.constant() == Some(1)).count()..];
@@ -231,7 +239,7 @@ impl Family {
             if is_in_reach && self.never_spans(graph, inner, (gap - steps * stride).abs(), size, tests).is_none() {
                 (dim.constant().is_none() && steps > 1).then_some(())?;
                 let extent = graph.evaluate(Type::I32, &dim.extent);
-                let holds = graph.op_with("icmp.ule", extent, steps.min(i32::MAX.into()));
+                let holds = graph.op_with(ICmp::Ule, extent, steps.min(i32::MAX.into()));
                 tests.push(Test { holds, margins: vec![Affine::constant(steps).minus(&dim.extent)] });
             }
         }
@@ -239,7 +247,7 @@ impl Family {
     }
 
     /// The lowest address and the number of bytes from there on.
-    fn extent(&self, graph: &mut Graph, tests: &mut Vec<Test>) -> (Address, Affine) {
+    fn extent(&self, graph: &mut GraphBuilder, tests: &mut Vec<Test>) -> (Address, Affine) {
         let (low, high) = self.cell();
         let (mut start, mut size) = (self.strides.fixed.shifted(low), Affine::constant(high - low));
         for dim in &self.dims {
@@ -256,7 +264,7 @@ impl Family {
     }
 
     /// How far past either end an aligned path may load, since it takes whole words.
-    fn overhang(&self, graph: &mut Graph, kernel: &Kernel) -> i64 {
+    fn overhang(&self, graph: &mut GraphBuilder, kernel: &Kernel) -> i64 {
         let word = graph.model.word_bytes().map_or(1, i64::from);
         let residue = kernel.alignments.get(&self.base).map_or(0, |base| base.residue.into());
         let (start, size) = self.extent(graph, &mut Vec::new());
@@ -267,7 +275,7 @@ impl Family {
     /// overlap.
     fn is_apart_from(
         &self,
-        graph: &mut Graph,
+        graph: &mut GraphBuilder,
         other: &Family,
         margin: i64,
         tests: &mut Vec<Test>,
@@ -286,39 +294,39 @@ impl Family {
             let ahead = there.offset.minus(&here.offset);
             let behind = ahead.scaled(-1);
             let distances = [graph.evaluate(ty, &ahead), graph.evaluate(ty, &behind)];
-            let coincides = graph.op_with("icmp.eq", distances[0], 0);
+            let coincides = graph.op_with(ICmp::Eq, distances[0], 0);
             (distances, coincides, vec![ahead.minus(&size), behind.minus(&other_size)])
         } else {
             let [here, there] = [here, there].map(|address| {
                 let pointer = graph.pointer_at(&address);
                 graph.pointer_bits(pointer)
             });
-            let distances = [graph.op("sub", &[there, here]), graph.op("sub", &[here, there])];
-            (distances, graph.op("icmp.eq", &[here, there]), Vec::new())
+            let distances = [graph.op(Generic::Sub, &[there, here]), graph.op(Generic::Sub, &[here, there])];
+            (distances, graph.op(ICmp::Eq, &[here, there]), Vec::new())
         };
         let [ahead, behind] = [(distances[0], &size), (distances[1], &other_size)].map(|(distance, size)| {
             let distance = wrapped(graph, self.base, distance);
             let size = graph.evaluate(ty, &size.shifted(margin));
             let size = wrapped(graph, self.base, size);
-            graph.op("icmp.uge", &[distance, size])
+            graph.op(ICmp::Uge, &[distance, size])
         });
-        Some((Test { holds: graph.op("and", &[ahead, behind]), margins }, coincides))
+        Some((Test { holds: graph.op(Generic::And, &[ahead, behind]), margins }, coincides))
     }
 }
 
 /// A number of bytes as the addresses of `base` count it.
-fn wrapped(graph: &mut Graph, base: Id, bytes: Id) -> Id {
-    graph.op_with("and", bytes, crate::ir::low_bits(u64::MAX, graph.index_bits(base)) as i64)
+fn wrapped(graph: &mut GraphBuilder, base: Id, bytes: Id) -> Id {
+    graph.op_with(Generic::And, bytes, crate::ir::low_bits(u64::MAX, graph.index_bits(base)) as i64)
 }
 
 /// Tests that a stride is neither negative nor less than `least`.
-fn is_at_least(graph: &mut Graph, base: Id, stride: &Affine, least: &Affine) -> Test {
+fn is_at_least(graph: &mut GraphBuilder, base: Id, stride: &Affine, least: &Affine) -> Test {
     let margins = vec![stride.minus(least)];
     let [stride, least] = [stride, least].map(|bytes| {
         let bytes = graph.evaluate(graph.index_type(base), bytes);
         wrapped(graph, base, bytes)
     });
-    let is_positive = graph.op_with("icmp.ult", stride, 1 << (graph.index_bits(base) - 1));
-    let is_enough = graph.op("icmp.uge", &[stride, least]);
-    Test { holds: graph.op("and", &[is_positive, is_enough]), margins }
+    let is_positive = graph.op_with(ICmp::Ult, stride, 1 << (graph.index_bits(base) - 1));
+    let is_enough = graph.op(ICmp::Uge, &[stride, least]);
+    Test { holds: graph.op(Generic::And, &[is_positive, is_enough]), margins }
 }

@@ -3,11 +3,11 @@
 use super::contract::Contraction;
 use super::kernel::{Axis, Dim, Expr, ExprId, Fold, Kernel};
 use super::tile::{Digit, Known, Tile};
-use super::walk::{Builder, Rest, Tiling};
-use crate::graph::reduce_groups;
+use super::walk::{PlanBuilder, Rest, Tiling};
 use crate::graph::{Bits, Graph, Id, Operation, Slice};
-use crate::ir::{Element, Flags, Type};
-use crate::ops::domain::float::from_f64;
+use crate::graph::{GraphBuilder, reduce_groups};
+use crate::ir::Type;
+use crate::ops::{Generic, ICmp};
 use std::rc::Rc;
 
 /// A fold of at most this many vector steps is written out, so that the loop around it can be pipelined.
@@ -46,34 +46,12 @@ impl Strategy {
 }
 
 pub fn is_associative(graph: &Graph, operation: Operation) -> bool {
-    match operation.op.name() {
-        "fadd" | "fmul" => graph.freedoms(operation).contains(Flags::REASSOC),
-        name => matches!(name, "add" | "mul" | "and" | "or" | "xor") || is_extreme(name),
-    }
-}
-
-fn is_extreme(name: &str) -> bool {
-    let name = name.strip_prefix("llvm.").unwrap_or_default();
-    ["smax", "smin", "umax", "umin", "maxnum", "minnum", "maximum", "minimum", "maximumnum", "minimumnum"]
-        .contains(&name)
+    operation.op.generic().is_some_and(|generic| generic.is_associative(graph.freedoms(operation)))
 }
 
 /// The value that an operation leaves its other operand unchanged by.
-pub fn identity(graph: &mut Graph, operation: Operation, ty: Type) -> Option<Id> {
-    let sign = 1_u64 << (ty.lane_bits() - 1);
-    let float = |value: f64| if let Element::Float(format) = ty.element { Some(from_f64(format, value)) } else { None };
-    let bits = match operation.op.name().trim_start_matches("llvm.") {
-        "add" | "or" | "xor" | "umax" => 0,
-        "mul" => 1,
-        "and" | "umin" => u64::MAX,
-        "smax" | "fadd" => sign,
-        "smin" => sign - 1,
-        "fmul" => float(1.0)?,
-        "maximum" => float(f64::NEG_INFINITY)?,
-        "minimum" => float(f64::INFINITY)?,
-        "maxnum" | "minnum" | "maximumnum" | "minimumnum" => float(f64::NAN)?,
-        _ => return None,
-    };
+pub fn identity(graph: &mut GraphBuilder, operation: Operation, ty: Type) -> Option<Id> {
+    let bits = operation.op.generic()?.identity(ty)?;
     Some(graph.int(ty, bits as i64))
 }
 
@@ -90,14 +68,14 @@ impl Reduction {
 
     /// An extreme of widened values is the widened extreme, which takes half the registers.
     pub fn narrowed(self, kernel: &Kernel) -> (ExprId, Option<Operation>) {
-        let name = self.operation.op.name();
-        match &kernel[self.term].expr {
-            Expr::Apply(widening, operands) if is_extreme(name) => match (widening.op.name(), &name[5..6]) {
-                ("fpext", _) | ("sext", "s") | ("zext", "u") => (operands[0], Some(*widening)),
-                _ => (self.term, None),
-            },
-            _ => (self.term, None),
-        }
+        let Expr::Apply(widening, operands) = &kernel[self.term].expr else { return (self.term, None) };
+        let keeps_order = match (widening.op.generic(), self.operation.op.generic()) {
+            (Some(Generic::FPExt), Some(combine)) => combine.is_extreme(),
+            (Some(Generic::SExt), Some(Generic::SMax | Generic::SMin)) => true,
+            (Some(Generic::ZExt), Some(Generic::UMax | Generic::UMin)) => true,
+            _ => false,
+        };
+        if keeps_order { (operands[0], Some(*widening)) } else { (self.term, None) }
     }
 }
 
@@ -117,7 +95,7 @@ pub fn fill(dims: &[&Dim], lanes: u32) -> Vec<(Axis, u32)> {
     sizes
 }
 
-impl<'b, 'a> Builder<'b, 'a> {
+impl<'b, 'a> PlanBuilder<'b, 'a> {
     pub fn fold(&mut self, fold: &Fold, tile: &Tile, outer: &Known) -> Option<Id> {
         let accumulators = outer.iter().filter(|(id, _)| matches!(self.kernel[**id].expr, Expr::Accumulator(_)));
         let accumulators: Known = accumulators.map(|(&id, &class)| (id, class)).collect();
@@ -141,12 +119,12 @@ impl<'b, 'a> Builder<'b, 'a> {
     /// The type in which a running value goes round a loop. Sums of products live in accumulator registers.
     fn resting_type(&self, step: ExprId, ty: Type) -> Type {
         let Expr::Apply(operation, operands) = &self.kernel[step].expr else { return ty };
-        let is_in_accumulator = match operation.op.name() {
-            "fadd" => ty.lane_type() == Type::F32 && is_associative(self.graph, *operation),
-            "add" => {
+        let is_in_accumulator = match operation.op.generic() {
+            Some(Generic::FAdd) => ty.lane_type() == Type::F32 && is_associative(self.graph, *operation),
+            Some(Generic::Add) => {
                 ty.lane_bits() == 32
-                    && ty.lanes.is_multiple_of(32)
-                    && operands.iter().any(|&operand| self.kernel.operands_of(operand, "mul").is_some())
+                    && ty.lanes.is_multiple_of(self.graph.model.vectors.multiplier_lanes)
+                    && operands.iter().any(|&operand| self.kernel.operands_of(operand, Generic::Mul).is_some())
             }
             _ => false,
         };
@@ -154,8 +132,8 @@ impl<'b, 'a> Builder<'b, 'a> {
     }
 
     pub fn accumulator_type(&self, ty: Type) -> Type {
-        let wide = Type::I64.with_lanes(ty.bits() / 64);
-        if ty.bits().is_multiple_of(self.graph.model.vector_bits) && self.graph.has_register_for(wide) {
+        let wide = self.graph.model.accumulator_of(ty.bits());
+        if ty.bits().is_multiple_of(self.graph.model.vector_bits) && self.graph.pricing().has_register_for(wide) {
             wide
         } else {
             ty
@@ -213,12 +191,11 @@ impl<'b, 'a> Builder<'b, 'a> {
         let mut sizes = fill(&dims, lanes);
         let (axis, size) = sizes[0];
         let ty = self.kernel[term].ty.with_lanes(sizes.iter().map(|&(_, size)| size).product());
-        // The multiplier has two channels, so a float accumulator takes two vectors of terms in one step.
-        let chained = if operation.op.name() == "fadd" { 2 } else { 1 };
+        let chained = if operation.op.is(Generic::FAdd) { self.graph.model.vectors.float_channels } else { 1 };
         sizes[0].1 *= copies * chained;
         // The device's adder never gives -0, and reassociation does not promise to keep the sign of a zero sum.
         let neutral =
-            if operation.op.name() == "fadd" { self.graph.int(ty, 0) } else { identity(self.graph, operation, ty)? };
+            if operation.op.is(Generic::FAdd) { self.graph.int(ty, 0) } else { identity(self.graph, operation, ty)? };
         let resting = if widening.is_some() { ty } else { self.resting_type(fold.step, ty) };
         let points = rows.spread(Vec::new(), |point, digit, distance| [&point[..], &[(digit.axis, distance)]].concat());
         let state = vec![self.graph.window(resting, neutral, 0); points.len() * copies as usize];
@@ -280,13 +257,13 @@ impl<'b, 'a> Builder<'b, 'a> {
         let terms = if self.graph.ty(terms) == ty { terms } else { self.graph.concat(ty, &[terms, neutral]) };
         let Some((_, count)) = self.partial else { return terms };
         let numbers = Type::int(ty.lane_bits().clamp(8, 32));
-        let count = self.graph.resize("zext", numbers, count);
+        let count = self.graph.resize(Generic::ZExt, numbers, count);
         let operands = [
             self.counting(numbers.with_lanes(ty.lanes), (0..ty.lanes).map(|lane| (lane / width).into())),
             self.graph.splat(ty.lanes, count),
         ];
-        let exists = self.graph.op("icmp.ult", &operands);
-        self.graph.op("select", &[exists, terms, neutral])
+        let exists = self.graph.op(ICmp::Ult, &operands);
+        self.graph.op(Generic::Select, &[exists, terms, neutral])
     }
 
     /// One lane for each vector: the combination of all its lanes. Several vectors share their shuffles.
@@ -321,10 +298,10 @@ impl<'b, 'a> Builder<'b, 'a> {
             self.walk(&fold.dims, Tiling { sizes: &sizes, ..Tiling::SCALAR }, vec![init], &|this, tile, state| {
                 let terms = this.value(reduction.term, tile, &mut Known::default())?;
                 // Each step waits for the last, so a long one gains nothing from being written out for every lane.
-                if tile.lanes() > 1 && !this.graph.would_be_native(operation, ty, &[ty, ty], &[]) {
+                if tile.lanes() > 1 && !this.graph.pricing().would_be_native(operation, ty, &[ty, ty], &[]) {
                     let trips = this.graph.int(Type::I32, tile.lanes().into());
                     return this.repeat(trips, tile.lanes().into(), tile.lanes(), state, |this, lane, sums| {
-                        let term = this.graph.op("extractelement", &[terms, lane]);
+                        let term = this.graph.op(Generic::ExtractElement, &[terms, lane]);
                         Some(vec![this.graph.apply(operation, ty, &[sums[0], term], None)])
                     });
                 }

@@ -9,8 +9,9 @@
 //!   poison. The tests come last in the same chain, and the tests for alignment are inside the guarded arm.
 
 use super::kernel::{Kernel, Test};
-use crate::graph::{Affine, Graph, Id};
+use crate::graph::{Affine, Graph, GraphBuilder, Id};
 use crate::ir::{Constant, Type};
+use crate::ops::Generic;
 use rustc_hash::FxHashMap;
 
 /// What an unknown integer may be in an ordinary call.
@@ -21,12 +22,12 @@ const MAX_UNKNOWNS: usize = 5;
 const MAX_DEPTH: u32 = 48;
 
 /// Whether the kernel does what the nest does.
-pub fn holds(graph: &mut Graph, kernel: &Kernel) -> Id {
+pub fn holds(graph: &mut GraphBuilder, kernel: &Kernel) -> Id {
     let truth = graph.int(Type::I1, 1);
     let falsehood = graph.int(Type::I1, 0);
-    let mut rest = kernel.tests.iter().fold(truth, |all, test| graph.op("and", &[all, test.holds]));
+    let mut rest = kernel.tests.iter().fold(truth, |all, test| graph.op(Generic::And, &[all, test.holds]));
     for &condition in kernel.conditions.iter().rev() {
-        rest = if rest == truth { condition } else { graph.op("select", &[condition, rest, falsehood]) };
+        rest = if rest == truth { condition } else { graph.op(Generic::Select, &[condition, rest, falsehood]) };
     }
     rest
 }
@@ -38,7 +39,7 @@ pub fn can_pass(graph: &Graph, kernel: &Kernel) -> bool {
     let mut has_failed = false;
     while sample.number < SIZES.len().pow(sample.unknowns.len().min(MAX_UNKNOWNS) as u32) {
         // A loop of one trip passes any test.
-        let mut dims = kernel.sweeps.iter().flat_map(|sweep| &sweep.dims).filter(|dim| dim.constant().is_none());
+        let mut dims = kernel.loops.iter().flat_map(|parallel| &parallel.dims).filter(|dim| dim.constant().is_none());
         if dims.all(|dim| sample.affine(&dim.extent).is_none_or(|trips| trips > 1)) {
             let enters = kernel.conditions.iter().all(|&condition| sample.integer(condition) != Some(0));
             if enters && kernel.tests.iter().all(|test| sample.passes(test)) {

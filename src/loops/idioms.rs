@@ -1,10 +1,10 @@
-//! Restates the other spellings of a reduction as `accumulator <operation> term`.
+//! Brings the other spellings of a reduction to the form `accumulator <operation> term`.
 
 use super::fold::{identity, is_associative};
 use super::kernel::{Expr, ExprId, Fold, Kernel};
-use crate::graph::{Graph, Operation};
+use crate::graph::{GraphBuilder, Operation};
 use crate::ir::{Flags, Type};
-use crate::ops::Op;
+use crate::ops::{FCmp, Generic, ICmp};
 
 /// Longer than any unrolled step.
 const MAX_LINKS: usize = 256;
@@ -20,30 +20,30 @@ struct Link {
     is_subtracted: bool,
 }
 
-struct Restater<'r, 'a> {
-    graph: &'r mut Graph<'a>,
+struct Canonicalizer<'r, 'a> {
+    graph: &'r mut GraphBuilder<'a>,
     kernel: &'r mut Kernel,
 }
 
 /// With `gathers`, a step that takes in several terms combines them first.
-pub fn restate_reductions(graph: &mut Graph, kernel: &mut Kernel, gathers: bool) {
-    let mut restate = |kernel: &mut Kernel, root: ExprId| {
+pub fn canonicalize_reductions(graph: &mut GraphBuilder, kernel: &mut Kernel, gathers: bool) {
+    let mut canonicalize = |kernel: &mut Kernel, root: ExprId| {
         kernel.rewrite(root, |kernel, _, expr| match &expr {
-            Expr::Fold(fold) => Restater { graph, kernel }.fold(fold, gathers).unwrap_or(expr),
+            Expr::Fold(fold) => Canonicalizer { graph, kernel }.fold(fold, gathers).unwrap_or(expr),
             _ => expr,
         })
     };
-    let (mut sweeps, mut results) = (std::mem::take(&mut kernel.sweeps), std::mem::take(&mut kernel.results));
-    let stored = sweeps.iter_mut().flat_map(|sweep| &mut sweep.stores).map(|store| &mut store.value);
-    stored.chain(results.iter_mut().map(|(_, value)| value)).for_each(|value| *value = restate(kernel, *value));
-    (kernel.sweeps, kernel.results) = (sweeps, results);
+    let (mut loops, mut results) = (std::mem::take(&mut kernel.loops), std::mem::take(&mut kernel.results));
+    let stored = loops.iter_mut().flat_map(|parallel| &mut parallel.stores).map(|store| &mut store.value);
+    stored.chain(results.iter_mut().map(|(_, value)| value)).for_each(|value| *value = canonicalize(kernel, *value));
+    (kernel.loops, kernel.results) = (loops, results);
 }
 
-fn operation(name: &str, flags: Flags) -> Operation {
-    Operation { flags, ..Operation::plain(Op::named(name).expect("the vocabulary has every LLVM operation")) }
+fn operation(generic: impl Into<Generic>, flags: Flags) -> Operation {
+    Operation { flags, ..Operation::plain(generic.into()) }
 }
 
-impl Restater<'_, '_> {
+impl Canonicalizer<'_, '_> {
     fn apply(&mut self, operation: Operation, ty: Type, operands: &[ExprId]) -> ExprId {
         self.kernel.add(Expr::Apply(operation, operands.into()), ty)
     }
@@ -69,26 +69,26 @@ impl Restater<'_, '_> {
         if subtracts {
             let init = self.kernel.add(Expr::Invariant(identity(self.graph, combine, ty)?), ty);
             let total = self.kernel.add(Expr::Fold(Fold { step, init, ..fold.clone() }), ty);
-            let subtract = operation(if ty.is_float() { "fsub" } else { "sub" }, combine.flags);
+            let subtract = operation(if ty.is_float() { Generic::FSub } else { Generic::Sub }, combine.flags);
             return Some(Expr::Apply(subtract, [fold.init, total][..].into()));
         }
-        let restated = Expr::Fold(Fold { step, ..fold.clone() });
+        let canonical = Expr::Fold(Fold { step, ..fold.clone() });
         if !keeps_nan {
-            return Some(restated);
+            return Some(canonical);
         }
-        let extreme = self.kernel.add(restated, ty);
-        let is_nan = self.apply(operation("fcmp.uno", Flags::empty()), Type::I1, &[fold.init, fold.init]);
-        Some(Expr::Apply(operation("select", Flags::empty()), [is_nan, fold.init, extreme].into()))
+        let extreme = self.kernel.add(canonical, ty);
+        let is_nan = self.apply(operation(FCmp::Uno, Flags::empty()), Type::I1, &[fold.init, fold.init]);
+        Some(Expr::Apply(operation(Generic::Select, Flags::empty()), [is_nan, fold.init, extreme].into()))
     }
 
     fn signed_term(&mut self, Link { term, is_subtracted, .. }: Link) -> ExprId {
         let ty = self.kernel[term].ty;
         match (is_subtracted, ty.is_float()) {
             (false, _) => term,
-            (true, true) => self.apply(operation("fneg", Flags::empty()), ty, &[term]),
+            (true, true) => self.apply(operation(Generic::FNeg, Flags::empty()), ty, &[term]),
             (true, false) => {
                 let zero = self.kernel.add(Expr::Invariant(self.graph.int(ty, 0)), ty);
-                self.apply(operation("sub", Flags::empty()), ty, &[zero, term])
+                self.apply(operation(Generic::Sub, Flags::empty()), ty, &[zero, term])
             }
         }
     }
@@ -105,19 +105,21 @@ impl Restater<'_, '_> {
             keeps_nan: false,
             is_subtracted: false,
         };
-        match (outer.op.name(), &operands[..], &runs[..]) {
-            ("sub" | "fsub", &[before, term], [true, false]) => {
-                let add = operation(if ty.is_float() { "fadd" } else { "add" }, outer.flags);
+        match (outer.op.generic(), &operands[..], &runs[..]) {
+            (Some(Generic::Sub | Generic::FSub), &[before, term], [true, false]) => {
+                let add = operation(if ty.is_float() { Generic::FAdd } else { Generic::Add }, outer.flags);
                 Some(Link { is_subtracted: true, ..link(add, before, term) })
             }
             (_, &[before, term], [true, false]) | (_, &[term, before], [false, true]) if outer.op.is_commutative() => {
                 Some(link(outer, before, term))
             }
-            ("select", &[condition, a, b], [false, true, true]) => self.conditional(outer, condition, [a, b]),
-            ("select", &[condition, term, before], [true, false, true]) => {
+            (Some(Generic::Select), &[condition, a, b], [false, true, true]) => {
+                self.conditional(outer, condition, [a, b])
+            }
+            (Some(Generic::Select), &[condition, term, before], [true, false, true]) => {
                 self.extreme(outer, condition, term, before, false)
             }
-            ("select", &[condition, before, term], [true, true, false]) => {
+            (Some(Generic::Select), &[condition, before, term], [true, true, false]) => {
                 self.extreme(outer, condition, term, before, true)
             }
             _ => None,
@@ -143,18 +145,32 @@ impl Restater<'_, '_> {
         is_negated: bool,
     ) -> Option<Link> {
         let Expr::Apply(compare, sides) = &self.kernel[test].expr else { return None };
-        let (kind, predicate) = compare.op.name().split_once('.').filter(|(_, predicate)| predicate.len() == 3)?;
-        let is_swapped = [[term, before], [before, term]].iter().position(|order| sides[..] == *order)? == 1;
-        let is_greater = ["lt", "le", "gt", "ge"].iter().position(|name| *name == &predicate[1..])? >= 2;
-        let end = if is_greater ^ is_swapped ^ is_negated { "max" } else { "min" };
-        let skips_nan = predicate.starts_with('o') != is_negated;
-        let operation = match kind {
-            "icmp" => operation(&format!("llvm.{}{end}", &predicate[..1]), Flags::empty()),
-            "fcmp" if skips_nan && self.graph.freedoms(select).contains(Flags::NSZ) => {
-                operation(&format!("llvm.{end}num"), Flags::NSZ)
+        let mut comparison = compare.op.generic()?;
+        if sides[..] == [before, term] {
+            comparison = comparison.swapped()?;
+        } else if sides[..] != [term, before] {
+            return None;
+        }
+        // From here on, the term is taken if `term <comparison> before`.
+        let extreme = match comparison {
+            Generic::ICmp(predicate) => match if is_negated { predicate.negated() } else { predicate } {
+                ICmp::Sgt | ICmp::Sge => Generic::SMax,
+                ICmp::Slt | ICmp::Sle => Generic::SMin,
+                ICmp::Ugt | ICmp::Uge => Generic::UMax,
+                ICmp::Ult | ICmp::Ule => Generic::UMin,
+                ICmp::Eq | ICmp::Ne => return None,
+            },
+            Generic::FCmp(predicate) if self.graph.freedoms(select).contains(Flags::NSZ) => {
+                match if is_negated { predicate.negated() } else { predicate } {
+                    FCmp::Ogt | FCmp::Oge => Generic::MaxNum,
+                    FCmp::Olt | FCmp::Ole => Generic::MinNum,
+                    _ => return None,
+                }
             }
             _ => return None,
         };
-        Some(Link { operation, before, term, keeps_nan: kind == "fcmp", is_subtracted: false })
+        let keeps_nan = matches!(comparison, Generic::FCmp(_));
+        let operation = operation(extreme, if keeps_nan { Flags::NSZ } else { Flags::empty() });
+        Some(Link { operation, before, term, keeps_nan, is_subtracted: false })
     }
 }

@@ -1,18 +1,19 @@
 //! A nest as scalar expressions over an iteration space.
 //!
-//! Every load reads memory as it was before the nest, and no two stores meet. So the points of a sweep may be
+//! Every load reads memory as it was before the nest, and no two stores meet. So the points of a parallel loop may be
 //! computed in any order; only a fold is sequential. Lifting brings each load to that [`State`] or refuses the nest,
 //! and `dependence` shows that the plans' own stores leave it so.
 
 use crate::graph::{Affine, Alignment, Id, Operation, Var};
 use crate::ir::Type;
+use crate::ops::Generic;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 use std::collections::BTreeMap;
 
 /// Names one dimension. A loop's axis is its depth in the nest, so that sibling loops compare equal.
 pub type Axis = u8;
-/// The first axis that re-rolling gives a sweep, and a fold.
+/// The first axis that re-rolling gives a parallel loop, and a fold.
 pub const FIRST_ROLLED_AXIS: Axis = 32;
 pub const FIRST_CHAIN_AXIS: Axis = 56;
 
@@ -46,7 +47,7 @@ pub enum State {
     Entry,
     /// Before the nest too. The nest stores to exactly these bytes, but to each only after it has loaded it.
     BeforeStore,
-    /// After the sweeps: what one of them has stored, in place of computing it again.
+    /// After the parallel loops: what one of them has stored, in place of computing it again.
     Exit,
     /// While lifting: at the start of the current trip of the loop with this axis.
     Trip(Axis),
@@ -98,7 +99,7 @@ pub struct Store {
 
 /// Stores that are made at each point of one space.
 #[derive(Clone, Debug)]
-pub struct Sweep {
+pub struct ParallelLoop {
     /// Outermost first.
     pub dims: Vec<Dim>,
     pub stores: Vec<Store>,
@@ -116,8 +117,8 @@ pub struct Test {
 pub struct Kernel {
     /// Tells the nests of a function apart.
     pub number: u32,
-    pub sweeps: Vec<Sweep>,
-    /// Computed after the sweeps.
+    pub loops: Vec<ParallelLoop>,
+    /// Computed after the parallel loops.
     pub results: Vec<(Var, ExprId)>,
     /// What must hold for the nest to run all the points of the kernel. Each may be poison unless those before it hold.
     pub conditions: Vec<Id>,
@@ -300,17 +301,17 @@ impl Kernel {
         }
     }
 
-    /// What the sweeps store, and the results.
+    /// What the parallel loops store, and the results.
     pub fn roots(&self) -> impl Iterator<Item = ExprId> {
-        self.sweeps.iter().flat_map(Sweep::values).chain(self.results.iter().map(|&(_, value)| value))
+        self.loops.iter().flat_map(ParallelLoop::values).chain(self.results.iter().map(|&(_, value)| value))
     }
 
     pub fn substitute_everywhere(&mut self, replacements: &FxHashMap<ExprId, ExprId>) {
-        let mut sweeps = std::mem::take(&mut self.sweeps);
+        let mut loops = std::mem::take(&mut self.loops);
         let mut results = std::mem::take(&mut self.results);
-        let stored = sweeps.iter_mut().flat_map(|sweep| &mut sweep.stores).map(|store| &mut store.value);
+        let stored = loops.iter_mut().flat_map(|parallel| &mut parallel.stores).map(|store| &mut store.value);
         self.substitute(stored.chain(results.iter_mut().map(|(_, value)| value)), replacements);
-        self.sweeps = sweeps;
+        self.loops = loops;
         self.results = results;
     }
 
@@ -362,16 +363,16 @@ impl Kernel {
         i64::from(self[id].ty.bits() / 8)
     }
 
-    /// The operands of an expression that applies the named operation.
-    pub fn operands_of(&self, id: ExprId, name: &str) -> Option<&[ExprId]> {
+    /// The operands of an expression that applies this operation.
+    pub fn operands_of(&self, id: ExprId, generic: Generic) -> Option<&[ExprId]> {
         match &self[id].expr {
-            Expr::Apply(operation, operands) if operation.op.name() == name => Some(operands),
+            Expr::Apply(operation, operands) if operation.op.is(generic) => Some(operands),
             _ => None,
         }
     }
 }
 
-impl Sweep {
+impl ParallelLoop {
     pub fn values(&self) -> impl Iterator<Item = ExprId> {
         self.stores.iter().map(|store| store.value)
     }

@@ -28,7 +28,7 @@ mod tests;
 mod tile;
 mod walk;
 
-use crate::graph::{Graph, Id, Kind, Node, RegionId};
+use crate::graph::{Graph, GraphBuilder, Id, Kind, Node, Position, RegionId};
 use crate::ir::InstId;
 use crate::rules::native::{Context, Native, Stage};
 use lift::Run;
@@ -50,7 +50,7 @@ pub const RULES: &[Native] = &[Native {
 }];
 
 /// Offers plans for the loops of a sequence, and for its runs of loads and stores.
-fn plan_sequence(graph: &mut Graph, context: &mut Context, id: Id) {
+fn plan_sequence(graph: &mut GraphBuilder, context: &mut Context, id: Id) {
     if context.planned.contains(&id) {
         return;
     }
@@ -78,11 +78,11 @@ fn plan_sequence(graph: &mut Graph, context: &mut Context, id: Id) {
     }
 }
 
-fn plan_loop(graph: &mut Graph, context: &mut Context, id: Id, region: RegionId) {
+fn plan_loop(graph: &mut GraphBuilder, context: &mut Context, id: Id, region: RegionId) {
     let Kind::Loop(info) = graph.node(id).kind else { return };
     let Some((_, branch)) = graph.loop_info(info).source else { return };
     graph.origin.inst = Some(branch);
-    let run = Run { statements: vec![id], oldest: graph.loop_info(info).index, region };
+    let run = Run { statements: vec![id], start: graph.position_of(graph.loop_info(info).index), region };
     match nest::offer_plans(graph, context, &run, id) {
         Ok(scalar_because) => cover(graph, context, id, scalar_because),
         Err(refusal) => drop(context.remarks.insert(branch, refusal.to_string())),
@@ -105,7 +105,7 @@ fn cover(graph: &Graph, context: &mut Context, statement: Id, scalar_because: Op
 }
 
 /// The statements that replace a straight run: the marks whose values are used beyond it, then one class with plans.
-fn plan_run(graph: &mut Graph, context: &mut Context, group: &[Id], region: RegionId) -> Option<Vec<Id>> {
+fn plan_run(graph: &mut GraphBuilder, context: &mut Context, group: &[Id], region: RegionId) -> Option<Vec<Id>> {
     /// Fewer lanes than this gain nothing from a plan.
     const MIN_LANES: u32 = 8;
     let stores: Vec<Id> = group.iter().copied().filter(|&id| matches!(graph.node(id).kind, Kind::Store(_))).collect();
@@ -115,38 +115,57 @@ fn plan_run(graph: &mut Graph, context: &mut Context, group: &[Id], region: Regi
     let (&first_store, &last_store) = (stores.first()?, stores.last()?);
     let (inside, after) = group.split_at(group.iter().position(|&id| id == last_store)? + 1);
     let bases: FxHashSet<Id> =
-        stores.iter().map(|&store| graph.address_of(graph.node(store).children[1]).base).collect();
-    let (members, mut contained) = (FxHashSet::from_iter(inside.iter().copied()), FxHashSet::default());
+        stores.iter().map(|&store| graph.polynomials().address_of(graph.node(store).children[1]).base).collect();
+    let members = FxHashSet::from_iter(inside.iter().copied());
+    let mut contained = FxHashSet::default();
     let (mut before, mut statements) = (Vec::new(), Vec::new());
     for &statement in inside {
-        match graph.value_at(statement).filter(|&value| escapes(graph, context, value, &members, &mut contained)) {
-            None => statements.push(statement),
-            Some(value) => {
-                let base = matches!(graph.node(value).kind, Kind::Load(_))
-                    .then(|| graph.address_of(graph.node(value).children[0]).base)?;
-                (statement < first_store || bases.iter().all(|&stored| graph.are_apart(base, stored)))
-                    .then(|| before.push(statement))?;
-            }
+        let escaping = graph
+            .value_at(statement)
+            .filter(|&value| escapes(graph, context, value, &members, graph.position_of(last_store), &mut contained));
+        let Some(value) = escaping else {
+            statements.push(statement);
+            continue;
+        };
+        // A load that is used later moves ahead of the run, so no store of the run before it may change it.
+        let Kind::Load(_) = graph.node(value).kind else { return None };
+        let base = graph.polynomials().address_of(graph.node(value).children[0]).base;
+        let is_after_store = graph.position_of(statement) > graph.position_of(first_store);
+        if is_after_store && !bases.iter().all(|&stored| graph.aliasing().are_apart(base, stored)) {
+            return None;
         }
+        before.push(statement);
     }
     let first: Option<InstId> = graph.origin_of(first_store).inst;
     graph.origin.inst = first;
     let class = graph.seq(region, &statements);
-    nest::offer_plans(graph, context, &Run { statements: inside.to_vec(), oldest: inside[0], region }, class).ok()?;
+    nest::offer_plans(
+        graph,
+        context,
+        &Run { statements: inside.to_vec(), start: graph.position_of(inside[0]), region },
+        class,
+    )
+    .ok()?;
     context.planned.insert(class);
     Some([&before[..], &[class], after].concat())
 }
 
 /// Whether anything but the run's own statements needs a value. `contained` remembers those that nothing does.
-fn escapes(graph: &Graph, context: &Context, value: Id, run: &FxHashSet<Id>, contained: &mut FxHashSet<Id>) -> bool {
+fn escapes(
+    graph: &Graph,
+    context: &Context,
+    value: Id,
+    run: &FxHashSet<Id>,
+    end: Position,
+    contained: &mut FxHashSet<Id>,
+) -> bool {
     let (mut seen, mut pending) = (FxHashSet::default(), vec![value]);
     while let Some(class) = pending.pop() {
         if run.contains(&class) || contained.contains(&class) || !seen.insert(class) {
             continue;
         }
         let node = graph.node(class);
-        let is_placed_outside =
-            node.place.is_some() && (node.is_statement() || !run.iter().any(|&statement| statement > class));
+        let is_placed_outside = node.place.is_some() && (node.is_statement() || graph.position_of(class) > end);
         if is_placed_outside || context.roots.contains(&class) {
             return true;
         }

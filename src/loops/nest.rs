@@ -1,23 +1,28 @@
 //! Takes one nest from statements to a guarded choice among plans, or says why it has none.
 
-use super::idioms::restate_reductions;
+use super::idioms::canonicalize_reductions;
 use super::kernel::{Dim, ExprId, Kernel, axes_of};
 use super::lift::{Run, lift};
 use super::plans::Part;
 use super::{GUARD_FAILURES, Refusal, dependence, guard, reroll};
-use crate::graph::{Graph, Id, Kind, RegionId};
+use crate::graph::{Graph, GraphBuilder, Id, Kind, RegionId};
 use crate::ops::FpMode;
 use crate::rules::native::Context;
 
 /// A kernel that is still this large after re-rolling is straight-line code, which plans would only multiply.
 const MAX_BODY: usize = 600;
-const MAX_SWEEPS: usize = 16;
+const MAX_PARALLEL_LOOPS: usize = 16;
 /// Storing this much may take less time than a test for overlap, so such a run stays a choice as it was written.
 const MAX_UNGUARDED_REGISTERS: u64 = 8;
 
 /// Adds the kernel of a run, with all its plans, as an alternative to `class`. A kernel that was re-rolled is worth
 /// adding even with no vector plan, and then the result says why it has none.
-pub fn offer_plans(graph: &mut Graph, context: &mut Context, run: &Run, class: Id) -> Result<Option<Refusal>, Refusal> {
+pub fn offer_plans(
+    graph: &mut GraphBuilder,
+    context: &mut Context,
+    run: &Run,
+    class: Id,
+) -> Result<Option<Refusal>, Refusal> {
     if graph.model.word_bytes().is_none() {
         return Err(Refusal::NoVectorMemory);
     }
@@ -74,24 +79,24 @@ pub fn offer_plans(graph: &mut Graph, context: &mut Context, run: &Run, class: I
 }
 
 /// The kernel of a run in its most compact form whose points are independent, and whether anything was re-rolled.
-fn independent_kernel(graph: &mut Graph, run: &Run) -> Result<(Kernel, bool), Refusal> {
+fn independent_kernel(graph: &mut GraphBuilder, run: &Run) -> Result<(Kernel, bool), Refusal> {
     let mut lifted = lift(graph, run)?;
     if repeats_a_fold(&lifted) {
         return Err(Refusal::RepeatsReduction);
     }
-    restate_reductions(graph, &mut lifted, false);
-    // Rolling only some fields of a record, as the three colours of a pixel with alpha, leaves sweeps that interleave.
-    let has_records = (2..=MAX_SWEEPS).contains(&lifted.sweeps.len()) && !lifted.sweeps[0].dims.is_empty();
+    canonicalize_reductions(graph, &mut lifted, false);
+    // Rolling only some fields of a record, as the three colours of a pixel with alpha, leaves parallel loops that interleave.
+    let has_records = (2..=MAX_PARALLEL_LOOPS).contains(&lifted.loops.len()) && !lifted.loops[0].dims.is_empty();
     if !has_records {
         return compacted(graph, lifted, true);
     }
     compacted(graph, lifted.clone(), true).or_else(|_| compacted(graph, lifted, false))
 }
 
-fn compacted(graph: &mut Graph, mut kernel: Kernel, rolls_stores: bool) -> Result<(Kernel, bool), Refusal> {
+fn compacted(graph: &mut GraphBuilder, mut kernel: Kernel, rolls_stores: bool) -> Result<(Kernel, bool), Refusal> {
     let is_rolled = reroll::reroll(graph, &mut kernel, rolls_stores);
-    restate_reductions(graph, &mut kernel, true);
-    if kernel.sweeps.len() > MAX_SWEEPS {
+    canonicalize_reductions(graph, &mut kernel, true);
+    if kernel.loops.len() > MAX_PARALLEL_LOOPS {
         return Err(Refusal::UnlikeStores);
     }
     if kernel.listing(kernel.roots()).len() > MAX_BODY {
@@ -105,18 +110,18 @@ fn compacted(graph: &mut Graph, mut kernel: Kernel, rolls_stores: bool) -> Resul
 }
 
 /// For a kernel none of whose parts has a plan.
-fn why_no_plan(graph: &mut Graph, context: &Context, run: &Run, kernel: &Kernel) -> Refusal {
+fn why_no_plan(graph: &mut GraphBuilder, context: &Context, run: &Run, kernel: &Kernel) -> Refusal {
     let refusals: Vec<Refusal> = Part::all(kernel).filter_map(|part| part.why_no_plan(graph, kernel)).collect();
     let refusal = match refusals.iter().find(|&&refusal| refusal != Refusal::TooShort) {
         Some(&refusal) => refusal,
         None if refusals.is_empty() => return Refusal::NoEffect,
         None => return Refusal::TooShort,
     };
-    let fp = std::mem::replace(&mut graph.fp, FpMode::Fast);
-    let is_planned_if_fast = fp != FpMode::Fast
-        && independent_kernel(graph, run)
-            .is_ok_and(|(kernel, _)| Part::all(&kernel).any(|part| !part.plans(graph, context, &kernel).is_empty()));
-    graph.fp = fp;
+    let has_plans = |graph: &mut GraphBuilder| {
+        independent_kernel(graph, run)
+            .is_ok_and(|(kernel, _)| Part::all(&kernel).any(|part| !part.plans(graph, context, &kernel).is_empty()))
+    };
+    let is_planned_if_fast = graph.fp != FpMode::Fast && graph.as_if(FpMode::Fast, has_plans);
     if is_planned_if_fast { Refusal::OrderedReduction } else { refusal }
 }
 
@@ -143,7 +148,7 @@ fn repays_a_guard(graph: &Graph, run: &Run) -> bool {
         || bits > MAX_UNGUARDED_REGISTERS * u64::from(graph.model.vector_bits)
 }
 
-/// Whether some fold stands inside a sweep or another fold along which it does not vary. It would be computed afresh
+/// Whether some fold stands inside a parallel loop or another fold along which it does not vary. It would be computed afresh
 /// at each point, and if it is the result of a sibling loop, it shares that loop's axis.
 fn repeats_a_fold(kernel: &Kernel) -> bool {
     let fold_at = |id: ExprId| Some((id, kernel.fold(id)?));
@@ -153,15 +158,15 @@ fn repeats_a_fold(kernel: &Kernel) -> bool {
     };
     let folds: Vec<_> = kernel.listing(kernel.roots()).into_iter().filter_map(fold_at).collect();
     !folds.is_empty()
-        && (kernel.sweeps.iter().any(|sweep| sweep.values().any(|value| repeats(&sweep.dims, value)))
+        && (kernel.loops.iter().any(|parallel| parallel.values().any(|value| repeats(&parallel.dims, value)))
             || folds.iter().any(|(_, fold)| repeats(&fold.dims, fold.step)))
 }
 
 /// The input's own statements, for when its buffers overlap.
-fn fallback(graph: &mut Graph, run: &Run, region: RegionId) -> Vec<Id> {
+fn fallback(graph: &mut GraphBuilder, run: &Run, region: RegionId) -> Vec<Id> {
     let outputs = match graph.node(run.statements[0]).kind {
         Kind::Loop(info) => graph.loop_info(info).outputs.clone(),
         _ => Vec::new(),
     };
-    graph.copy_statements(&run.statements, run.oldest, (run.region, region), &outputs)
+    graph.copy_statements(&run.statements, run.start, (run.region, region), &outputs)
 }

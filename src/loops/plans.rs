@@ -3,22 +3,23 @@
 use super::Refusal;
 use super::contract::Contraction;
 use super::fold::{Reduction, Strategy, fill, is_associative};
-use super::kernel::{Axis, Dim, Expr, ExprId, Fold, Kernel, Location, Sweep};
+use super::kernel::{Axis, Dim, Expr, ExprId, Fold, Kernel, Location, ParallelLoop};
 use super::tile::{Known, Tile};
-use super::walk::{Builder, Rest, Tiling, percent_passing};
-use crate::graph::{Carrier, Graph, Id, RegionId, Var};
+use super::walk::{PlanBuilder, Rest, Tiling, percent_passing};
+use crate::graph::{Carrier, Graph, GraphBuilder, Id, RegionId, Var};
+use crate::ops::Generic;
 use crate::rules::native::Context;
 
-/// A sweep, or a fold that gives a result of the nest.
+/// A parallel loop, or a fold that gives a result of the nest.
 #[derive(Clone, Copy)]
 pub enum Part<'k> {
-    Sweep(&'k Sweep),
+    Loop(&'k ParallelLoop),
     Result(Var, ExprId),
 }
 
 #[derive(Clone)]
 pub struct Plan {
-    /// The tile of the sweep. The first axis is the one along which a row runs.
+    /// The tile of the parallel loop. The first axis is the one along which a row runs.
     sizes: Vec<(Axis, u32)>,
     strategy: Strategy,
 }
@@ -26,13 +27,13 @@ pub struct Plan {
 impl<'k> Part<'k> {
     pub fn all(kernel: &'k Kernel) -> impl Iterator<Item = Part<'k>> {
         let results = kernel.results.iter().map(|&(var, value)| Part::Result(var, value));
-        kernel.sweeps.iter().map(Part::Sweep).chain(results)
+        kernel.loops.iter().map(Part::Loop).chain(results)
     }
 
     /// For a part with no plans. `None` if it is a single value, with nothing to vectorize.
     pub fn why_no_plan(self, graph: &Graph, kernel: &Kernel) -> Option<Refusal> {
         let Some(fold) = kernel.listing(self.roots()).into_iter().rev().find_map(|id| kernel.fold(id)) else {
-            return matches!(self, Part::Sweep(_)).then_some(Refusal::TooShort);
+            return matches!(self, Part::Loop(_)).then_some(Refusal::TooShort);
         };
         if !is_long(graph, &fold.dims) {
             return Some(Refusal::TooShort);
@@ -46,7 +47,7 @@ impl<'k> Part<'k> {
 
     fn roots(self) -> Vec<ExprId> {
         match self {
-            Part::Sweep(sweep) => sweep.values().collect(),
+            Part::Loop(parallel) => parallel.values().collect(),
             Part::Result(_, value) => vec![value],
         }
     }
@@ -55,7 +56,7 @@ impl<'k> Part<'k> {
     /// plan that could not be built failed.
     pub fn offer(
         self,
-        graph: &mut Graph,
+        graph: &mut GraphBuilder,
         context: &mut Context,
         kernel: &Kernel,
         region: RegionId,
@@ -70,7 +71,7 @@ impl<'k> Part<'k> {
         let mut slow = None;
         let mut refusal = None;
         for plan in plans {
-            let guarded = |builder: &mut Builder| {
+            let guarded = |builder: &mut PlanBuilder| {
                 if self.guards_each_row(builder, plan) {
                     return self.build(builder, plan, false);
                 }
@@ -106,7 +107,7 @@ impl<'k> Part<'k> {
     /// Scalars, or the smallest plan that can do without alignment.
     fn slow_path(
         self,
-        graph: &mut Graph,
+        graph: &mut GraphBuilder,
         kernel: &Kernel,
         region: RegionId,
         scalar: &Plan,
@@ -128,36 +129,36 @@ impl<'k> Part<'k> {
 
     fn statement(
         self,
-        graph: &mut Graph,
+        graph: &mut GraphBuilder,
         kernel: &'k Kernel,
         region: RegionId,
-        build: impl FnOnce(&mut Builder) -> Option<()>,
+        build: impl FnOnce(&mut PlanBuilder) -> Option<()>,
     ) -> Result<Id, Refusal> {
-        let mut builder = Builder::new(graph, kernel, kernel.listing(self.roots()).len());
-        builder.sweep = if let Part::Sweep(sweep) = self { Some(sweep) } else { None };
+        let mut builder = PlanBuilder::new(graph, kernel, kernel.listing(self.roots()).len());
+        builder.parallel = if let Part::Loop(parallel) = self { Some(parallel) } else { None };
         let (statements, ()) = builder.within(region, None, |builder| build(builder)).ok_or(builder.refusal)?;
         Ok(graph.seq(region, &statements))
     }
 
     /// Whether rows differ in length or alignment at run time, so that one test before the nest will not do.
-    fn guards_each_row(self, builder: &Builder, plan: &Plan) -> bool {
-        let (sweep, axis) = match (self, plan.sizes.first()) {
-            (Part::Sweep(sweep), Some(&(axis, _))) if plan.is_by_rows() => (sweep, axis),
+    fn guards_each_row(self, builder: &PlanBuilder, plan: &Plan) -> bool {
+        let (parallel, axis) = match (self, plan.sizes.first()) {
+            (Part::Loop(parallel), Some(&(axis, _))) if plan.is_by_rows() => (parallel, axis),
             _ => return false,
         };
         let is_regular = |dim: &Dim| match plan.sizes.iter().find(|&&(tiled, _)| tiled == dim.axis) {
             Some(_) => dim.axis != axis || dim.constant().is_some(),
-            None => sweep.stores.iter().all(|store| {
+            None => parallel.stores.iter().all(|store| {
                 store.at.offset.constant_stride(dim.axis).is_some_and(|stride| stride % i64::from(builder.word()) == 0)
             }),
         };
-        !sweep.dims.iter().all(is_regular)
+        !parallel.dims.iter().all(is_regular)
     }
 
-    fn build(self, builder: &mut Builder, plan: &Plan, is_aligned: bool) -> Option<()> {
+    fn build(self, builder: &mut PlanBuilder, plan: &Plan, is_aligned: bool) -> Option<()> {
         builder.strategy = plan.strategy.clone();
-        let sweep = match self {
-            Part::Sweep(sweep) => sweep,
+        let parallel = match self {
+            Part::Loop(parallel) => parallel,
             Part::Result(var, value) => {
                 let (value, region) =
                     (builder.value(value, &Tile::default(), &mut Known::default())?, builder.frame().region);
@@ -166,11 +167,11 @@ impl<'k> Part<'k> {
                 return Some(());
             }
         };
-        let leading = &sweep.stores[0].at;
+        let leading = &parallel.stores[0].at;
         let block = if let Strategy::Contract(contraction) = &plan.strategy { contraction.tile() } else { None };
         let (axis, size) = plan.sizes.first().copied().unwrap_or((0, 1));
         let skew = builder.kernel.alignments.get(&leading.base).map_or(0, |base| i64::from(base.residue))
-            + sweep
+            + parallel
                 .stores
                 .iter()
                 .filter(|store| store.at.base == leading.base)
@@ -190,8 +191,8 @@ impl<'k> Part<'k> {
             rest: if plan.is_by_rows() { Rest::Either(size) } else { Rest::Scalar },
         };
         builder
-            .walk(&sweep.dims, tiling, Vec::new(), &|builder, tile, state| {
-                builder.store(&sweep.stores, block.as_ref().unwrap_or(tile)).map(|()| state)
+            .walk(&parallel.dims, tiling, Vec::new(), &|builder, tile, state| {
+                builder.store(&parallel.stores, block.as_ref().unwrap_or(tile)).map(|()| state)
             })
             .map(drop)
     }
@@ -204,8 +205,9 @@ impl<'k> Part<'k> {
             .chain(&self.roots())
             .map(|&id| kernel[id].ty.bits())
             .min();
-        // The multiplier takes 32 narrow lanes at a time even where they come from wider ones.
-        let widest = (graph.model.vector_bits / varying.unwrap_or(32).max(8)).max(32);
+        // The multiplier takes its full count of narrow lanes even where they come from wider ones.
+        let multiplier_lanes = graph.model.vectors.multiplier_lanes;
+        let widest = (graph.model.vector_bits / varying.unwrap_or(32).max(8)).max(multiplier_lanes);
         let widths = [widest, widest / 2];
         let folds: Vec<&Fold> = listing
             .iter()
@@ -225,11 +227,11 @@ impl<'k> Part<'k> {
             .filter(|(fold, reduction)| is_long(graph, &fold.dims) && runs_along(&fold.dims, &[reduction.term]))
             .map(|(fold, reduction)| {
                 let term = kernel[reduction.narrowed(kernel).0].ty;
-                let has_product = kernel.operands_of(reduction.term, "mul").is_some();
-                (fold, if has_product { widest.min(32) } else { graph.model.vector_bits / term.bits().max(8) })
+                let has_product = kernel.operands_of(reduction.term, Generic::Mul).is_some();
+                (fold, if has_product { multiplier_lanes } else { graph.model.vector_bits / term.bits().max(8) })
             });
         let plan = |sizes: Vec<(Axis, u32)>, strategy: Strategy| Plan { sizes, strategy };
-        let Part::Sweep(sweep) = self else {
+        let Part::Loop(parallel) = self else {
             return match (along, reduction) {
                 (Some((_, lanes)), _) => {
                     [2, 4].map(|copies| plan(Vec::new(), Strategy::Along { lanes, copies })).into()
@@ -243,15 +245,15 @@ impl<'k> Part<'k> {
             };
         };
 
-        let dims: Vec<&Dim> = sweep.dims.iter().collect();
+        let dims: Vec<&Dim> = parallel.dims.iter().collect();
         let contractions = free
-            .map(|(fold, reduction)| Contraction::find(graph, context.rules, kernel, sweep, fold, reduction))
+            .map(|(fold, reduction)| Contraction::find(graph, context.rules, kernel, parallel, fold, reduction))
             .unwrap_or_default();
         let is_scattered = |&(at, size): &(&Location, i64)| {
             dims.last()
                 .is_some_and(|dim| at.offset.constant_stride(dim.axis).is_none_or(|stride| stride.abs() > 4 * size))
         };
-        let scattered = kernel.loads(sweep.values()).find(is_scattered);
+        let scattered = kernel.loads(parallel.values()).find(is_scattered);
         let mut plans = Vec::new();
         if let Some((fold, lanes)) = along.filter(|_| contractions.is_empty() || scattered.is_some()) {
             let is_short = fold
@@ -272,16 +274,16 @@ impl<'k> Part<'k> {
         {
             let word = i64::from(graph.model.memory.access_bits / 8);
             let side = |dim: &Dim, size: i64| Some((dim.axis, dim.constant()?.min((word / size) as u32)));
-            let sides = [side(dims[dims.len() - 1], kernel.bytes(sweep.stores[0].value)), side(other, size)];
+            let sides = [side(dims[dims.len() - 1], kernel.bytes(parallel.stores[0].value)), side(other, size)];
             plans.extend(sides.into_iter().collect::<Option<Vec<_>>>().map(|sizes| plan(sizes, Strategy::Transposed)));
         }
-        if is_long(graph, &sweep.dims) && (scattered.is_none() || plans.is_empty()) {
+        if is_long(graph, &parallel.dims) && (scattered.is_none() || plans.is_empty()) {
             let widths = &widths[usize::from(!contractions.is_empty())..];
             plans.extend(widths.iter().map(|&lanes| plan(fill(&dims, lanes), Strategy::Across)));
         }
         for contraction in contractions {
             let sizes = match contraction.tile() {
-                Some(tile) => sweep.dims.iter().map(|dim| (dim.axis, tile.size_on(dim.axis))).collect(),
+                Some(tile) => parallel.dims.iter().map(|dim| (dim.axis, tile.size_on(dim.axis))).collect(),
                 None => fill(&dims[dims.len() - 1..], widest),
             };
             plans.push(plan(sizes, Strategy::Contract(contraction.into())));
@@ -292,7 +294,8 @@ impl<'k> Part<'k> {
 
 /// Whether some `--fp` mode lets the terms be combined in any order.
 fn is_reduction(graph: &Graph, reduction: Reduction) -> bool {
-    is_associative(graph, reduction.operation) || matches!(reduction.operation.op.name(), "fadd" | "fmul")
+    is_associative(graph, reduction.operation)
+        || matches!(reduction.operation.op.generic(), Some(Generic::FAdd | Generic::FMul))
 }
 
 /// Whether some dimensions can hold enough points to be worth a vector.

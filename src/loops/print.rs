@@ -21,10 +21,14 @@ use std::fmt;
 
 impl fmt::Display for Kernel {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for sweep in &self.sweeps {
-            writeln!(f, "for {}:", if sweep.dims.is_empty() { "one point".to_owned() } else { dims(&sweep.dims) })?;
-            let numbers = self.write_expressions(f, sweep.values().collect())?;
-            for store in &sweep.stores {
+        for parallel in &self.loops {
+            writeln!(
+                f,
+                "for {}:",
+                if parallel.dims.is_empty() { "one point".to_owned() } else { dims(&parallel.dims) }
+            )?;
+            let numbers = self.write_expressions(f, parallel.values().collect())?;
+            for store in &parallel.stores {
                 writeln!(f, "  store e{} to {}", numbers[&store.value], location(&store.at))?;
             }
         }

@@ -1,14 +1,17 @@
 //! Brings a kernel to its most compact form: repeated stores and terms become dimensions, and dimensions that run
 //! on from one another merge. Sixteen short vectors in a loop, a square nest and an unrolled one all end up alike.
 //!
-//! Each step renumbers the points of a sweep, or the terms of a fold in their order, and leaves what a point computes
+//! Each step renumbers the points of a parallel loop, or the terms of a fold in their order, and leaves what a point computes
 //! alone. Turning a dimension round and merging two put an extent into the indices that move along it, which is exact
 //! because a [`Dim`] holds at their width. Two dimensions merge only if their product is sure to fit one.
 
 use super::fold::is_associative;
-use super::kernel::{Axis, Dim, Expr, ExprId, FIRST_CHAIN_AXIS, FIRST_ROLLED_AXIS, Fold, Kernel, Linear, State, Sweep};
-use crate::graph::{Affine, Graph, Operation};
+use super::kernel::{
+    Axis, Dim, Expr, ExprId, FIRST_CHAIN_AXIS, FIRST_ROLLED_AXIS, Fold, Kernel, Linear, ParallelLoop, State,
+};
+use crate::graph::{Affine, GraphBuilder, Operation};
 use crate::ir::Type;
+use crate::ops::Generic;
 use rustc_hash::FxHashMap;
 
 /// A sum needs this many like terms to be taken for an unrolled loop.
@@ -47,42 +50,46 @@ fn with_axis(kernel: &mut Kernel, root: ExprId, axis: Axis, steps: &[i64]) -> Ex
     })
 }
 
-/// Returns whether anything was re-rolled. Without `rolls_stores`, like stores stay side by side in their sweep.
-pub fn reroll(graph: &mut Graph, kernel: &mut Kernel, rolls_stores: bool) -> bool {
+/// Returns whether anything was re-rolled. Without `rolls_stores`, like stores stay side by side in their parallel loop.
+pub fn reroll(graph: &mut GraphBuilder, kernel: &mut Kernel, rolls_stores: bool) -> bool {
     reuse_outputs(kernel);
-    let stores = kernel.sweeps.len();
+    let stores = kernel.loops.len();
     let mut has_chains = false;
-    let mut sweeps = std::mem::take(&mut kernel.sweeps);
-    for sweep in &mut sweeps {
-        sweep.stores[0].value = compact_folds(graph, kernel, sweep.stores[0].value, &mut has_chains);
+    let mut loops = std::mem::take(&mut kernel.loops);
+    for parallel in &mut loops {
+        parallel.stores[0].value = compact_folds(graph, kernel, parallel.stores[0].value, &mut has_chains);
     }
     for index in 0..kernel.results.len() {
         kernel.results[index].1 = compact_folds(graph, kernel, kernel.results[index].1, &mut has_chains);
     }
     if rolls_stores {
         for axis in FIRST_ROLLED_AXIS..FIRST_CHAIN_AXIS {
-            let count = sweeps.len();
-            sweeps = roll_stores(kernel, sweeps, axis);
-            if sweeps.len() == count {
+            let count = loops.len();
+            loops = roll_stores(kernel, loops, axis);
+            if loops.len() == count {
                 break;
             }
         }
     }
-    let is_rolled = has_chains || sweeps.len() < stores;
-    for mut sweep in sweeps {
-        merge_dims(kernel, &mut sweep);
-        match kernel.sweeps.iter_mut().rev().take(MIN_TERMS).find(|known| known.dims == sweep.dims) {
-            Some(known) => known.stores.extend(sweep.stores),
-            None => kernel.sweeps.push(sweep),
+    let is_rolled = has_chains || loops.len() < stores;
+    for mut parallel in loops {
+        merge_dims(kernel, &mut parallel);
+        match kernel.loops.iter_mut().rev().take(MIN_TERMS).find(|known| known.dims == parallel.dims) {
+            Some(known) => known.stores.extend(parallel.stores),
+            None => kernel.loops.push(parallel),
         }
     }
     is_rolled
 }
 
-/// A result reads back what a sweep of the same loop has stored, rather than computing it again.
+/// A result reads back what a parallel loop of the same loop has stored, rather than computing it again.
 fn reuse_outputs(kernel: &mut Kernel) {
-    let stored: Vec<_> =
-        kernel.sweeps.iter().filter(|sweep| sweep.dims.len() == 1).map(|sweep| sweep.stores[0].clone()).collect();
+    let stored: Vec<_> = kernel
+        .loops
+        .iter()
+        .filter(|parallel| parallel.dims.len() == 1)
+        .map(|parallel| parallel.stores[0].clone())
+        .collect();
     let stored: FxHashMap<_, _> = stored
         .into_iter()
         .filter(|store| matches!(kernel[store.value].expr, Expr::Apply(..)))
@@ -96,29 +103,30 @@ fn reuse_outputs(kernel: &mut Kernel) {
     }
 }
 
-fn roll_stores(kernel: &mut Kernel, sweeps: Vec<Sweep>, axis: Axis) -> Vec<Sweep> {
-    let (mut numbers, mut groups) = (FxHashMap::default(), Vec::<Vec<(Vec<i64>, Sweep)>>::new());
-    for sweep in sweeps {
-        let (at, (shape, offsets)) = (&sweep.stores[0].at, shape_of(kernel, sweep.stores[0].value));
-        let number =
-            *numbers.entry((sweep.dims.clone(), at.base, at.offset.without_constant(), shape)).or_insert(groups.len());
+fn roll_stores(kernel: &mut Kernel, loops: Vec<ParallelLoop>, axis: Axis) -> Vec<ParallelLoop> {
+    let (mut numbers, mut groups) = (FxHashMap::default(), Vec::<Vec<(Vec<i64>, ParallelLoop)>>::new());
+    for parallel in loops {
+        let (at, (shape, offsets)) = (&parallel.stores[0].at, shape_of(kernel, parallel.stores[0].value));
+        let number = *numbers
+            .entry((parallel.dims.clone(), at.base, at.offset.without_constant(), shape))
+            .or_insert(groups.len());
         groups.resize_with(groups.len().max(number + 1), Vec::new);
-        groups[number].push(([&[at.offset.fixed.constant], &offsets[..]].concat(), sweep));
+        groups[number].push(([&[at.offset.fixed.constant], &offsets[..]].concat(), parallel));
     }
     let mut rolled = Vec::new();
     for mut group in groups {
         group.sort_by(|a, b| a.0.cmp(&b.0));
-        let (offsets, sweeps): (Vec<_>, Vec<_>) = group.into_iter().unzip();
+        let (offsets, loops): (Vec<_>, Vec<_>) = group.into_iter().unzip();
         let mut first = 0;
-        while let Some(mut sweep) = sweeps.get(first).cloned() {
+        while let Some(mut parallel) = loops.get(first).cloned() {
             let (count, steps) = progression(&offsets[first..]);
             if count > 1 {
-                let store = &mut sweep.stores[0];
+                let store = &mut parallel.stores[0];
                 store.at.offset = store.at.offset.clone().with_stride(axis, Affine::constant(steps[0]));
                 store.value = with_axis(kernel, store.value, axis, &steps[1..]);
-                sweep.dims.push(Dim { axis, extent: Affine::constant(count as i64) });
+                parallel.dims.push(Dim { axis, extent: Affine::constant(count as i64) });
             }
-            rolled.push(sweep);
+            rolled.push(parallel);
             first += count;
         }
     }
@@ -130,22 +138,22 @@ fn runs_on<'l>(mut linears: impl Iterator<Item = &'l Linear>, outer: &Dim, inner
     linears.all(|linear| linear.stride(outer.axis) == linear.stride(inner.axis).times(&inner.extent))
 }
 
-fn merge_dims(kernel: &mut Kernel, sweep: &mut Sweep) {
-    let change = |kernel: &mut Kernel, sweep: &mut Sweep, change: &dyn Fn(&Linear) -> Linear| {
-        let store = &mut sweep.stores[0];
+fn merge_dims(kernel: &mut Kernel, parallel: &mut ParallelLoop) {
+    let change = |kernel: &mut Kernel, parallel: &mut ParallelLoop, change: &dyn Fn(&Linear) -> Linear| {
+        let store = &mut parallel.stores[0];
         (store.at.offset, store.value) = (change(&store.at.offset), kernel.map_linears(store.value, change));
     };
     // The points may come in any order, so a dimension that runs backwards is turned round.
-    for Dim { axis, extent } in sweep.dims.clone() {
-        if sweep.stores[0].at.offset.constant_stride(axis).is_some_and(|stride| stride < 0) {
-            change(kernel, sweep, &|linear| {
+    for Dim { axis, extent } in parallel.dims.clone() {
+        if parallel.stores[0].at.offset.constant_stride(axis).is_some_and(|stride| stride < 0) {
+            change(kernel, parallel, &|linear| {
                 let fixed = linear.fixed.plus(&linear.stride(axis).times(&extent.shifted(-1)));
                 Linear { fixed, ..linear.clone() }.with_stride(axis, linear.stride(axis).scaled(-1))
             });
         }
     }
     loop {
-        let (store, dims) = (&sweep.stores[0], &sweep.dims);
+        let (store, dims) = (&parallel.stores[0], &parallel.dims);
         let linears: Vec<&Linear> = kernel.linears([store.value]).chain([&store.at.offset]).collect();
         let mut pairs = (0..dims.len()).flat_map(|outer| (0..dims.len()).map(move |inner| (outer, inner)));
         let can_go = |&(outer, inner): &(usize, usize)| {
@@ -153,15 +161,15 @@ fn merge_dims(kernel: &mut Kernel, sweep: &mut Sweep) {
                 && (dims[outer].constant() == Some(1) || runs_on(linears.iter().copied(), &dims[outer], &dims[inner]))
         };
         let Some((outer, inner)) = pairs.find(can_go) else { break };
-        sweep.dims[inner].extent = sweep.dims[inner].extent.times(&sweep.dims[outer].extent);
-        let gone = sweep.dims.remove(outer).axis;
-        change(kernel, sweep, &|linear| linear.without_axis(gone));
+        parallel.dims[inner].extent = parallel.dims[inner].extent.times(&parallel.dims[outer].extent);
+        let gone = parallel.dims.remove(outer).axis;
+        change(kernel, parallel, &|linear| linear.without_axis(gone));
     }
-    let offset = sweep.stores[0].at.offset.clone();
-    sweep.dims.sort_by_key(|dim| std::cmp::Reverse(offset.constant_stride(dim.axis).unwrap_or(i64::MAX)));
+    let offset = parallel.stores[0].at.offset.clone();
+    parallel.dims.sort_by_key(|dim| std::cmp::Reverse(offset.constant_stride(dim.axis).unwrap_or(i64::MAX)));
 }
 
-fn compact_folds(graph: &mut Graph, kernel: &mut Kernel, root: ExprId, has_chains: &mut bool) -> ExprId {
+fn compact_folds(graph: &mut GraphBuilder, kernel: &mut Kernel, root: ExprId, has_chains: &mut bool) -> ExprId {
     let listing = kernel.listing([root]);
     let is_link = |user: ExprId, operand: ExprId| match (&kernel[user].expr, &kernel[operand].expr) {
         (Expr::Apply(outer, _), Expr::Apply(inner, _)) => outer == inner,
@@ -191,7 +199,7 @@ fn compact_folds(graph: &mut Graph, kernel: &mut Kernel, root: ExprId, has_chain
 
 /// Restates `((first + t0) + t1) + ...` as a fold, where the terms differ by evenly spaced offsets alone.
 fn roll_chain(
-    graph: &mut Graph,
+    graph: &mut GraphBuilder,
     kernel: &mut Kernel,
     operation: Operation,
     expr: &Expr,
@@ -201,7 +209,7 @@ fn roll_chain(
     /// A chain whose links are shared can have exponentially many terms.
     const MAX_TERMS: usize = 4096;
     let is_free = is_associative(graph, operation);
-    if !is_free && operation.op.name() != "fadd" {
+    if !is_free && !operation.op.is(Generic::FAdd) {
         return None;
     }
     let (mut terms, mut pending) = (Vec::new(), expr.operands().to_vec());

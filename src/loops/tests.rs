@@ -2,7 +2,7 @@
 
 use super::Refusal;
 use super::dependence::add_tests;
-use super::kernel::{Dim, Expr, Kernel, Linear, Location, State, Store, Sweep};
+use super::kernel::{Dim, Expr, Kernel, Linear, Location, ParallelLoop, State, Store};
 use crate::graph::tests::with_graph;
 use crate::graph::{Affine, Id};
 use crate::ir::Type;
@@ -42,7 +42,7 @@ fn copy(from: Location, to: Location) -> Kernel {
     let state = if from == to { State::BeforeStore } else { State::Entry };
     let value = kernel.add(Expr::Load { at: from, state }, Type::I16);
     let dims = (0..).zip(EXTENTS).map(|(axis, extent)| Dim { axis, extent: Affine::constant(extent) }).collect();
-    kernel.sweeps.push(Sweep { dims, stores: vec![Store { at: to, value }] });
+    kernel.loops.push(ParallelLoop { dims, stores: vec![Store { at: to, value }] });
     kernel
 }
 

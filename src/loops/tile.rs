@@ -1,9 +1,10 @@
 //! The value of an expression at every point of a tile, one point to a lane.
 
 use super::kernel::{Axis, Expr, ExprId, Linear};
-use super::walk::Builder;
+use super::walk::PlanBuilder;
 use crate::graph::{Affine, Id};
 use crate::ir::{Constant, Lane, Type, low_bits};
+use crate::ops::Generic;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -59,7 +60,7 @@ impl Tile {
 /// The classes of expressions that are built already, at one position and on one tile.
 pub type Known = FxHashMap<ExprId, Id>;
 
-impl Builder<'_, '_> {
+impl PlanBuilder<'_, '_> {
     /// `known` must give each accumulator that the expression reads.
     pub fn value(&mut self, root: ExprId, tile: &Tile, known: &mut Known) -> Option<Id> {
         let kernel = self.kernel;
@@ -99,7 +100,7 @@ impl Builder<'_, '_> {
                 let mut classes: SmallVec<[Id; 4]> = operands.iter().map(|operand| known[operand]).collect();
                 let lanes = classes.iter().map(|&class| self.graph.ty(class).lanes).max()?;
                 for (index, class) in classes.iter_mut().enumerate() {
-                    if !operation.op.is_scalar_operand(index) || operation.op.name() == "select" {
+                    if !operation.op.is_scalar_operand(index) || operation.op.is(Generic::Select) {
                         *class = self.in_lanes(lanes, *class);
                     }
                 }
@@ -129,6 +130,6 @@ impl Builder<'_, '_> {
         let offsets: Vec<i64> = tile.offsets(linear).iter().map(Affine::as_constant).collect::<Option<_>>()?;
         let operands =
             [self.graph.splat(tile.lanes(), first), self.counting(ty.with_lanes(tile.lanes()), offsets.into_iter())];
-        Some(self.graph.op("add", &operands))
+        Some(self.graph.op(Generic::Add, &operands))
     }
 }

@@ -1,11 +1,14 @@
 //! The loops and guards of a plan.
 
 use super::fold::Strategy;
-use super::kernel::{Axis, Dim, Kernel, Sweep};
+use super::kernel::{Axis, Dim, Kernel, ParallelLoop};
 use super::tile::{Digit, Tile};
 use super::{GUARD_FAILURES, Refusal};
-use crate::graph::{Affine, Carrier, Graph, Id, Kind, LoopParts, Node, Place, RegionId, VarInfo, VarSource};
+use crate::graph::{
+    Affine, Carrier, Graph, GraphBuilder, Id, Kind, LoopParts, Node, Place, RegionId, VarInfo, VarSource,
+};
 use crate::ir::Type;
+use crate::ops::{Generic, ICmp};
 use rustc_hash::FxHashMap;
 use std::cell::Cell;
 use std::collections::BTreeMap;
@@ -67,8 +70,8 @@ impl Assumptions {
     }
 }
 
-pub struct Builder<'b, 'a> {
-    pub graph: &'b mut Graph<'a>,
+pub struct PlanBuilder<'b, 'a> {
+    pub graph: &'b mut GraphBuilder<'a>,
     pub kernel: &'b Kernel,
     pub strategy: Strategy,
     pub frames: Vec<Frame>,
@@ -77,10 +80,10 @@ pub struct Builder<'b, 'a> {
     /// The axis along which only some lanes of the tile exist, and how many.
     pub partial: Option<(Axis, Id)>,
     pub assumptions: Option<Assumptions>,
-    /// The expressions of the sweep or result that is being built.
+    /// The expressions of the parallel loop or result that is being built.
     pub body_size: usize,
-    /// The sweep that is being built, if it is one.
-    pub sweep: Option<&'b Sweep>,
+    /// The parallel loop that is being built, if it is one.
+    pub parallel: Option<&'b ParallelLoop>,
     /// Whether this is the path for buffers that are known not to be aligned.
     pub is_unaligned: bool,
     /// Why building failed, if it has.
@@ -88,7 +91,7 @@ pub struct Builder<'b, 'a> {
 }
 
 /// Computes one tile. It takes and returns the values that are carried round the loops.
-pub type Body<'f, 'b, 'a> = &'f dyn Fn(&mut Builder<'b, 'a>, &Tile, Vec<Id>) -> Option<Vec<Id>>;
+pub type Body<'f, 'b, 'a> = &'f dyn Fn(&mut PlanBuilder<'b, 'a>, &Tile, Vec<Id>) -> Option<Vec<Id>>;
 
 /// How a walk covers its dimensions.
 #[derive(Clone, Copy)]
@@ -118,10 +121,10 @@ impl Tiling<'static> {
     pub const SCALAR: Tiling<'static> = Tiling { sizes: &[], is_exact: false, unroll: 1, head: 0, rest: Rest::Scalar };
 }
 
-impl<'b, 'a> Builder<'b, 'a> {
-    pub fn new(graph: &'b mut Graph<'a>, kernel: &'b Kernel, body_size: usize) -> Self {
+impl<'b, 'a> PlanBuilder<'b, 'a> {
+    pub fn new(graph: &'b mut GraphBuilder<'a>, kernel: &'b Kernel, body_size: usize) -> Self {
         let (frames, position) = Default::default();
-        Builder {
+        PlanBuilder {
             graph,
             kernel,
             strategy: Strategy::Across,
@@ -130,7 +133,7 @@ impl<'b, 'a> Builder<'b, 'a> {
             partial: None,
             assumptions: None,
             body_size,
-            sweep: None,
+            parallel: None,
             is_unaligned: false,
             refusal: Refusal::NoPlanFits,
         }
@@ -283,12 +286,12 @@ impl<'b, 'a> Builder<'b, 'a> {
             } else if is_row {
                 return self.row(dim, extent, size, tiling.rest, state, &step);
             } else if size > 1 {
-                let spare = self.graph.op_with("urem", extent, size.into());
-                let is_whole = self.graph.op_with("icmp.eq", spare, 0);
+                let spare = self.graph.op_with(Generic::URem, extent, size.into());
+                let is_whole = self.graph.op_with(ICmp::Eq, spare, 0);
                 self.assumptions.as_mut()?.conditions.push(is_whole);
             }
             let expected = f64::from(self.expected_extent(dim));
-            let trips = self.graph.op_with("udiv", extent, size.into());
+            let trips = self.graph.op_with(Generic::UDiv, extent, size.into());
             return self.repeat(trips, expected / f64::from(size), 1, state, |this, index, state| {
                 step(this, Affine::atom(index).scaled(size.into()), size, state)
             });
@@ -317,8 +320,8 @@ impl<'b, 'a> Builder<'b, 'a> {
     }
 
     fn expected_extent(&self, dim: &Dim) -> u32 {
-        let expected = self.graph.expected_sum(&dim.extent).filter(|&extent| extent > 0);
-        expected.and_then(|extent| u32::try_from(extent).ok()).unwrap_or(self.graph.unknown_trips() as u32)
+        let expected = self.graph.expected().sum(&dim.extent).filter(|&extent| extent > 0);
+        expected.and_then(|extent| u32::try_from(extent).ok()).unwrap_or(self.graph.expected().unknown_trips() as u32)
     }
 
     /// A row with its own guard: whole aligned tiles in a loop that can be pipelined, and then whatever is left.
@@ -332,7 +335,7 @@ impl<'b, 'a> Builder<'b, 'a> {
         step: &RowStep<'_, 'b, 'a>,
     ) -> Option<Vec<Id>> {
         let expected = self.expected_extent(dim);
-        let (trips, zero) = (self.graph.op_with("udiv", extent, size.into()), self.graph.int(Type::I32, 0));
+        let (trips, zero) = (self.graph.op_with(Generic::UDiv, extent, size.into()), self.graph.int(Type::I32, 0));
         let tiles = |this: &mut Self, min_trips: u32, expected: u32, state: Vec<Id>| {
             this.repeat(trips, expected.into(), min_trips, state, |this, index, state| {
                 step(this, Affine::atom(index).scaled(size.into()), size, state)
@@ -347,9 +350,8 @@ impl<'b, 'a> Builder<'b, 'a> {
                 this.assumptions.as_mut()?.is_apart = is_apart;
                 this.arm(share, |this| Some([tiles(this, least, expected, state.clone())?, vec![covered]].concat()))
             })?;
-            let is_long =
-                this.graph.op_with("icmp.uge", trips, if dim.constant().is_some() { 1 } else { least.into() });
-            Some((Guard { holds: this.graph.op("and", &[aligned.holds, is_long]), ..aligned }, arm))
+            let is_long = this.graph.op_with(ICmp::Uge, trips, if dim.constant().is_some() { 1 } else { least.into() });
+            Some((Guard { holds: this.graph.op(Generic::And, &[aligned.holds, is_long]), ..aligned }, arm))
         };
         // The tests for being apart go to the deep version alone, so that an update in place has the other.
         let failures = Cell::new(GUARD_FAILURES);
@@ -370,7 +372,7 @@ impl<'b, 'a> Builder<'b, 'a> {
         let done = state.pop()?;
         let finished = self.arm(1.0, |_| Some(state.clone()))?;
         let unfinished = self.arm(failures.get(), |this| this.rest_of_row(dim, done, extent, rest, state, step))?;
-        let is_unfinished = self.graph.op("icmp.ne", &[done, extent]);
+        let is_unfinished = self.graph.op(ICmp::Ne, &[done, extent]);
         Some(self.either(is_unfinished, 100 - percent_passing(failures.get()), [unfinished, finished]))
     }
 
@@ -384,8 +386,8 @@ impl<'b, 'a> Builder<'b, 'a> {
         state: Vec<Id>,
         step: &RowStep<'_, 'b, 'a>,
     ) -> Option<Vec<Id>> {
-        let (outer, left) = (self.assumptions.take(), self.graph.op("sub", &[extent, done]));
-        let start = self.graph.affine_of(done, 32);
+        let (outer, left) = (self.assumptions.take(), self.graph.op(Generic::Sub, &[extent, done]));
+        let start = self.graph.polynomials().affine_of(done, 32);
         let result = match rest {
             Rest::Scalar => self.repeat(left, self.expected_extent(dim).into(), 1, state, |this, index, state| {
                 step(this, start.plus(&Affine::atom(index)), 1, state)
@@ -419,15 +421,15 @@ impl<'b, 'a> Builder<'b, 'a> {
     ) -> Option<Vec<Id>> {
         let (axis, expected) = (dim.axis, self.expected_extent(dim));
         let skew = self.at(axis, start.clone(), |this| this.skew_of_stores(axis, size));
-        let span = self.graph.op("add", &[left, skew]);
+        let span = self.graph.op(Generic::Add, &[left, skew]);
         let rounded_up = self.graph.plus(span, i64::from(size) - 1);
-        let trips = self.graph.op_with("udiv", rounded_up, size.into());
+        let trips = self.graph.op_with(Generic::UDiv, rounded_up, size.into());
         self.repeat(trips, f64::from(expected) / f64::from(size), 1, state, |this, index, state| {
             let graph = &mut *this.graph;
             let nominal = graph.times(index, size.into());
-            let (first, next) = (graph.op("llvm.umax", &[nominal, skew]), graph.plus(nominal, size.into()));
-            let end = graph.op("llvm.umin", &[next, span]);
-            let (count, offset) = (graph.op("sub", &[end, first]), graph.op("sub", &[first, skew]));
+            let (first, next) = (graph.op(Generic::UMax, &[nominal, skew]), graph.plus(nominal, size.into()));
+            let end = graph.op(Generic::UMin, &[next, span]);
+            let (count, offset) = (graph.op(Generic::Sub, &[end, first]), graph.op(Generic::Sub, &[first, skew]));
             let outer = this.partial.replace((axis, count));
             let state = if outer.is_none() { step(this, start.plus(&Affine::atom(offset)), size, state) } else { None };
             this.partial = outer;
@@ -437,7 +439,7 @@ impl<'b, 'a> Builder<'b, 'a> {
 }
 
 /// Computes the points from a position on: so many of them, with the carried values.
-pub type RowStep<'f, 'b, 'a> = dyn Fn(&mut Builder<'b, 'a>, Affine, u32, Vec<Id>) -> Option<Vec<Id>> + 'f;
+pub type RowStep<'f, 'b, 'a> = dyn Fn(&mut PlanBuilder<'b, 'a>, Affine, u32, Vec<Id>) -> Option<Vec<Id>> + 'f;
 
 pub struct Arm {
     pub region: RegionId,

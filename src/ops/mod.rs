@@ -18,25 +18,31 @@ mod builtin;
 mod datum;
 pub mod domain;
 mod evaluate;
+mod generic;
+mod hint;
 mod intel;
 mod lane_map;
 mod lane_moves;
 mod llvm;
 mod machine;
+mod predicate;
 mod signature;
 mod spelling;
 #[cfg(test)]
 mod tests;
 mod vocabulary;
 
-pub use aie2::is_device_name;
+pub use aie2::{EVENTS, is_device_name};
 pub use builtin::is_nobuiltin;
 pub use datum::{Cell, Cells, Datum, numeric_fields};
 pub use domain::Word;
 pub use evaluate::format_of;
+pub use generic::Generic;
+pub use hint::Hint;
 pub use intel::{ElementCall, Reduction, Region, RegionOp};
 pub use lane_map::{LaneMap, Run};
 pub use machine::{Fault, Filler, Machine};
+pub use predicate::{FCmp, ICmp};
 
 use crate::ir::{Constant, Flags, Type};
 use std::fmt;
@@ -119,6 +125,11 @@ impl Op {
         VOCABULARY.by_name.get(name).copied()
     }
 
+    /// An operation that the code names, and so must exist.
+    pub fn known(name: &str) -> Op {
+        Op::named(name).unwrap_or_else(|| panic!("the vocabulary lacks {name}"))
+    }
+
     pub fn all() -> impl Iterator<Item = Op> {
         (0..VOCABULARY.definitions.len() as u16).map(Op)
     }
@@ -166,9 +177,31 @@ impl Op {
         }
     }
 
-    /// For a library routine such as `expf`, the generic operation that it computes. Otherwise the operation itself.
-    pub fn generic(self) -> Op {
-        self.definition().generic.unwrap_or(self)
+    pub fn generic(self) -> Option<Generic> {
+        self.definition().generic
+    }
+
+    pub fn is(self, generic: impl Into<Generic>) -> bool {
+        self.generic() == Some(generic.into())
+    }
+
+    /// For a library routine such as `expf`, the LLVM operation that it computes. Otherwise the operation itself.
+    pub fn underlying(self) -> Op {
+        self.definition().underlying.unwrap_or(self)
+    }
+
+    /// For a reduction across the lanes of a vector, the operation that it repeats.
+    pub fn reduces(self) -> Option<Generic> {
+        self.definition().reduces?.generic()
+    }
+
+    pub fn is_float_addition(self) -> bool {
+        self.generic().is_some_and(Generic::is_float_addition)
+    }
+
+    /// The operation that gives the same result with the first two operands swapped.
+    pub fn swapped(self) -> Option<Op> {
+        if self.is_commutative() { Some(self) } else { self.generic()?.swapped().map(Op::from) }
     }
 
     /// Whether the first two operands may be swapped.
@@ -237,6 +270,12 @@ impl Op {
     /// Whether [`Op::lane_map`] answers for some operands.
     pub fn moves_lanes(self) -> bool {
         self.definition().lane_map.is_some()
+    }
+}
+
+impl From<Generic> for Op {
+    fn from(generic: Generic) -> Op {
+        VOCABULARY.by_generic[&generic]
     }
 }
 

@@ -4,7 +4,7 @@ use super::datum::Cells;
 use super::evaluate::{Call, LaneCall};
 use super::lane_map::Site;
 use super::signature::Signature;
-use super::{Effects, Fault, LaneMap, ModesRead, Op, Word, aie2, intel, lane_moves, llvm};
+use super::{Effects, Fault, Generic, LaneMap, ModesRead, Op, Word, aie2, intel, lane_moves, llvm};
 use crate::ir::Type;
 use rustc_hash::FxHashMap;
 use std::sync::LazyLock;
@@ -24,6 +24,10 @@ pub(super) static VOCABULARY: LazyLock<Vocabulary> = LazyLock::new(|| {
     lane_moves::define(&mut vocabulary);
     aie2::define(&mut vocabulary);
     intel::define(&mut vocabulary);
+    for (generic, name) in Generic::all() {
+        vocabulary.get(&name).generic = Some(generic);
+        vocabulary.by_generic.insert(generic, vocabulary.by_name[&name]);
+    }
     vocabulary
 });
 
@@ -31,6 +35,7 @@ pub(super) static VOCABULARY: LazyLock<Vocabulary> = LazyLock::new(|| {
 pub(super) struct Vocabulary {
     pub definitions: Vec<Definition>,
     pub by_name: FxHashMap<String, Op>,
+    pub by_generic: FxHashMap<Generic, Op>,
     /// The spelling of the operations being defined.
     pub spelling: Spelling,
 }
@@ -47,8 +52,11 @@ pub(super) struct Definition {
     pub lane_map: Option<Box<MapFn>>,
     /// The operand that steers a lane move, and how many values it can take.
     pub control: Option<(usize, u32)>,
-    /// The generic operation that a library routine computes.
-    pub generic: Option<Op>,
+    pub generic: Option<Generic>,
+    /// The LLVM operation that a library routine computes.
+    pub underlying: Option<Op>,
+    /// The operation that a reduction repeats.
+    pub reduces: Option<Op>,
     pub effects: Effects,
     pub modes_read: ModesRead,
     pub is_lanewise: bool,
@@ -112,6 +120,8 @@ impl Vocabulary {
             lane_map: None,
             control: None,
             generic: None,
+            underlying: None,
+            reduces: None,
             effects: Effects::Pure,
             modes_read: ModesRead::default(),
             is_lanewise: false,

@@ -121,9 +121,8 @@ fn can_inline(module: &Module, caller: &Function, call: &Inst, callee: &Function
     };
     // What counts as a library routine, and as the device's own addition, is settled function by function.
     let changes_meaning = |inst: &Inst| {
-        let is_vector_sum = inst.ty.is_vector()
-            && inst.ty.lane_type() == Type::F32
-            && (inst.is_simple("fadd") || inst.is_simple("fsub"));
+        let is_vector_sum =
+            inst.ty.is_vector() && inst.ty.lane_type() == Type::F32 && Op::of(inst).is_some_and(Op::is_float_addition);
         (is_vector_sum && !inst.flags.contains(Flags::REASSOC))
             || is_nobuiltin(module, callee, inst) != is_nobuiltin(module, caller, inst)
     };

@@ -5,7 +5,7 @@
 
 use crate::cost::Model;
 use crate::ir::{BlockId, Constant, Flags, Function, Inst, InstId, Module, Opcode, Type, Value};
-use crate::ops::Op;
+use crate::ops::{Generic, Op};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::BTreeSet;
 
@@ -51,16 +51,11 @@ pub(super) fn unpack_sums(_: &Module, model: &Model, input: &Function) -> Option
 
 /// `claimed` has the members of all webs so far. Two that share one are both rejected, so it is walked only once.
 fn web_of(model: &Model, function: &Function, reduce: &Inst, claimed: &mut FxHashSet<InstId>) -> Option<Web> {
-    let step = match Op::of(reduce)?.name().strip_prefix("llvm.vector.reduce.")? {
-        "fadd" if reduce.flags.contains(Flags::REASSOC) => Op::named("fadd"),
-        name @ ("add" | "mul" | "and" | "or" | "xor") => Op::named(name),
-        name @ ("smax" | "smin" | "umax" | "umin") => Op::named(&format!("llvm.{name}")),
-        "fmax" => Op::named("llvm.maxnum"),
-        "fmin" => Op::named("llvm.minnum"),
-        "fmaximum" => Op::named("llvm.maximum"),
-        "fminimum" => Op::named("llvm.minimum"),
-        _ => None,
-    }?;
+    let step = Op::of(reduce)?.reduces()?;
+    if step == Generic::FMul || !step.is_associative(reduce.flags) {
+        return None;
+    }
+    let step = Op::from(step);
     let sums = reduce.arguments().last().filter(|sums| function.type_of(sums).bits() < model.memory.access_bits)?;
     let flags = reduce.flags & Flags::REASSOC;
     let (mut members, mut pending) = (BTreeSet::new(), vec![sums]);

@@ -59,7 +59,7 @@ fn difference(job: Job, before: &Function, outcome: &mut Outcome) -> Option<Stri
     for routine in &outcome.routines {
         module.to_mut().add_function(routine.function.clone());
     }
-    let verdict = verify::check_rewrite(&module, before, after, job.options.fp, job.model.control.is_some());
+    let verdict = verify::check_rewrite(&module, before, after, job.options.fp, job.model.device());
     outcome.report.checked = Some(verdict.to_string());
     match verdict {
         Checked::Differs(how) => Some(how),

@@ -1,11 +1,11 @@
-//! Extraction, with the scheduler as its referee.
+//! Extraction, checked against the scheduler.
 //!
 //! The objective knows slots and recurrences, but not what stops a loop from pipelining or makes it spill. So each
 //! plan of each nest is emitted and scheduled once, and what the scheduler finds beyond the objective is added to
 //! that plan's cost. The solver then works on the corrected problem.
 
 use super::function::Thrift;
-use super::referee::{Candidate, Referee};
+use super::scorer::{Candidate, Scorer};
 use super::{ExtractorKind, Job, Search};
 use crate::cost::Callees;
 use crate::extract::{Exact, Extractor, Greedy, Selection};
@@ -18,7 +18,7 @@ const CLOSE_SHARE: u64 = 32;
 /// Keeps the sum of all corrections far from overflow.
 const MAX_EXCESS: u64 = u64::MAX >> 16;
 
-/// `None` if the function has no legal form. Also gives [`Referee::forgone_cycles`].
+/// `None` if the function has no legal form. Also gives [`Scorer::forgone_cycles`].
 pub(super) fn choose(
     job: Job,
     search: &mut Search,
@@ -28,19 +28,19 @@ pub(super) fn choose(
     let mut estimator = job.estimator(search.graph.function, callees);
     search.routines.iter().for_each(|routine| estimator.learn(routine.function.name, &routine.estimate));
     let Thrift { cost_per_byte, stack_bytes, .. } = thrift;
-    let mut referee = Referee { estimator, cost_per_byte, stack_bytes, scheduled: 0, forgone_cycles: None };
-    let mut best = referee.candidate(search, Greedy.extract(&search.encoding.problem)?.selection)?;
+    let mut scorer = Scorer { estimator, cost_per_byte, stack_bytes, scheduled: 0, forgone_cycles: None };
+    let mut best = scorer.candidate(search, Greedy.extract(&search.encoding.problem)?.selection)?;
     // Where two nests each overflow the stack, changing one gains nothing. From scalars, each can grow by itself.
     if best.estimate.stack > stack_bytes
         && !search.plans.is_empty()
-        && let Some(scalar) = referee.candidate(search, without_plans(search, &best))
+        && let Some(scalar) = scorer.candidate(search, without_plans(search, &best))
     {
-        best = std::cmp::min_by_key(best, scalar, |candidate| referee.score(&candidate.estimate));
+        best = std::cmp::min_by_key(best, scalar, |candidate| scorer.score(&candidate.estimate));
     }
     for nest in search.nests.clone() {
-        let is_open = referee.scheduled < MAX_SCHEDULED && best.picks.nodes.contains_key(&search.graph.find(nest));
+        let is_open = scorer.scheduled < MAX_SCHEDULED && best.picks.nodes.contains_key(&search.graph.find(nest));
         if let Some(class) = search.encoding.number_of(&search.graph, nest).filter(|_| is_open) {
-            best = compare_plans(&mut referee, search, best, class as usize);
+            best = compare_plans(&mut scorer, search, best, class as usize);
         }
     }
     best.solution.cost = search.encoding.problem.cost(&best.solution.selection)?;
@@ -50,14 +50,14 @@ pub(super) fn choose(
         let exact = Exact { grain: best.cost_per_cycle(), ..Exact::for_one_of(defined) };
         let solution = exact.improve(&search.encoding.problem, best.solution.clone());
         if solution.cost < best.solution.cost
-            && let Some(rival) = referee.candidate(search, solution.selection)
+            && let Some(rival) = scorer.candidate(search, solution.selection)
         {
-            best = std::cmp::min_by_key(rival, best, |candidate| referee.score(&candidate.estimate));
+            best = std::cmp::min_by_key(rival, best, |candidate| scorer.score(&candidate.estimate));
         }
         best.solution.lower_bound = solution.lower_bound;
         search.end_phase("exact");
     }
-    Some((best, referee.forgone_cycles))
+    Some((best, scorer.forgone_cycles))
 }
 
 /// A selection with every part of every nest in scalars, which is the first alternative of its class.
@@ -75,12 +75,12 @@ fn without_plans(search: &Search, candidate: &Candidate) -> Selection {
 }
 
 /// Schedules the plans of one nest, and charges each with what the objective misses of it.
-fn compare_plans(referee: &mut Referee, search: &mut Search, current: Candidate, class: usize) -> Candidate {
+fn compare_plans(scorer: &mut Scorer, search: &mut Search, current: Candidate, class: usize) -> Candidate {
     let (mut selection, chosen) = (current.solution.selection.clone(), current.solution.selection[class]);
     let Some(current_cost) = search.encoding.problem.cost(&selection) else { return current };
     // Working out an objective takes about a tenth as long as a schedule.
-    referee.scheduled += search.encoding.problem.classes[class].len() * current.function.insts.len() / 10;
-    let mut excesses = vec![(chosen, referee.score(&current.estimate) - i128::from(current_cost))];
+    scorer.scheduled += search.encoding.problem.classes[class].len() * current.function.insts.len() / 10;
+    let mut excesses = vec![(chosen, scorer.score(&current.estimate) - i128::from(current_cost))];
     let mut best = current;
     for plan in (0..search.encoding.problem.classes[class].len() as u32).map(Some).filter(|&plan| plan != chosen) {
         selection[class] = plan;
@@ -89,11 +89,11 @@ fn compare_plans(referee: &mut Referee, search: &mut Search, current: Candidate,
             i128::from(cost) - i128::from(current_cost) < excesses[0].1.max(i128::from(current_cost / CLOSE_SHARE))
         });
         if may_win
-            && referee.scheduled < MAX_SCHEDULED
-            && let Some(rival) = referee.candidate(search, selection.clone())
+            && scorer.scheduled < MAX_SCHEDULED
+            && let Some(rival) = scorer.candidate(search, selection.clone())
         {
-            excesses.push((plan, referee.score(&rival.estimate) - i128::from(rival.solution.cost)));
-            best = std::cmp::min_by_key(best, rival, |candidate| referee.score(&candidate.estimate));
+            excesses.push((plan, scorer.score(&rival.estimate) - i128::from(rival.solution.cost)));
+            best = std::cmp::min_by_key(best, rival, |candidate| scorer.score(&candidate.estimate));
         }
     }
     let least = excesses.iter().map(|&(_, excess)| excess).min().unwrap_or(0);

@@ -7,10 +7,10 @@
 
 use super::call_graph::CallGraph;
 use super::checked::optimize_and_check;
+use super::clones::optimize_alike;
 use super::function::{Outcome, Thrift};
 use super::room::{Footprint, Group, Needs, Room};
 use super::routines::Sharing;
-use super::twins::optimize_alike;
 use super::{Error, Job};
 use crate::cost::{Callees, Estimate};
 use crate::extract::COST_PER_CYCLE;
@@ -212,7 +212,7 @@ impl Fitter<'_> {
         for wave in due.chunk_by(|&a, &b| calls.depths[a] == calls.depths[b]) {
             let wave: Vec<(usize, Thrift)> =
                 wave.iter().map(|&index| (index, self.thrift(index, limits[index]))).collect();
-            // An observer wants each function's own search, and a callee may name one twin's buffers.
+            // An observer wants each function's own search, and a callee may name one clone's buffers.
             let may_share = wave.len() > 1 && job.observer.is_none() && calls.depths[wave[0].0] == 0;
             let optimize =
                 |function: &Function, thrift: Thrift| optimize_and_check(job, function, &self.callees, thrift);

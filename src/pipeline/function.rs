@@ -1,14 +1,14 @@
-//! One function: search its e-graph, and decide between the result and the input.
+//! One function: run the passes, take each form that they give through [the stages](super::stages), and decide between
+//! the best result and the input.
 
-use super::choose::choose;
+use super::refuse::{blame, obstacle, refuse_false_alignment, refuse_faults};
 use super::room::Footprint;
 use super::routines::{SharedRoutine, Sharing};
-use super::{Candidate, Error, Inspection, Job, Search, describe, loop_reports};
-use crate::cost::{self, Callees, Estimate, Flaw, Flawed};
-use crate::diagnostic::Diagnostic;
+use super::stages::{Attempt, optimize_form};
+use super::{Candidate, Error, Inspection, Job, describe, loop_reports};
+use crate::cost::{self, Callees, Estimate};
 use crate::extract::COST_PER_CYCLE;
-use crate::graph;
-use crate::ir::{self, Function, InstId, Opcode, Piece};
+use crate::ir::{self, Function, InstId};
 use crate::passes::{self, PrePass};
 use crate::report::{Assumed, FunctionReport};
 use rustc_hash::FxHashSet;
@@ -57,27 +57,6 @@ impl Outcome {
     }
 }
 
-/// A function's search, and its result.
-struct Attempt<'a> {
-    search: Search<'a>,
-    candidate: Option<Candidate>,
-    forgone_cycles: Option<u64>,
-}
-
-impl<'a> Attempt<'a> {
-    fn new(
-        job: Job<'a>,
-        function: &'a Function,
-        callees: &Callees,
-        thrift: Thrift,
-        withdrawn: &FxHashSet<InstId>,
-    ) -> Attempt<'a> {
-        let mut search = Search::run(job, function, thrift, withdrawn);
-        let (candidate, forgone_cycles) = choose(job, &mut search, callees, thrift).unzip();
-        Attempt { search, candidate, forgone_cycles: forgone_cycles.flatten() }
-    }
-}
-
 /// `callees` has the figures of the functions that are done. A nest that holds one of `withdrawn` gets no plan.
 pub(super) fn optimize_function(
     job: Job,
@@ -102,12 +81,12 @@ pub(super) fn optimize_function(
 
     let merged = if job.rules.runs(&passes::INLINE) { passes::inline_calls(job.module, function) } else { None };
     let forms = forms_of(job, function);
-    let attempts = forms.iter().map(|(rule, form)| (*rule, Attempt::new(job, form, callees, thrift, withdrawn)));
+    let attempts = forms.iter().map(|(rule, form)| (*rule, optimize_form(job, form, callees, thrift, withdrawn)));
     let size = |Candidate { estimate, .. }: &Candidate| (overflow(estimate, thrift), estimate.cycles, estimate.bytes);
     let best = attempts.min_by_key(|(_, attempt)| attempt.candidate.as_ref().map_or((u64::MAX, u64::MAX, 0), size));
     let (pre_pass, mut attempt) = best.expect("a function has at least one form");
     if let (Some((merged, inlined)), Some(apart)) = (&merged, &attempt.candidate) {
-        let whole = Attempt::new(job, merged, callees, thrift, withdrawn);
+        let whole = optimize_form(job, merged, callees, thrift, withdrawn);
         let pays = |whole: &Candidate| pays_to_inline(&whole.estimate, &apart.estimate, thrift);
         if !whole.search.plans.is_empty() && whole.candidate.as_ref().is_some_and(pays) {
             (attempt, report.inlined) = (whole, inlined.clone());
@@ -196,88 +175,4 @@ fn is_better(after: &Estimate, before: &Estimate, thrift: Thrift) -> bool {
             + u128::from(estimate.bytes) * u128::from(thrift.cost_per_byte)
     };
     cost(after) < cost(before)
-}
-
-/// Why a function cannot be taken apart and put together again.
-pub(super) fn obstacle(job: Job, function: &Function) -> Option<&'static str> {
-    let is_address_taken = || {
-        let start = format!("(@{}, %", function.name);
-        job.module.source.after_each("blockaddress").any(|operands| operands.trim_start().starts_with(&start))
-    };
-    function
-        .placed_insts()
-        .find_map(|(_, inst)| match &inst.opcode {
-            Opcode::Call(call) if call.tail.is_some_and(|tail| tail == "musttail") => {
-                Some("nothing may follow its musttail call")
-            }
-            Opcode::Other { template, is_terminator: true } => match template.0.first() {
-                Some(Piece::Text(text)) if text.starts_with("invoke") || text.starts_with("resume") => None,
-                _ => Some("it has indirect branches or funclets"),
-            },
-            _ => None,
-        })
-        .or_else(|| {
-            (function.blocks.len() > 1 && is_address_taken()).then_some("the addresses of its blocks are taken")
-        })
-}
-
-/// Refuses a function that the back end would reject, or would compile to something else.
-fn refuse_faults(job: Job, function: &Function, flaws: &[Flawed], rejected: Vec<Diagnostic>) -> Result<(), Error> {
-    let wrong = flaws.iter().filter(|flawed| matches!(flawed.flaw, Flaw::Inexact | Flaw::Misaligned));
-    let faults: Vec<Diagnostic> =
-        rejected.into_iter().chain(wrong.map(|flawed| complaint(job, function, flawed))).collect();
-    if faults.is_empty() { Ok(()) } else { Err(Error::Illegal(faults)) }
-}
-
-/// Refuses a function that has to stay as it is, and states an alignment that its own arithmetic contradicts.
-fn refuse_false_alignment(job: Job, function: &Function, obstacle: &str) -> Result<(), Error> {
-    let mut graph = graph::Graph::new(job.module, function, job.model, job.options.fp, None);
-    if !graph::import(&mut graph).has_false_alignment {
-        return Ok(());
-    }
-    let message = format!(
-        "@{} states an `align` that its address arithmetic contradicts, and cannot be repaired because {obstacle}",
-        function.name
-    );
-    Err(Error::Illegal(vec![job.module.source.error(function.original.unwrap_or_default(), message)]))
-}
-
-/// The lines that have no route, rather than all that wait for them.
-fn blame(
-    job: Job,
-    function: &Function,
-    search: &Search,
-    flaws: &[Flawed],
-    rejected: Vec<Diagnostic>,
-) -> Vec<Diagnostic> {
-    let (graph, feasible) = (&search.graph, search.encoding.feasible());
-    let is_cause = |&&class: &&graph::Id| {
-        let is_routable =
-            |&child: &graph::Id| feasible.contains(&graph.find(child)) || !graph.has_register_for(graph.ty(child));
-        !feasible.contains(&class) && graph.node(class).children.iter().all(is_routable)
-    };
-    let unlegalizable = search.unlegalizable(&FxHashSet::default());
-    let causes: FxHashSet<_> =
-        unlegalizable.iter().filter(is_cause).filter_map(|&class| graph.origin_of(class).inst).collect();
-    let serious = flaws.iter().filter(|flawed| flawed.flaw != Flaw::Discouraged);
-    let has_cause = serious.clone().any(|flawed| causes.contains(&flawed.inst));
-    let blamed = serious.filter(|flawed| !has_cause || causes.contains(&flawed.inst));
-    let mut blamed: Vec<Diagnostic> = blamed.map(|flawed| complaint(job, function, flawed)).collect();
-    let mut signature = function.params.iter().map(|param| param.ty).chain([function.result]);
-    if let Some(ty) = signature.find(|&ty| !graph.has_register_for(ty)).filter(|_| !blamed.is_empty()) {
-        let message =
-            format!("no register of {} holds the {ty} in this signature; pass it through memory", job.model.name);
-        blamed.push(job.module.source.error(function.original.unwrap_or_default(), message));
-    }
-    if blamed.is_empty() { rejected } else { blamed }
-}
-
-fn complaint(job: Job, function: &Function, flawed: &Flawed) -> Diagnostic {
-    let (operation, model) = (&flawed.operation, &job.model.name);
-    let message = match flawed.flaw {
-        Flaw::Inexact => format!("{model} does not compute `{operation}` exactly, and no rule gives an exact form"),
-        Flaw::Misaligned => format!("`{operation}` may be misaligned on {model}, and no rule gives a safe form"),
-        _ => format!("`{operation}` is illegal on {model}, and no rule gives a legal form"),
-    };
-    job.module.source.error(function[flawed.inst].span.or(function.original).unwrap_or_default(), message)
 }

@@ -1,4 +1,7 @@
-//! The stages in order: parse, import, saturate, extract, emit, check, print.
+//! From a module's text to its optimized text.
+//!
+//! `fit` shares a core's room among the functions. For each, `function` runs the passes, `stages` lists what happens in
+//! the e-graph, and `checked` runs the result against the input.
 //!
 //! ```
 //! use aie_eqsat::{diagnostic::Source, pipeline};
@@ -17,23 +20,25 @@ mod advice;
 mod call_graph;
 mod checked;
 mod choose;
+mod clones;
 mod describe;
 mod dump;
 mod fit;
 mod function;
 mod inspect;
 mod loop_reports;
-mod referee;
+mod refuse;
 mod room;
 mod routines;
 mod scalar_loops;
+mod scorer;
 mod search;
 mod sizes;
-mod twins;
+mod stages;
 
 pub use dump::Dump;
 pub use inspect::{Inspected, Inspection, inspect};
-pub use referee::Candidate;
+pub use scorer::Candidate;
 pub use search::Search;
 
 use crate::cost::{Assumption, BadAssumption, Callees, Estimator, Model, ModelError, ModuleSizes, Syntax};

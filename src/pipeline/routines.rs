@@ -64,7 +64,7 @@ impl Routines {
     /// recipes are too short to share. Returns the routines on offer.
     pub fn offer(&self, job: Job, search: &mut Search, thrift: Thrift) -> Vec<Arc<SharedRoutine>> {
         let insts = search.graph.function.placed_insts();
-        let spelled: FxHashSet<Op> = insts.filter_map(|(_, inst)| Some(Op::of(inst)?.generic())).collect();
+        let spelled: FxHashSet<Op> = insts.filter_map(|(_, inst)| Some(Op::of(inst)?.underlying())).collect();
         let mut uses: BTreeMap<Signature, Vec<Id>> = BTreeMap::new();
         for &class in &search.encoding.classes {
             let id = search.graph.members(class)[0];
@@ -120,12 +120,12 @@ impl Signature {
         let operands = graph.types(&node.children).to_vec();
         let is_plain = op.is_lanewise_at(node.ty, &operands)
             && !op.is_virtual()
-            && op == op.generic()
+            && op == op.underlying()
             && op.effects() == Effects::Pure
             && operation.modes == Modes::default()
             && (0..operands.len()).all(|index| !op.is_scalar_operand(index));
-        let travels = |&ty: &Type| ty.is_numeric() && graph.has_register_for(ty);
-        if is_plain && operands.iter().chain([&node.ty]).all(travels) && !graph.is_native(id) {
+        let travels = |&ty: &Type| ty.is_numeric() && graph.pricing().has_register_for(ty);
+        if is_plain && operands.iter().chain([&node.ty]).all(travels) && !graph.pricing().is_native(id) {
             Some(Signature { op, flags: operation.flags, result: node.ty, operands })
         } else {
             None

@@ -1,25 +1,19 @@
 //! The e-graph of one function, saturated, with the extraction problem that it poses.
 
-use super::function::Thrift;
-use super::routines::{SharedRoutine, Sharing};
-use super::{Candidate, Dump, Job};
+use super::routines::SharedRoutine;
+use super::{Candidate, Job};
 use crate::extract::{Alternative, Encoding};
-use crate::graph::{self, Graph, Id, Skeleton, Step};
+use crate::graph::{self, GraphBuilder, Id, Skeleton, Step};
 use crate::ir::{Function, InstId, Name};
-use crate::passes::SHARE_ROUTINE;
 use crate::report::PhaseReport;
-use crate::rules::native::{Context, Stage};
-use crate::rules::{Saturation, Saturator};
+use crate::rules::Saturation;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Instant;
 
-/// Going lane by lane can uncover operations that in turn have no vector form, but not many times over.
-const MAX_RESCUES: usize = 4;
-
 pub struct Search<'a> {
-    pub graph: Graph<'a>,
+    pub graph: GraphBuilder<'a>,
     pub skeleton: Skeleton,
     pub encoding: Encoding,
     pub saturation: Saturation,
@@ -36,83 +30,32 @@ pub struct Search<'a> {
     pub(super) routines: Vec<Arc<SharedRoutine>>,
     /// The text of the stage that the options ask for.
     pub(super) dump: Option<String>,
-    clock: Instant,
+    pub(super) clock: Instant,
 }
 
 impl<'a> Search<'a> {
-    pub(super) fn run(
-        job: Job<'a>,
-        function: &'a Function,
-        thrift: Thrift,
-        withdrawn: &FxHashSet<InstId>,
-    ) -> Search<'a> {
-        let (clock, cost_per_byte) = (Instant::now(), thrift.cost_per_byte);
-        let mut graph = Graph::new(job.module, function, job.model, job.options.fp, job.sizes.get(&function.name));
+    /// Imports a function into a new e-graph.
+    pub(super) fn import(job: Job<'a>, function: &'a Function, cost_per_byte: u64) -> Search<'a> {
+        let clock = Instant::now();
+        let mut graph =
+            GraphBuilder::new(job.module, function, job.model, job.options.fp, job.sizes.get(&function.name));
         let skeleton = graph::import(&mut graph);
-        let roots = skeleton.roots();
-        let mut encoding = Encoding::new(&graph, &roots, cost_per_byte);
+        let mut encoding = Encoding::new(&graph, &skeleton.roots(), cost_per_byte);
         encoding.charge(&graph);
-        let mut saturator = Saturator::new(&graph, roots.clone(), job.rules, job.options.budget);
-        saturator.context.unplanned.clone_from(withdrawn);
-        let (input_cost, saturation) = (encoding.input_cost(), saturator.outcome.clone());
-        let (nests, plans, remarks, phases, routines) = Default::default();
-        let mut search = Search {
+        Search {
             graph,
             skeleton,
+            input_cost: encoding.input_cost(),
             encoding,
-            saturation,
-            input_cost,
-            nests,
-            plans,
-            remarks,
-            phases,
-            routines,
+            saturation: Saturation::default(),
+            nests: Vec::new(),
+            plans: FxHashMap::default(),
+            remarks: BTreeMap::new(),
+            phases: Vec::new(),
+            routines: Vec::new(),
             dump: None,
             clock,
-        };
-        let dump = job.options.dump;
-        search.end_phase("import");
-        search.dump_graph(dump, Dump::Import);
-
-        saturator.simplify(&mut search.graph);
-        search.dump_graph(dump, Dump::Simplify);
-
-        saturator.context.kernels = (dump == Some(Dump::Loops)).then(Vec::new);
-        saturator.run(&mut search.graph, Stage::Plan);
-        search.end_phase("plan");
-        search.dump_graph(dump, Dump::Plan);
-        if let Some(kernels) = &saturator.context.kernels {
-            search.dump_loops(kernels);
         }
-
-        saturator.run(&mut search.graph, Stage::Rewrite);
-        search.end_phase("rewrite");
-        search.dump_graph(dump, Dump::Rewrite);
-
-        saturator.run(&mut search.graph, Stage::Lower);
-        search.end_phase("lower");
-        search.encoding = Encoding::new(&search.graph, &roots, cost_per_byte);
-        for _ in 0..MAX_RESCUES {
-            let unlegalizable = search.unlegalizable(&saturator.context.superseded);
-            let steps = search.graph.steps().len();
-            if !unlegalizable.is_empty() {
-                saturator.context.unlegalizable = unlegalizable;
-                saturator.run(&mut search.graph, Stage::Rescue);
-            }
-            if search.graph.steps().len() == steps {
-                break;
-            }
-            search.encoding = Encoding::new(&search.graph, &roots, cost_per_byte);
-        }
-        if thrift.sharing != Sharing::Nothing && job.rules.runs(&SHARE_ROUTINE) {
-            search.routines = job.routines.offer(job, &mut search, thrift);
-            search.encoding = Encoding::new(&search.graph, &roots, cost_per_byte);
-        }
-        search.encoding.charge(&search.graph);
-        search.end_phase("rescue");
-        search.dump_graph(dump, Dump::Legalize);
-        let Context { nests, plans, remarks, .. } = saturator.context;
-        Search { saturation: saturator.outcome, nests, plans, remarks, ..search }
     }
 
     /// The simplifications that the extracted plans rest on. A plan restates their results in nodes of its own, so
@@ -150,7 +93,9 @@ impl<'a> Search<'a> {
             }
         }
         let is_dead_end = |&class: &Id| {
-            graph.ty(class).is_vector() && graph.refinements(class).next().is_none() && graph.price(class).is_err()
+            graph.ty(class).is_vector()
+                && graph.refinements(class).next().is_none()
+                && graph.pricing().price(class).is_err()
         };
         let dead_ends: FxHashSet<Id> = blamed.iter().copied().filter(is_dead_end).collect();
         let is_legal_anyway = self.skeleton.roots().iter().all(|&root| feasible.contains(&graph.find(root)));

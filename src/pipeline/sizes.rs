@@ -7,7 +7,7 @@
 use super::{Error, Options};
 use crate::analysis::Sizes;
 use crate::cost::{self, Model, ModuleSizes};
-use crate::graph::{self, Graph, Id, Kind};
+use crate::graph::{self, GraphBuilder, Id, Kind};
 use crate::ir::{Function, Module};
 use crate::rules::native::Stage;
 use crate::rules::{RuleSet, Saturator};
@@ -21,12 +21,10 @@ pub(super) fn settle(module: &Module, model: &Model, rules: &RuleSet, options: &
     let lower = |function: &Function| {
         let defaults = sizes.get(&function.name).filter(|sizes| !sizes.guessed.is_empty() && rules.plans_loops())?;
         let choices = DIVISORS.map(|divisor| divided(defaults, divisor));
-        let mut graph = Graph::new(module, function, model, options.fp, Some(defaults));
+        let mut graph = GraphBuilder::new(module, function, model, options.fp, Some(defaults));
         let guards = guards_of_plans(&mut graph, rules, options);
-        let passing = choices.iter().find(|&choice| {
-            graph.sizes = Some(choice);
-            !guards.iter().any(|&guard| graph.is_expected_to_fail(guard))
-        });
+        let passing =
+            choices.iter().find(|&choice| !guards.iter().any(|&guard| graph.expected_at(choice).fails(guard)));
         Some((function.name, passing?.clone()))
     };
     let lowered: Vec<_> = module.functions.par_iter().filter_map(lower).collect();
@@ -43,7 +41,7 @@ fn divided(sizes: &Sizes, divisor: i64) -> Sizes {
 }
 
 /// The run-time test before the plans of each loop nest.
-fn guards_of_plans(graph: &mut Graph, rules: &RuleSet, options: &Options) -> Vec<Id> {
+fn guards_of_plans(graph: &mut GraphBuilder, rules: &RuleSet, options: &Options) -> Vec<Id> {
     let roots = graph::import(graph).roots();
     let mut saturator = Saturator::new(graph, roots, rules, options.budget);
     saturator.simplify(graph);

@@ -1,9 +1,9 @@
 //! Finds where a declarative rule's left side matches, and builds its right side there.
 
 use super::language::{Instance, TermId, TermKind};
-use crate::graph::{Graph, Id, Operation, Range};
+use crate::graph::{Graph, GraphBuilder, Id, Operation, Range};
 use crate::ir::{Compound, Flags, Type};
-use crate::ops::Op;
+use crate::ops::Generic;
 use smallvec::SmallVec;
 
 /// Bounds the matches of one rule at one node, which multiply with the alternatives of each operand.
@@ -30,25 +30,12 @@ pub(crate) struct Site<'s> {
     lanes: u32,
 }
 
-/// The comparison that gives the same result with its operands swapped.
-pub(crate) fn swapped(op: Op) -> Option<Op> {
-    const MIRRORS: [(&str, &str); 4] = [("lt", "gt"), ("gt", "lt"), ("le", "ge"), ("ge", "le")];
-    static TABLE: std::sync::LazyLock<rustc_hash::FxHashMap<Op, Op>> = std::sync::LazyLock::new(|| {
-        let mirrored = |op: Op| {
-            let name = Some(op.name()).filter(|name| name.starts_with("icmp.") || name.starts_with("fcmp."))?;
-            MIRRORS.iter().find_map(|(from, to)| Op::named(&format!("{}{to}", name.strip_suffix(from)?)))
-        };
-        Op::all().filter_map(|op| Some((op, mirrored(op).or(op.is_commutative().then_some(op))?))).collect()
-    });
-    TABLE.get(&op).copied()
-}
-
 impl<'s> Site<'s> {
     pub fn new(graph: &Graph, instance: &'s Instance, root: Id) -> Site<'s> {
         Site { instance, root, lanes: if instance.is_lanewise { graph.ty(root).lanes } else { 0 } }
     }
 
-    pub fn matches(&self, graph: &mut Graph) -> Vec<Match> {
+    pub fn matches(&self, graph: &mut GraphBuilder) -> Vec<Match> {
         let mut found = Vec::new();
         if graph.ty(self.root) == self.lifted(self.instance.left) {
             let mut start =
@@ -74,7 +61,7 @@ impl<'s> Site<'s> {
     /// Matches one node against an `Apply` term, and then the pairs still `pending`.
     fn match_node(
         &self,
-        graph: &mut Graph,
+        graph: &mut GraphBuilder,
         term: TermId,
         id: Id,
         state: &Match,
@@ -83,7 +70,7 @@ impl<'s> Site<'s> {
     ) {
         let TermKind::Apply { op, flags, modes, operands } = &self.instance.terms[term].kind else { return };
         let Some(operation) = graph.node(id).operation() else { return };
-        let mut orders = [operation.op == *op, swapped(*op) == Some(operation.op)];
+        let mut orders = [operation.op == *op, op.swapped() == Some(operation.op)];
         if orders == [false; 2] || operation.modes != *modes || !graph.freedoms(operation).contains(*flags) {
             return;
         }
@@ -122,7 +109,13 @@ impl<'s> Site<'s> {
         conditions.is_empty() && operands.iter().take(2).all(is_free)
     }
 
-    fn match_rest(&self, graph: &mut Graph, mut state: Match, mut pending: &[(TermId, Id)], found: &mut Vec<Match>) {
+    fn match_rest(
+        &self,
+        graph: &mut GraphBuilder,
+        mut state: Match,
+        mut pending: &[(TermId, Id)],
+        found: &mut Vec<Match>,
+    ) {
         while let Some((&(term, class), rest)) = pending.split_last() {
             pending = rest;
             let (wanted, class) = (&self.instance.terms[term], graph.find(class));
@@ -179,14 +172,14 @@ impl<'s> Site<'s> {
         terms.filter(|(term, _)| !matches!(term.kind, TermKind::Apply { .. })).filter_map(|(_, class)| *class).collect()
     }
 
-    pub fn conditions_hold(&self, graph: &mut Graph, found: &mut Match) -> bool {
+    pub fn conditions_hold(&self, graph: &mut GraphBuilder, found: &mut Match) -> bool {
         self.instance.conditions.iter().all(|&condition| {
             let class = self.build(graph, condition, found);
             graph.range(class) == Range::TRUE
         })
     }
 
-    pub fn build_right(&self, graph: &mut Graph, found: &mut Match) -> Id {
+    pub fn build_right(&self, graph: &mut GraphBuilder, found: &mut Match) -> Id {
         let (ty, whole) = (graph.ty(self.root), self.lanes.next_multiple_of((graph.model.vector_bits / 32).max(1)));
         let is_numeric = |class: &Id| graph.ty(*class).is_numeric();
         if whole > self.lanes
@@ -222,7 +215,7 @@ impl<'s> Site<'s> {
     }
 
     /// A term that depends only on constants and uniform values is built once, as a scalar.
-    pub fn build(&self, graph: &mut Graph, term: TermId, found: &mut Match) -> Id {
+    pub fn build(&self, graph: &mut GraphBuilder, term: TermId, found: &mut Match) -> Id {
         if let Some(class) = found.classes[term] {
             return class;
         }
@@ -240,9 +233,10 @@ impl<'s> Site<'s> {
                 } else {
                     ty.lanes
                 };
-                let is_lanewise = self.instance.is_lanewise || (op.is_lanewise() && op.name() != "bitcast");
+                let is_lanewise = self.instance.is_lanewise || (op.is_lanewise() && !op.is(Generic::Bitcast));
                 for (index, class) in classes.iter_mut().enumerate() {
-                    let may_stay = op.is_scalar_operand(index) && (op.name() != "select" || !self.instance.is_lanewise);
+                    let may_stay =
+                        op.is_scalar_operand(index) && (!op.is(Generic::Select) || !self.instance.is_lanewise);
                     if is_lanewise && !may_stay && graph.ty(*class).lanes == 0 && graph.ty(*class).is_numeric() {
                         *class = graph.splat(lanes, *class);
                     }

@@ -3,7 +3,7 @@
 //! Like the declarative ones they only add alternatives, have a name and a family, and can be disabled.
 
 use super::RuleSet;
-use crate::graph::{Bits, Graph, Id, Kind, WritableObjects};
+use crate::graph::{Bits, Graph, GraphBuilder, Id, Kind, WritableObjects};
 use crate::ir::{InstId, Name};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::any::{Any, TypeId};
@@ -14,7 +14,7 @@ use std::rc::Rc;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Stage {
     /// The simplification rules alone, so that plans do not hang on how the input is spelled. Equal classes are not
-    /// merged yet, since planning reads the order of statements off their nodes.
+    /// merged yet, so that each spelling keeps its own operands for planning to choose from.
     Simplify,
     /// Loop nests and runs of stores gain their plans. It is one pass.
     Plan,
@@ -38,7 +38,7 @@ pub struct Native {
     /// Whether it stops at the budget, because no legal form depends on it.
     pub(crate) is_optional: bool,
     pub(crate) fits: fn(&Kind) -> bool,
-    pub(crate) apply: fn(&mut Graph, &mut Context, Id),
+    pub(crate) apply: fn(&mut GraphBuilder, &mut Context, Id),
 }
 
 /// What native rules remember from one node to the next.
@@ -99,8 +99,8 @@ impl<'s> Context<'s> {
     }
 
     pub(crate) fn may_widen_load(&mut self, graph: &Graph, pointer: Id, needed: u32, word: u32) -> bool {
-        let writable = self.writable_objects.get_or_insert_with(|| graph.writable_objects());
-        graph.may_widen_load(pointer, needed, word, writable)
+        let writable = self.writable_objects.get_or_insert_with(|| graph.aliasing().writable_objects());
+        graph.aliasing().may_widen_load(pointer, needed, word, writable)
     }
 }
 
@@ -110,7 +110,7 @@ impl Native {
         name: &'static str,
         summary: &'static str,
         fits: fn(&Kind) -> bool,
-        apply: fn(&mut Graph, &mut Context, Id),
+        apply: fn(&mut GraphBuilder, &mut Context, Id),
     ) -> Native {
         Native {
             name,
@@ -139,7 +139,7 @@ pub(crate) fn is_lanes(kind: &Kind) -> bool {
 }
 
 /// Adds the alternative that `find` finds, if any.
-pub(crate) fn offer(graph: &mut Graph, id: Id, find: impl FnOnce(&mut Graph) -> Option<Id>) {
+pub(crate) fn offer(graph: &mut GraphBuilder, id: Id, find: impl FnOnce(&mut GraphBuilder) -> Option<Id>) {
     if let Some(alternative) = find(graph) {
         graph.refine(id, alternative);
     }

@@ -7,7 +7,7 @@ use super::language::Phase;
 use super::matcher::Site;
 use super::native::{Context, Stage};
 use super::set::{Pattern, RuleSet};
-use crate::graph::{Graph, Id, Origin};
+use crate::graph::{Graph, GraphBuilder, Id, Origin};
 use crate::ir::Name;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
@@ -26,9 +26,10 @@ pub struct Budget {
     pub rounds: u32,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Stop {
+    #[default]
     Saturated,
     NodeBudget,
     RoundBudget,
@@ -45,7 +46,7 @@ pub struct RuleStats {
     pub nodes: u64,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Saturation {
     pub stop: Stop,
     pub rounds: u32,
@@ -80,7 +81,7 @@ impl<'s> Saturator<'s> {
     pub fn new(graph: &Graph, roots: Vec<Id>, rules: &'s RuleSet<'s>, budget: Budget) -> Saturator<'s> {
         Saturator {
             context: Context::new(rules, &roots),
-            outcome: Saturation { stop: Stop::Saturated, rounds: 0, stats: FxHashMap::default() },
+            outcome: Saturation::default(),
             rules,
             roots,
             budget,
@@ -94,7 +95,7 @@ impl<'s> Saturator<'s> {
     }
 
     /// Runs [`Stage::Simplify`], if there is anything to plan afterwards.
-    pub fn simplify(&mut self, graph: &mut Graph) {
+    pub fn simplify(&mut self, graph: &mut GraphBuilder) {
         if self.rules.plans_loops() {
             self.run(graph, Stage::Simplify);
             graph.settle_simplest();
@@ -102,7 +103,7 @@ impl<'s> Saturator<'s> {
     }
 
     /// Runs one stage's rules, with those of the value stages before it, until nothing changes.
-    pub fn run(&mut self, graph: &mut Graph, stage: Stage) {
+    pub fn run(&mut self, graph: &mut GraphBuilder, stage: Stage) {
         /// Legalization may take this many times the budget, and as many nodes again for each one imported.
         const HARD_FACTOR: usize = 6;
         // A runaway simplification must leave room for the stages that make the code legal and fast.
@@ -201,7 +202,7 @@ impl<'s> Saturator<'s> {
         found
     }
 
-    fn visit(&mut self, graph: &mut Graph, stage: Stage, id: Id, depth: u32) {
+    fn visit(&mut self, graph: &mut GraphBuilder, stage: Stage, id: Id, depth: u32) {
         let rules = self.rules;
         for native in rules.natives.iter().filter(|native| native.runs_in(stage) && depth <= native.depth) {
             if (native.fits)(&graph.node(id).kind) && !(self.is_past_budget && native.is_optional) {
@@ -223,8 +224,8 @@ impl<'s> Saturator<'s> {
                 Phase::Simplify => !self.is_past_budget,
                 Phase::Soften if stage == Stage::Simplify => false,
                 Phase::Soften if self.softened.contains(&(pattern.number, id)) => false,
-                Phase::Soften if self.is_past_budget => graph.price(id).is_err(),
-                Phase::Soften => !*is_native.get_or_insert_with(|| graph.is_best_as_scalars(id)),
+                Phase::Soften if self.is_past_budget => graph.pricing().price(id).is_err(),
+                Phase::Soften => !*is_native.get_or_insert_with(|| graph.pricing().is_best_as_scalars(id)),
             };
             let gives_way = || pattern.rule.unless.iter().any(|&other| self.rewritten.contains(&(id, other)));
             if is_due && !gives_way() && (!pattern.instance.is_lanewise || pattern.rule.shapes.admits(ty.lanes)) {
@@ -233,7 +234,7 @@ impl<'s> Saturator<'s> {
         }
     }
 
-    fn rewrite(&mut self, graph: &mut Graph, stage: Stage, pattern: &Pattern, id: Id) {
+    fn rewrite(&mut self, graph: &mut GraphBuilder, stage: Stage, pattern: &Pattern, id: Id) {
         let site = Site::new(graph, pattern.instance, id);
         for mut found in site.matches(graph) {
             if !self.applied.insert((pattern.number, id, site.variables(&found))) {
@@ -261,7 +262,13 @@ impl<'s> Saturator<'s> {
     }
 
     /// Puts whatever `apply` adds down to the rule.
-    fn as_rule(&mut self, graph: &mut Graph, name: Name, id: Id, apply: impl FnOnce(&mut Self, &mut Graph)) {
+    fn as_rule(
+        &mut self,
+        graph: &mut GraphBuilder,
+        name: Name,
+        id: Id,
+        apply: impl FnOnce(&mut Self, &mut GraphBuilder),
+    ) {
         let (nodes, steps) = (graph.node_count(), graph.steps().len());
         let Origin { inst, rank, .. } = graph.origin_of(id);
         graph.origin =

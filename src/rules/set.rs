@@ -1,7 +1,6 @@
 //! The rules in force for one run.
 
 use super::language::{self, Instance, Phase, Rule, TermKind};
-use super::matcher::swapped;
 use super::native::{Native, Stage};
 use crate::cost::Model;
 use crate::graph::Kind;
@@ -107,7 +106,7 @@ impl<'r> RuleSet<'r> {
         if pattern.rule.phase == Phase::Select && !op.is_lanewise() {
             self.operands.entry(*op).or_default().push(operands.iter().map(|&operand| terms[operand].ty).collect());
         }
-        for op in [*op].into_iter().chain(swapped(*op).filter(|other| other != op)) {
+        for op in [*op].into_iter().chain(op.swapped().filter(|other| other != op)) {
             self.patterns.entry((op, root.ty.element)).or_default().push(pattern);
             if pattern.rule.phase == Phase::Select
                 && root.ty.is_vector()

@@ -5,5 +5,7 @@ pub mod generate;
 pub mod interpret;
 pub mod prove;
 
-pub use equivalence::{Checked, Comparison, Effort, Options, Outcome, Tested, check_rewrite, compare, equivalent};
+pub use equivalence::{
+    Checked, Comparison, Effort, Options, Outcome, Tested, check_rewrite, compare, compare_on, equivalent,
+};
 pub use prove::refute_by_sampling;

@@ -18,13 +18,14 @@ pub(super) fn class(graph: &Graph, class: Id) -> String {
 pub(super) fn node(graph: &Graph, id: Id) -> String {
     match graph.node(id).kind {
         Kind::Constant(_) | Kind::Var(_) | Kind::Effect { .. } => authoring::label(graph, id),
-        _ => graph.node(id).name().trim_start_matches("llvm.").trim_start_matches("aie2.").to_owned(),
+        Kind::Apply(operation) => operation.op.short_name().to_owned(),
+        _ => graph.node(id).name().to_owned(),
     }
 }
 
 /// The cycles for which a node holds each resource, or why it cannot be extracted.
 pub(super) fn price(graph: &Graph, id: Id) -> String {
-    match graph.price(id) {
+    match graph.pricing().price(id) {
         Ok(price) if price.serial > 0 => format!("{} cycles", price.serial),
         Ok(price) => {
             let uses = price.uses.iter().filter_map(|&(resource, units)| {

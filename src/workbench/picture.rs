@@ -210,7 +210,7 @@ impl Painter<'_> {
             children: graph.node(id).children.iter().map(|&child| graph.find(child).into()).collect(),
             rule: graph.origin_of(id).rule,
             price: label::price(graph, id),
-            is_legal: graph.price(id).is_ok(),
+            is_legal: graph.pricing().price(id).is_ok(),
             is_extracted: self.picks.operands.contains_key(&id) || self.planned.contains(&id),
         }
     }

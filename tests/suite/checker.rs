@@ -1,5 +1,6 @@
 //! Rewritten functions, with the verdict that the optimizer's checker must give them.
 
+use aie_eqsat::cost::Device;
 use aie_eqsat::diagnostic::Source;
 use aie_eqsat::ir::{self, Module};
 use aie_eqsat::ops::FpMode;
@@ -14,7 +15,7 @@ fn parse(text: &str) -> Module {
 /// The verdict on `@f`. The checker sees only the first module.
 fn check(before: &Module, after: &Module) -> Checked {
     let [old, new] = [before, after].map(|module| module.function("f".into()).unwrap());
-    verify::check_rewrite(before, old, new, FpMode::Exact, true)
+    verify::check_rewrite(before, old, new, FpMode::Exact, Some(Device::default()))
 }
 
 /// Asserts that the verdict, as text, holds `expected` when `from` is replaced by `to`.

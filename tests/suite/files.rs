@@ -11,6 +11,8 @@ use std::process::Command;
 
 const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/files");
 
+const UPDATE: &str = "UPDATE_EXPECTED";
+
 struct Run {
     status: Option<i32>,
     output: String,
@@ -31,6 +33,11 @@ fn directives(text: &str) -> impl Iterator<Item = (usize, &str, &str)> {
     let pairs =
         comments.filter_map(|(line, comment)| comment.split_once(':').map(|(word, rest)| (line, word, rest.trim())));
     pairs.filter(|(_, word, _)| word.chars().all(|letter| letter.is_ascii_uppercase() || letter == '-'))
+}
+
+/// A bound that is further from its result than this would let a regression through.
+fn loosest_bound(result: u64) -> u64 {
+    result + result / 10
 }
 
 impl Run {
@@ -56,6 +63,12 @@ impl Run {
         self.output.lines().filter(|line| line.starts_with(' ')).map(|line| line.matches(text).count()).sum()
     }
 
+    /// Whether the bodies of the functions hold these texts, in this order.
+    fn has_in_order(&self, texts: &[&str]) -> bool {
+        let mut lines = self.output.lines().filter(|line| line.starts_with(' '));
+        texts.iter().all(|text| lines.any(|line| line.contains(text)))
+    }
+
     fn judge(&self, input: &Source, options: &[String]) -> Result<(), String> {
         let overrides = options.windows(2).filter(|pair| pair[0] == "--set").map(|pair| pair[1].clone());
         let (overrides, name) = (Vec::from_iter(overrides), self.report["model"].as_str());
@@ -65,8 +78,8 @@ impl Run {
             return Err(complaint.to_string());
         }
         let fp: FpMode = serde_json::from_value(self.report["fp"].clone()).unwrap();
-        let settings = verify::Options { fp, device: Some(model.control.is_some()), effort: Effort::QUICK, seed: 0 };
-        match verify::compare(&before, &after, &settings).outcome {
+        let settings = verify::Options { fp, device: None, effort: Effort::QUICK, seed: 0 };
+        match verify::compare_on(&model, &before, &after, &settings).outcome {
             Outcome::Same => Ok(()),
             other => Err(other.to_string()),
         }
@@ -76,10 +89,11 @@ impl Run {
         let (first, rest) = text.split_once(' ').unwrap_or((text, ""));
         Some(match word {
             "HAS" => self.count(text) > 0,
+            "IN-ORDER" => self.has_in_order(&Vec::from_iter(text.split(" ... "))),
             "LACKS" => self.count(text) == 0,
             "COUNT" => self.count(rest) == first.parse::<usize>().ok()?,
             "AT-MOST" if ["cycles", "bytes", "stack"].contains(&rest) => {
-                self.total(rest) <= first.parse::<u64>().ok()?
+                (self.total(rest)..=loosest_bound(self.total(rest))).contains(&first.parse::<u64>().ok()?)
             }
             "SLOWER" => self.total("cycles") >= first.parse::<u64>().ok()? * previous?.total("cycles"),
             "USES" => text.split(' ').all(|rule| {
@@ -96,6 +110,7 @@ fn check(path: &Path) -> Result<(), String> {
     let text = std::fs::read_to_string(path).unwrap();
     let directives: Vec<_> = directives(&text).collect();
     let (mut input, mut previous) = (path.to_owned(), None);
+    let mut lines: Vec<String> = text.lines().map(str::to_owned).collect();
     for section in directives.chunk_by(|_, (_, word, _)| !["RUN", "INPUT"].contains(word)) {
         let (line, word, rest) = section[0];
         if word == "INPUT" {
@@ -112,9 +127,16 @@ fn check(path: &Path) -> Result<(), String> {
         }
         for &(line, word, text) in &section[1..] {
             if !run.meets(word, text, previous.as_ref()).ok_or(fault(line, "not a directive"))? {
+                if word == "AT-MOST" && std::env::var_os(UPDATE).is_some() {
+                    let (_, figure) = text.split_once(' ').unwrap();
+                    let bound = u64::midpoint(run.total(figure), loosest_bound(run.total(figure)));
+                    lines[line - 1] = format!("; AT-MOST: {bound} {figure}");
+                    std::fs::write(path, lines.join("\n") + "\n").unwrap();
+                    continue;
+                }
                 let used: Vec<String> = run.functions().map(|function| function["rules_used"].to_string()).collect();
                 let seen = [run.summary.clone(), used.join("\n"), run.output.clone()].join("\n");
-                return Err(fault(line, &format!("{word}: {text}\n{seen}")));
+                return Err(fault(line, &format!("{word}: {text}\n{UPDATE}=1 refreshes bounds.\n{seen}")));
             }
         }
         previous = Some(run);

@@ -1,5 +1,6 @@
 //! How a kernel is spelled makes little difference to what it costs.
 
+use aie_eqsat::cost::Device;
 use aie_eqsat::diagnostic::Source;
 use aie_eqsat::ops::FpMode;
 use aie_eqsat::pipeline::{self, ExtractorKind, Options};
@@ -33,7 +34,13 @@ fn optimized(text: &str, options: Options) -> FunctionReport {
     let output = pipeline::optimize(&source, &Options { extractor: ExtractorKind::Greedy, ..options }).unwrap();
     let (before, _) = pipeline::load(&source, None, &[]).unwrap();
     let (after, _) = pipeline::load(&Source::new("the output", &output.text), None, &[]).unwrap();
-    let checked = verify::check_rewrite(&after, &before.functions[0], &after.functions[0], FpMode::Exact, true);
+    let checked = verify::check_rewrite(
+        &after,
+        &before.functions[0],
+        &after.functions[0],
+        FpMode::Exact,
+        Some(Device::default()),
+    );
     assert!(!matches!(checked, Checked::Differs(_)), "{checked}\n{text}");
     output.report.functions[0].clone()
 }

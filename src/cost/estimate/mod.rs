@@ -29,6 +29,7 @@ pub(super) use lower::register_type;
 use super::{Model, Routine};
 use crate::analysis::{Cfg, LoopId, Sizes};
 use crate::ir::{BlockId, Function, InstId, Module, Name};
+use crate::ops::Op;
 use code::{Closing, Code, Effect, Run, Step};
 use frequency::Frequencies;
 use list::Schedule;
@@ -274,8 +275,8 @@ impl<'a> Estimator<'a> {
 
     fn library_routine(&self, step: &Step) -> Option<(Name, Routine)> {
         let routine = self.model.row(&step.price).routine;
-        // The library subtracts by flipping a sign and calling its addition, so the two are linked as one.
-        let name = if step.name == "fsub" { "fadd" } else { step.name };
+        // Soft-float libraries subtract by flipping a sign and adding, so the two are linked as one.
+        let name = if Op::named(step.name).is_some_and(Op::is_float_addition) { "fadd" } else { step.name };
         (step.is_call() && routine.bytes > 0).then(|| (format!("{name} {}", step.ty.lane_type()).into(), routine))
     }
 

@@ -172,7 +172,7 @@ impl Allocator<'_> {
             let count = self.values[id].size.map_or(0, |(_, count)| count);
             self.files[file].taken -= count;
             self.values[id].evicted_in = Some(self.run);
-            if !self.is_remade(id) && !std::mem::replace(&mut self.values[id].is_on_stack, true) {
+            if !self.is_rematerialized(id) && !std::mem::replace(&mut self.values[id].is_on_stack, true) {
                 self.spilled_bytes += self.files[file].bytes * u64::from(count);
                 self.peak_bytes = self.peak_bytes.max(self.spilled_bytes);
                 let store = self.transfer("store", register_type(self.code.steps[id].ty), Some(id.into()));
@@ -182,7 +182,7 @@ impl Allocator<'_> {
     }
 
     /// A scalar constant is made again rather than stored.
-    fn is_remade(&self, id: StepId) -> bool {
+    fn is_rematerialized(&self, id: StepId) -> bool {
         self.code.steps[id].name == "constant" && !self.code.steps[id].ty.is_vector()
     }
 
@@ -190,7 +190,7 @@ impl Allocator<'_> {
         let Some(evicted) = self.values[id].evicted_in.take() else { return };
         let preheader = self.code.runs[self.run].around.map(|around| self.code.preheader(around));
         let here = preheader.filter(|&preheader| evicted <= preheader).unwrap_or(self.run);
-        let step = match self.is_remade(id) {
+        let step = match self.is_rematerialized(id) {
             true => self.code.steps[id].clone(),
             false => self.transfer("load", register_type(self.code.steps[id].ty), None),
         };

@@ -11,7 +11,6 @@ use rustc_hash::FxHashSet;
 /// call's result. Its convergent calls share one place at its end, so they may be reordered and joined.
 pub(super) struct Stretch {
     place: Place,
-    first: Id,
     /// The instructions that wait for that place.
     dependents: FxHashSet<InstId>,
 }
@@ -21,7 +20,7 @@ impl Importer<'_, '_> {
         let operands = self.values(inst.arguments());
         let stretch = self.stretch.get_or_insert_with(|| Stretch {
             place: self.graph.new_place(self.region),
-            first: Id::from(self.graph.node_count()),
+
             dependents: FxHashSet::default(),
         });
         stretch.dependents.insert(id);
@@ -46,9 +45,9 @@ impl Importer<'_, '_> {
     }
 
     pub(super) fn end_stretch(&mut self) {
-        if let Some(Stretch { place, first, .. }) = self.stretch.take() {
+        if let Some(Stretch { place, .. }) = self.stretch.take() {
             let mark = self.graph.add(Node::statement(Kind::Mark, place, &[]));
-            self.graph.stretches.insert(mark, first);
+
             self.statements.push(mark);
         }
     }

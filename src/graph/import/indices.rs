@@ -3,6 +3,7 @@
 
 use super::Importer;
 use crate::graph::{Id, Kind, Node};
+use crate::ops::Generic;
 use smallvec::SmallVec;
 
 /// Index arithmetic is never this deep.
@@ -20,7 +21,8 @@ impl Importer<'_, '_> {
     /// LLVM tests several pairs of pointers for overlap at once, which a target without such vectors cannot do.
     pub(super) fn compared_pointers(&mut self, class: Id) -> Option<Id> {
         let (ty, first) = (self.graph.ty(class), *self.graph.node(class).children.first()?);
-        if !(ty.is_vector() && ty.is_numeric() && self.graph.ty(first).is_pointer()) || self.graph.price(class).is_ok()
+        if !(ty.is_vector() && ty.is_numeric() && self.graph.ty(first).is_pointer())
+            || self.graph.pricing().price(class).is_ok()
         {
             return None;
         }
@@ -55,12 +57,12 @@ impl Importer<'_, '_> {
             return self.index_lane(source, slice.from / bits, depth);
         }
         let constant = |index: usize, lane: u32| self.graph.constant_bits(node.children[index], 32 * lane, 32);
-        match node.name() {
-            "insertelement" if ty.is_pointer() => {
+        match node.generic() {
+            Some(Generic::InsertElement) if ty.is_pointer() => {
                 let is_new = self.graph.integer(node.children[2])? == i64::from(lane);
                 return self.index_lane(node.children[usize::from(is_new)], lane, depth);
             }
-            "shufflevector" if ty.is_pointer() => {
+            Some(Generic::ShuffleVector) if ty.is_pointer() => {
                 let (from, count) = (constant(2, lane)? as u32, self.graph.ty(node.children[0]).lanes);
                 return self.index_lane(node.children[usize::from(from >= count)], from % count, depth);
             }

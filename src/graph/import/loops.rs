@@ -4,6 +4,7 @@ use super::Importer;
 use crate::analysis::{self, Cfg, Counted, Structured};
 use crate::graph::{Carrier, Id, LoopParts, RegionId};
 use crate::ir::{BlockId, Function, InstId, Opcode, Type, Value};
+use crate::ops::{Generic, ICmp};
 
 const MAX_INDEX_LANES: u32 = 8;
 
@@ -81,7 +82,7 @@ impl Importer<'_, '_> {
         // The header runs once more, to find that the loop is over.
         carried.iter().zip(finals).for_each(|(phi, value)| self.values[phi.index()] = Some(value));
         let none = self.graph.int(self.graph.ty(trips), 0);
-        let done = self.graph.op("select", &[runs, trips, none]);
+        let done = self.graph.op(Generic::Select, &[runs, trips, none]);
         self.set_steppings(&steppings, done);
         self.block(header);
     }
@@ -102,7 +103,7 @@ impl Importer<'_, '_> {
     ) -> Vec<Id> {
         let counted = &shape.counted;
         let branch = *self.function[counted.latch].insts.last().expect("a block has a terminator");
-        let expected = self.graph.unknown_trips() as f64 / counted.counter.step.unsigned_abs() as f64;
+        let expected = self.graph.expected().unknown_trips() as f64 / counted.counter.step.unsigned_abs() as f64;
         let most = Some(self.graph.range(trips)).filter(|range| range.min >= 0).map_or(i64::MAX, |range| range.max);
         let mut info = self.graph.open_loop(self.region, trips, expected.min(most as f64).max(1.0));
         (info.name, info.source) = (self.function[header].name, Some((header, branch)));
@@ -125,7 +126,7 @@ impl Importer<'_, '_> {
         let last_trip = self.graph.plus(trips, -1);
         let depth = self.graph.region(self.region).depth;
         let values = lasts.into_iter().map(|last| {
-            let outside = |graph: &crate::graph::Graph, class| match class == info.index {
+            let outside = |graph: &crate::graph::GraphBuilder, class| match class == info.index {
                 true => Some(last_trip),
                 false => (graph.region(graph.region_of(class)).depth <= depth).then_some(class),
             };
@@ -147,7 +148,7 @@ impl Importer<'_, '_> {
         let step = counted.inductions.iter().find(|induction| induction.phi == phi)?.step;
         // A vector that fills registers is cheaper to carry than to make afresh on each trip.
         let ty = self.function[phi].ty;
-        (ty.lanes <= MAX_INDEX_LANES || !self.graph.has_register_for(ty)).then(|| Stepping {
+        (ty.lanes <= MAX_INDEX_LANES || !self.graph.pricing().has_register_for(ty)).then(|| Stepping {
             phi,
             start: self.incoming(phi, counted.entering),
             step,
@@ -160,18 +161,18 @@ impl Importer<'_, '_> {
             self.graph.origin.inst = Some(phi);
             let ty = self.graph.ty(start);
             let count = self.graph.resize(
-                "zext",
+                Generic::ZExt,
                 if ty.is_pointer() { self.graph.index_type(start) } else { ty.lane_type() },
                 trips,
             );
             self.values[phi.index()] = Some(if ty.is_pointer() {
                 let count = self.graph.times(count, step.signum());
                 let stepped = self.graph.step_pointer(start, step.unsigned_abs(), count);
-                self.graph.cast("bitcast", ty, stepped)
+                self.graph.cast(Generic::Bitcast, ty, stepped)
             } else {
                 let distance = self.graph.times(count, step.wrapping_abs());
                 let distance = self.graph.splat(ty.lanes, distance);
-                let value = self.graph.op(if step > 0 { "add" } else { "sub" }, &[start, distance]);
+                let value = self.graph.op(if step > 0 { Generic::Add } else { Generic::Sub }, &[start, distance]);
                 self.vector_inductions.extend(ty.is_vector().then_some(value));
                 value
             });
@@ -187,34 +188,35 @@ impl Importer<'_, '_> {
         let (start, bound) = (self.value(&counted.counter.start), self.value(&counted.bound));
         let graph = &mut *self.graph;
         let [start, bound] = [start, bound].map(|end| match graph.ty(end).is_pointer() {
-            true => graph.cast("ptrtoint", Type::int(counted.bits.max(32)), end),
+            true => graph.cast(Generic::PtrToInt, Type::int(counted.bits.max(32)), end),
             false => end,
         });
         let first = graph.plus(start, counted.offset);
-        let passes_once = graph.op(&format!("icmp.{}", counted.predicate), &[first, bound]);
+        let passes_once = graph.op(counted.predicate, &[first, bound]);
         let (high, low) = if counted.counter.step > 0 { (bound, first) } else { (first, bound) };
         let distance = match graph.integer(low) {
             Some(low) => graph.plus(high, low.wrapping_neg()),
-            None => graph.op("sub", &[high, low]),
+            None => graph.op(Generic::Sub, &[high, low]),
         };
         let stride = counted.counter.step.unsigned_abs();
-        let is_strict = counted.predicate.ends_with('t');
+        let is_strict = matches!(counted.predicate, ICmp::Slt | ICmp::Ult | ICmp::Sgt | ICmp::Ugt);
         let steps = graph.plus(distance, -i64::from(is_strict));
         let steps = match stride.is_power_of_two() {
-            true => graph.op_with("lshr", steps, stride.ilog2().into()),
-            false => graph.op_with("udiv", steps, stride as i64),
+            true => graph.op_with(Generic::LShr, steps, stride.ilog2().into()),
+            false => graph.op_with(Generic::UDiv, steps, stride as i64),
         };
         // A count that is known to fit gets a counter of 32 bits, which hardware loops need.
         let is_short = counted.bits <= 32
             || graph.range(high).max.checked_sub(graph.range(low).min).is_some_and(|most| most < u32::MAX.into());
         let ty = if is_short { Type::I32 } else { Type::I64 };
-        let steps = graph.resize("zext", ty, steps);
-        let passes = graph.plus(steps, (counted.predicate != "ne").into());
+        let steps = graph.resize(Generic::ZExt, ty, steps);
+        let passes = graph.plus(steps, (counted.predicate != ICmp::Ne).into());
         if counted.tests_first {
             return (passes_once, passes);
         }
         let (one, trips) = (graph.int(ty, 1), graph.plus(passes, 1));
-        let trips = if counted.predicate == "ne" { trips } else { graph.op("select", &[passes_once, trips, one]) };
+        let trips =
+            if counted.predicate == ICmp::Ne { trips } else { graph.op(Generic::Select, &[passes_once, trips, one]) };
         (graph.int(Type::I1, 1), trips)
     }
 }

@@ -3,7 +3,7 @@
 use super::Importer;
 use crate::graph::{Access, Address, Affine, Alignment, Id, Kind, VarSource};
 use crate::ir::{BlockId, Inst, InstId, Name, Opcode, Type};
-use crate::ops::{Effects, Op};
+use crate::ops::{Effects, Generic, Hint, ICmp, Op};
 use rustc_hash::FxHashMap;
 use std::collections::VecDeque;
 
@@ -79,7 +79,7 @@ impl Importer<'_, '_> {
         self.statement(Kind::Store(access), &[value, pointer]);
         let address = self.in_own_space(address);
         let survives = |(known, known_size, _): &(Address, u64, Id)| {
-            !self.graph.may_overlap((known, *known_size), (&address, size))
+            !self.graph.aliasing().may_overlap((known, *known_size), (&address, size))
         };
         self.memory.contents.retain(survives);
         self.memory.unchanged.retain(survives);
@@ -94,7 +94,7 @@ impl Importer<'_, '_> {
         if self.needed_alignment(ty) > 1 {
             let pointer = self.value(&inst.operands[inst.operands.len() - 1]);
             let (_, access) = self.access(pointer, ty, align);
-            self.graph.volatile_alignments.insert(id, access.alignment.bytes());
+            self.graph.note_volatile_alignment(id, access.alignment.bytes());
         }
     }
 
@@ -113,7 +113,7 @@ impl Importer<'_, '_> {
             inst.opcode,
             Opcode::Simple(_) | Opcode::ExtractValue(_) | Opcode::InsertValue(_) | Opcode::Alloca { .. }
         );
-        if inst.callee().is_some_and(|name| name == "llvm.assume") {
+        if Hint::of(inst) == Some(Hint::Assumption) {
             self.note_assumption(inst);
         } else if !leaves_memory && op.is_none_or(|op| op.effects() == Effects::Ordered) {
             self.memory.forget_contents();
@@ -132,14 +132,14 @@ impl Importer<'_, '_> {
             }
             rest = &rest[count as usize..];
         }
-        let operands_of = |class: Id, name: &str| {
-            Some(self.graph.definition(class)).filter(|node| node.name() == name).map(|node| &node.children[..])
+        let operands_of = |class: Id, generic: Generic| {
+            Some(self.graph.definition(class)).filter(|node| node.is(generic)).map(|node| &node.children[..])
         };
-        if let Some(&[masked, zero]) = operands.first().and_then(|&condition| operands_of(condition, "icmp.eq"))
+        if let Some(&[masked, zero]) = operands.first().and_then(|&condition| operands_of(condition, ICmp::Eq.into()))
             && self.graph.integer(zero) == Some(0)
-            && let Some(&[bits, mask]) = operands_of(masked, "and")
+            && let Some(&[bits, mask]) = operands_of(masked, Generic::And)
             && let Some(&[pointer]) =
-                operands_of(operands_of(bits, "zext").map_or(bits, |narrow| narrow[0]), "ptrtoint")
+                operands_of(operands_of(bits, Generic::ZExt).map_or(bits, |narrow| narrow[0]), Generic::PtrToInt)
         {
             promises.push((pointer, self.graph.integer(mask).and_then(|mask| mask.checked_add(1))));
         }
@@ -148,7 +148,7 @@ impl Importer<'_, '_> {
             else {
                 continue;
             };
-            let address = self.graph.address_of(pointer);
+            let address = self.graph.polynomials().address_of(pointer);
             let of_base = Alignment::of(bytes).plus(&address.offset.scaled(-1));
             self.memory.assumed.entry(address.base).or_default().push((self.block, of_base));
         }
@@ -157,10 +157,10 @@ impl Importer<'_, '_> {
     /// A stack slot is the same bytes in whichever address space it is reached through.
     fn in_own_space(&mut self, address: Address) -> Address {
         let cast = self.graph.definition(address.base);
-        if cast.name() != "addrspacecast" || !self.graph.is_on_stack(address.base) {
+        if !cast.is(Generic::AddrSpaceCast) || !self.graph.aliasing().is_on_stack(address.base) {
             return address;
         }
-        let inner = self.graph.address_of(cast.children[0]);
+        let inner = self.graph.polynomials().address_of(cast.children[0]);
         self.in_own_space(Address { base: inner.base, offset: inner.offset.plus(&address.offset) })
     }
 
@@ -169,11 +169,11 @@ impl Importer<'_, '_> {
     }
 
     fn access(&mut self, pointer: Id, ty: Type, align: Option<u32>) -> (Address, Access) {
-        let address = self.graph.address_of(pointer);
+        let address = self.graph.polynomials().address_of(pointer);
         let promises = self.memory.assumed.get(&address.base).into_iter().flatten().rev().take(MAX_REMEMBERED);
         let promises = promises.filter(|&&(block, _)| self.cfg.dominates(block, self.block));
-        let base =
-            promises.fold(self.graph.declared_alignment(address.base), |known, &(_, promise)| known.best(promise));
+        let base = promises
+            .fold(self.graph.aliasing().declared_alignment(address.base), |known, &(_, promise)| known.best(promise));
         let natural = |ty| self.graph.module.layout.align_of(ty).map_or(1, |bytes| bytes.min(1 << 31) as u32);
         let mut stated = Alignment::of(align.unwrap_or(natural(ty)));
         let needed = self.needed_alignment(ty);
@@ -200,7 +200,7 @@ impl Importer<'_, '_> {
             address.offset.terms.iter().filter(|(monomial, _)| matches!(monomial[..], [atom] if is_index(atom)));
         let steps_off = strides.any(|(_, stride)| stride % i64::from(claim.modulus) != 0);
         // No allocator puts a buffer just so far from a boundary that an odd offset lands on one.
-        let usual = if self.graph.global_at(address.base).is_some() { base.best(claim) } else { base };
+        let usual = if self.graph.aliasing().global_at(address.base).is_some() { base.best(claim) } else { base };
         let variable = Address { base: address.base, offset: Affine { constant: 0, ..address.offset.clone() } };
         let implied = claim.shifted(address.offset.constant.wrapping_neg());
         let earlier = *self.memory.claimed.entry(variable).or_insert(implied);

@@ -6,10 +6,10 @@ mod indices;
 mod loops;
 mod memory;
 
-use super::{Carrier, Graph, Id, Kind, Node, Operation, RegionId, Var, VarInfo, VarSource};
+use super::{Carrier, GraphBuilder, Id, Kind, Node, Operation, RegionId, Var, VarInfo, VarSource};
 use crate::analysis::{self, Cfg, Chain, Counted, Item, PinnedAccess, Structured};
 use crate::ir::{BlockId, Constant, ConstantKind, Flags, Function, Inst, InstId, Opcode, Type, Value};
-use crate::ops::{Effects, Op};
+use crate::ops::{Effects, Generic, Op};
 use memory::{Loads, Memory};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::BTreeMap;
@@ -67,7 +67,7 @@ pub fn rounds_per_call(is_endless: bool) -> u64 {
 }
 
 /// Fills an empty graph from its function.
-pub fn import(graph: &mut Graph) -> Skeleton {
+pub fn import(graph: &mut GraphBuilder) -> Skeleton {
     let cfg = Cfg::new(graph.function);
     let structured = analysis::structured_loops(graph.function, &graph.module.layout, &cfg);
     let skeleton = Importer::new(graph, &cfg, &structured, true).skeleton();
@@ -75,7 +75,7 @@ pub fn import(graph: &mut Graph) -> Skeleton {
         return skeleton;
     }
     // Whatever invented one alignment invented the others too.
-    *graph = Graph::new(graph.module, graph.function, graph.model, graph.fp, graph.sizes);
+    *graph = GraphBuilder::new(graph.module, graph.function, graph.model, graph.fp, graph.sizes);
     Skeleton { has_false_alignment: true, ..Importer::new(graph, &cfg, &structured, false).skeleton() }
 }
 
@@ -85,7 +85,7 @@ pub(crate) fn is_child(operand: &Value) -> bool {
 }
 
 struct Importer<'g, 'a> {
-    graph: &'g mut Graph<'a>,
+    graph: &'g mut GraphBuilder<'a>,
     function: &'a Function,
     cfg: &'g Cfg,
     structured: &'g BTreeMap<analysis::LoopId, Structured>,
@@ -105,7 +105,7 @@ struct Importer<'g, 'a> {
 
 impl<'g, 'a> Importer<'g, 'a> {
     fn new(
-        graph: &'g mut Graph<'a>,
+        graph: &'g mut GraphBuilder<'a>,
         cfg: &'g Cfg,
         structured: &'g BTreeMap<analysis::LoopId, Structured>,
         trusts_alignment: bool,
@@ -196,7 +196,7 @@ impl<'g, 'a> Importer<'g, 'a> {
             let unknown = if self.cfg[id].exits.is_empty() {
                 rounds_per_call(true) as f64
             } else {
-                self.graph.unknown_trips() as f64
+                self.graph.expected().unknown_trips() as f64
             };
             let parent = self.cfg[id].parent.map_or(RegionId::FUNCTION, |parent| regions[parent.0 as usize]);
             regions.push(self.graph.new_region(parent, known.map_or(unknown, |trips| trips as f64)));
@@ -351,14 +351,14 @@ impl<'g, 'a> Importer<'g, 'a> {
     /// spelled, as in a shared routine.
     fn is_device_sum(&self, op: Op, inst: &Inst) -> bool {
         let freedoms = inst.flags | self.graph.fp.implied_flags();
-        inst.span.is_some() && self.graph.model.is_device_sum(op.name(), inst.ty) && !freedoms.contains(Flags::REASSOC)
+        inst.span.is_some() && self.graph.model.is_device_sum(op, inst.ty) && !freedoms.contains(Flags::REASSOC)
     }
 
     fn operation(&mut self, op: Op, inst: &Inst) -> Id {
         let operands = self.values(inst.arguments());
-        if op.name() == "bitcast" && self.graph.ty(operands[0]) == inst.ty && inst.ty.is_numeric() {
+        if op.is(Generic::Bitcast) && self.graph.ty(operands[0]) == inst.ty && inst.ty.is_numeric() {
             return operands[0];
-        } else if op.name() == "extractelement"
+        } else if op.is(Generic::ExtractElement)
             && let Some(lane) = self.lane_of_indices(operands[0], operands[1])
         {
             return lane;
@@ -412,7 +412,7 @@ impl<'g, 'a> Importer<'g, 'a> {
                 if expression.opcode == Opcode::simple("bitcast") && constant.ty.is_pointer() =>
             {
                 let pointer = self.constant(&expression.operands[0]);
-                self.graph.cast("bitcast", constant.ty, pointer)
+                self.graph.cast(Generic::Bitcast, constant.ty, pointer)
             }
             _ => self.graph.literal(constant.clone()),
         }

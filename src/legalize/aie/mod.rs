@@ -5,9 +5,10 @@ mod registers;
 mod shuffles;
 mod zero;
 
-use crate::graph::{Access, Alignment, Bits, Graph, Id, Kind, Node};
+use crate::graph::{Access, Alignment, Bits, GraphBuilder, Id, Kind, Node};
 use crate::ir::Type;
 use crate::legalize::generic::fit_lanes::{by_lane, reinterpret};
+use crate::ops::{Generic, Op};
 use crate::rules::native::{Context, Native, is_lanes, offer};
 use registers::{HALF, REGISTER, WORDS, broadcast, join, part_of};
 
@@ -15,7 +16,7 @@ const fn aie2(
     name: &'static str,
     summary: &'static str,
     fits: fn(&Kind) -> bool,
-    apply: fn(&mut Graph, &mut Context, Id),
+    apply: fn(&mut GraphBuilder, &mut Context, Id),
 ) -> Native {
     Native { target: Some("aie2"), ..Native::lowering(name, summary, fits, apply) }
 }
@@ -53,7 +54,7 @@ fn is_held(ty: Type) -> bool {
         && ty.bits() <= 2 * REGISTER
 }
 
-fn fit(graph: &mut Graph, _: &mut Context, id: Id) {
+fn fit(graph: &mut GraphBuilder, _: &mut Context, id: Id) {
     let ty = graph.ty(id);
     let Some(bits) = graph.bits_of(graph.node(id)).filter(|_| is_held(ty)) else { return };
     let stretch = bits.as_stretch().filter(|&(_, offset)| offset >= 0 && offset % i64::from(ty.bits()) == 0);
@@ -64,7 +65,7 @@ fn fit(graph: &mut Graph, _: &mut Context, id: Id) {
         let is_part = is_held(graph.ty(source)) && graph.ty(source).bits() > ty.bits();
         return offer(graph, id, |graph| is_part.then(|| part_of(graph, ty, source, offset / ty.bits())));
     }
-    let widened = |graph: &mut Graph, wide: Type| graph.lanes(wide, &bits.window(0, REGISTER));
+    let widened = |graph: &mut GraphBuilder, wide: Type| graph.lanes(wide, &bits.window(0, REGISTER));
     let fitted = match ty.bits() {
         REGISTER => return shuffles::fit(graph, id, &bits),
         HALF => {
@@ -73,7 +74,7 @@ fn fit(graph: &mut Graph, _: &mut Context, id: Id) {
         }
         128 => {
             let whole = widened(graph, WORDS);
-            graph.machine_op("llvm.aie2.extract.I128.I512", Type::I32.with_lanes(4), &[whole])
+            graph.machine_op(Op::known("llvm.aie2.extract.I128.I512"), Type::I32.with_lanes(4), &[whole])
         }
         ..128 => {
             offer(graph, id, |graph| by_lane(graph, ty, &bits).filter(|_| ty.lanes == 2));
@@ -85,7 +86,7 @@ fn fit(graph: &mut Graph, _: &mut Context, id: Id) {
     graph.refine(id, fitted);
 }
 
-fn regroup(graph: &mut Graph, _: &mut Context, id: Id) {
+fn regroup(graph: &mut GraphBuilder, _: &mut Context, id: Id) {
     offer(graph, id, |graph| {
         let Node { kind: Kind::Regroup(runs), ty, children, .. } = graph.node(id).clone() else { return None };
         let bits = graph.bits_of(&Node::value(Kind::Lanes(runs), ty, &children))?;
@@ -94,17 +95,17 @@ fn regroup(graph: &mut Graph, _: &mut Context, id: Id) {
     });
 }
 
-fn build_constant(graph: &mut Graph, _: &mut Context, id: Id) {
+fn build_constant(graph: &mut GraphBuilder, _: &mut Context, id: Id) {
     offer(graph, id, |graph| {
         let (ty, is_splat) = (graph.ty(id), graph.constant(id)?.as_splat().is_some());
-        if !is_held(ty) || (is_splat && graph.price(id).is_ok()) {
+        if !is_held(ty) || (is_splat && graph.pricing().price(id).is_ok()) {
             return None;
         }
         let bits: Bits = graph.joined(&[id]);
         let words = graph
             .lanes(if ty.bits() <= 64 { Type::int(ty.bits()) } else { Type::I32.with_lanes(ty.bits() / 32) }, &bits);
         let halves = [0, ty.bits() / 2].map(|from| bits.window(from, ty.bits() / 2));
-        let is_plain = |graph: &mut Graph, half: &Bits| {
+        let is_plain = |graph: &mut GraphBuilder, half: &Bits| {
             let half = graph.lanes(Type::I32.with_lanes(half.width() / 32), half);
             graph.integer(half).is_some()
         };
@@ -123,7 +124,7 @@ fn build_constant(graph: &mut Graph, _: &mut Context, id: Id) {
 }
 
 /// Every word that is read holds a byte that counts, so none lies outside the buffer.
-fn funnel_load(graph: &mut Graph, context: &mut Context, id: Id) {
+fn funnel_load(graph: &mut GraphBuilder, context: &mut Context, id: Id) {
     offer(graph, id, |graph| {
         let Node { ty, place: Some(place), children, .. } = graph.node(id).clone() else { return None };
         let (pointer, bytes) = (children[0], children[1]);
@@ -136,17 +137,17 @@ fn funnel_load(graph: &mut Graph, context: &mut Context, id: Id) {
             return None;
         }
         let address = graph.pointer_bits(pointer);
-        let address = graph.resize("zext", Type::I32, address);
-        let skew = graph.op_with("and", address, word - 1);
-        let (end, zero) = (graph.op("add", &[skew, bytes]), graph.int(Type::I32, 0));
+        let address = graph.resize(Generic::ZExt, Type::I32, address);
+        let skew = graph.op_with(Generic::And, address, word - 1);
+        let (end, zero) = (graph.op(Generic::Add, &[skew, bytes]), graph.int(Type::I32, 0));
         let last = graph.plus(end, -1);
-        let (last, back) = (graph.op_with("and", last, -word), graph.op("sub", &[zero, skew]));
+        let (last, back) = (graph.op_with(Generic::And, last, -word), graph.op(Generic::Sub, &[zero, skew]));
         let first = graph.step_pointer(pointer, 1, back);
         let words = (0..=i64::from(ty.bits().div_ceil(word_bits))).map(|index| {
             let pointer = match index * word < graph.range(bytes).min.max(1) {
                 true => graph.offset_pointer(first, index * word),
                 false => {
-                    let offset = graph.op_with("llvm.umin", last, index * word);
+                    let offset = graph.op_with(Generic::UMin, last, index * word);
                     graph.step_pointer(first, 1, offset)
                 }
             };
@@ -156,7 +157,7 @@ fn funnel_load(graph: &mut Graph, context: &mut Context, id: Id) {
         let words = graph.joined(&words);
         let registers = (0..ty.bits()).step_by(REGISTER as usize).map(|from| {
             let [low, high] = [from, from + REGISTER].map(|from| graph.lanes(WORDS, &words.window(from, REGISTER)));
-            graph.machine_op("llvm.aie2.vshift.I512.I512", WORDS, &[low, high, zero, skew])
+            graph.machine_op(Op::known("llvm.aie2.vshift.I512.I512"), WORDS, &[low, high, zero, skew])
         });
         let registers: Vec<Id> = registers.collect();
         Some(graph.concat(ty, &registers))

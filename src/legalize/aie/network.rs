@@ -6,7 +6,7 @@
 
 use super::registers::{HALF, WORDS};
 use super::shuffles::{MOVES, Move};
-use crate::graph::{Bits, Graph, Id, Slice};
+use crate::graph::{Bits, GraphBuilder, Id, Slice};
 use rustc_hash::FxHashSet;
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::LazyLock;
@@ -71,7 +71,7 @@ fn search(start: Arrangement, bits: u8) -> Option<Vec<(&'static Round, Vec<u8>)>
 }
 
 /// The same bits, in terms of the last round's results. `None` unless the map is such a transposition.
-pub(super) fn transposed(graph: &mut Graph, bits: &Bits) -> Option<Bits> {
+pub(super) fn transposed(graph: &mut GraphBuilder, bits: &Bits) -> Option<Bits> {
     let mut bytes = Vec::new();
     for slice in bits.slices() {
         ((slice.from | slice.len) % 8 == 0).then_some(())?;

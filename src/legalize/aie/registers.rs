@@ -1,8 +1,9 @@
 //! Parts of registers, and broadcasts.
 
-use crate::graph::{Bits, Graph, Id};
+use crate::graph::{Bits, GraphBuilder, Id};
 use crate::ir::Type;
 use crate::legalize::generic::fit_lanes::reinterpret;
+use crate::ops::Op;
 
 /// The bits of a vector register, and of the halves that loads fill.
 pub const REGISTER: u32 = 512;
@@ -30,14 +31,18 @@ impl Family {
         self.lane.with_lanes(bits / self.lane.bits())
     }
 
-    fn call(&self, graph: &mut Graph, verb: &str, bits: u32, operands: &[Id]) -> Id {
+    fn call(&self, graph: &mut GraphBuilder, verb: &str, bits: u32, operands: &[Id]) -> Id {
         let (Family { prefix, suffix, .. }, from) = (self, graph.ty(operands[0]).bits());
-        graph.machine_op(&format!("llvm.aie2.{verb}.{prefix}{bits}.{prefix}{from}{suffix}"), self.ty(bits), operands)
+        graph.machine_op(
+            Op::known(&format!("llvm.aie2.{verb}.{prefix}{bits}.{prefix}{from}{suffix}")),
+            self.ty(bits),
+            operands,
+        )
     }
 }
 
 /// The `index`-th half or quarter of a register.
-pub fn part_of(graph: &mut Graph, ty: Type, whole: Id, index: u32) -> Id {
+pub fn part_of(graph: &mut GraphBuilder, ty: Type, whole: Id, index: u32) -> Id {
     let family = Family::of(graph.ty(whole));
     let operands = [reinterpret(graph, family.ty(graph.ty(whole).bits()), whole), graph.int(Type::I32, index.into())];
     let part = family.call(graph, "ext", ty.bits(), &operands);
@@ -45,7 +50,7 @@ pub fn part_of(graph: &mut Graph, ty: Type, whole: Id, index: u32) -> Id {
 }
 
 /// A register from its two halves, of which one may be all gaps.
-pub fn join(graph: &mut Graph, ty: Type, halves: [Bits; 2]) -> Id {
+pub fn join(graph: &mut GraphBuilder, ty: Type, halves: [Bits; 2]) -> Id {
     let family = Family::of(ty);
     let [low, high] =
         halves.map(|half| half.filled().next().is_some().then(|| graph.lanes(family.ty(half.width()), &half)));
@@ -59,6 +64,10 @@ pub fn join(graph: &mut Graph, ty: Type, halves: [Bits; 2]) -> Id {
 }
 
 /// The low `bits` bits of an `i32` in every lane.
-pub fn broadcast(graph: &mut Graph, word: Id, bits: u32) -> Id {
-    graph.machine_op(&format!("llvm.aie2.vbroadcast{bits}.I512"), Type::int(bits).with_lanes(REGISTER / bits), &[word])
+pub fn broadcast(graph: &mut GraphBuilder, word: Id, bits: u32) -> Id {
+    graph.machine_op(
+        Op::known(&format!("llvm.aie2.vbroadcast{bits}.I512")),
+        Type::int(bits).with_lanes(REGISTER / bits),
+        &[word],
+    )
 }

@@ -5,7 +5,7 @@
 //! operands that this calls for are plain, or one more such step from it.
 
 use super::registers::{HALF, REGISTER, WORDS, broadcast, join};
-use crate::graph::{Bits, Graph, Id, Slice};
+use crate::graph::{Bits, Graph, GraphBuilder, Id, Slice};
 use crate::ir::{Constant, Lane, Type};
 use crate::legalize::generic::fit_lanes::{best_base, by_lane, reinterpret};
 use crate::ops::Op;
@@ -63,11 +63,11 @@ static TAKERS: LazyLock<[[u128; 32]; 64]> = LazyLock::new(|| {
 });
 
 impl Move {
-    pub fn emit(&self, graph: &mut Graph, a: Id, b: Id) -> Id {
+    pub fn emit(&self, graph: &mut GraphBuilder, a: Id, b: Id) -> Id {
         let [zero, control] = [0, self.control].map(|value| graph.int(Type::I32, value.into()));
         match self.is_shift {
-            true => graph.machine_op("llvm.aie2.vshift.I512.I512", WORDS, &[a, b, zero, control]),
-            false => graph.machine_op("llvm.aie2.vshuffle", WORDS, &[a, b, control]),
+            true => graph.machine_op(Op::known("llvm.aie2.vshift.I512.I512"), WORDS, &[a, b, zero, control]),
+            false => graph.machine_op(Op::known("llvm.aie2.vshuffle"), WORDS, &[a, b, control]),
         }
     }
 
@@ -151,7 +151,7 @@ fn bytes_of(graph: &Graph, bits: &Bits) -> Option<Register> {
 }
 
 /// The map of some bytes. A plain register gets all of each half, so that every map that needs it shares it.
-fn bits_for(graph: &mut Graph, wanted: &Register) -> Bits {
+fn bits_for(graph: &mut GraphBuilder, wanted: &Register) -> Bits {
     // Unused bytes of a constant repeat the others with a period of four, which keeps a splat a splat.
     let constant_at =
         |index: usize| if let Byte::Constant(bits) = wanted[index] { Some(Lane::Bits(bits.into())) } else { None };
@@ -184,12 +184,12 @@ fn bits_for(graph: &mut Graph, wanted: &Register) -> Bits {
     bits
 }
 
-fn register(graph: &mut Graph, ty: Type, wanted: &Register) -> Id {
+fn register(graph: &mut GraphBuilder, ty: Type, wanted: &Register) -> Id {
     let bits = bits_for(graph, wanted);
     graph.lanes(ty, &bits)
 }
 
-pub(super) fn fit(graph: &mut Graph, id: Id, bits: &Bits) {
+pub(super) fn fit(graph: &mut GraphBuilder, id: Id, bits: &Bits) {
     /// Up to this many inserts may beat a shuffle, which needs its scalars in a vector first.
     const FEW_INSERTS: u32 = 2;
     let ty = graph.ty(id);
@@ -229,11 +229,11 @@ pub(super) fn fit(graph: &mut Graph, id: Id, bits: &Bits) {
     }
 }
 
-fn plain(graph: &mut Graph, ty: Type, bits: &Bits, wanted: &Register) -> Id {
+fn plain(graph: &mut GraphBuilder, ty: Type, bits: &Bits, wanted: &Register) -> Id {
     match bits.as_stretch() {
         Some((source, 0)) if graph.ty(source).bits() == 128 => {
             let words = graph.window(Type::I32.with_lanes(4), source, 0);
-            graph.machine_op("llvm.aie2.set.I512.I128", WORDS, &[words])
+            graph.machine_op(Op::known("llvm.aie2.set.I512.I128"), WORDS, &[words])
         }
         _ => {
             let whole = bits_for(graph, wanted);
@@ -242,16 +242,17 @@ fn plain(graph: &mut Graph, ty: Type, bits: &Bits, wanted: &Register) -> Id {
     }
 }
 
-fn splats(graph: &mut Graph, ty: Type, bits: &Bits) -> Vec<Id> {
+fn splats(graph: &mut GraphBuilder, ty: Type, bits: &Bits) -> Vec<Id> {
     let Some(slice) = [8, 16, 32, 64].into_iter().find_map(|len| bits.as_splat(len)) else { return Vec::new() };
-    let scalar =
-        |graph: &mut Graph, ty: Type| graph.lanes(ty, &Bits::from_iter([slice, Slice::gap(ty.bits() - slice.len)]));
+    let scalar = |graph: &mut GraphBuilder, ty: Type| {
+        graph.lanes(ty, &Bits::from_iter([slice, Slice::gap(ty.bits() - slice.len)]))
+    };
     let mut found = vec![if slice.len == 64 {
         let pair = scalar(graph, Type::I32.with_lanes(2));
-        graph.machine_op("llvm.aie2.vbroadcast64.I512", WORDS, &[pair])
+        graph.machine_op(Op::known("llvm.aie2.vbroadcast64.I512"), WORDS, &[pair])
     } else if slice.len == 16 && ty.lane_type() == Type::BF16 {
         let lane = scalar(graph, Type::BF16);
-        graph.machine_op("llvm.aie2.vbroadcast16.bf512", ty, &[lane])
+        graph.machine_op(Op::known("llvm.aie2.vbroadcast16.bf512"), ty, &[lane])
     } else {
         let word = scalar(graph, Type::I32);
         broadcast(graph, word, slice.len)
@@ -264,13 +265,17 @@ fn splats(graph: &mut Graph, ty: Type, bits: &Bits) -> Vec<Id> {
             graph.window(lanes, source, slice.from / REGISTER * REGISTER),
             graph.int(Type::I32, (slice.from % REGISTER / slice.len).into()),
         ];
-        found.push(graph.machine_op(&format!("llvm.aie2.vextract.broadcast{}.I512", slice.len), lanes, &operands));
+        found.push(graph.machine_op(
+            Op::known(&format!("llvm.aie2.vextract.broadcast{}.I512", slice.len)),
+            lanes,
+            &operands,
+        ));
     }
     found
 }
 
 /// Selects among registers that each need at most one shift or broadcast, if there are at most `limit` of them.
-fn blend(graph: &mut Graph, lane_bits: u32, wanted: &Register, limit: u32) -> Option<Id> {
+fn blend(graph: &mut GraphBuilder, lane_bits: u32, wanted: &Register, limit: u32) -> Option<Id> {
     let mut groups: Vec<(Option<(Id, i64)>, Register)> = Vec::new();
     for (position, &byte) in wanted.iter().enumerate().filter(|(_, byte)| **byte != Byte::Any) {
         let key = match byte {
@@ -306,7 +311,7 @@ fn blend(graph: &mut Graph, lane_bits: u32, wanted: &Register, limit: u32) -> Op
             Constant::splat(Type::I32, taken)
         };
         let operands = [blended, register(graph, ty, group), graph.literal(mask)];
-        blended = graph.machine_op(&format!("llvm.aie2.vsel{lane_bits}"), ty, &operands);
+        blended = graph.machine_op(Op::known(&format!("llvm.aie2.vsel{lane_bits}")), ty, &operands);
     }
     Some(blended)
 }

@@ -2,9 +2,10 @@
 
 use super::registers::part_of;
 use super::{aie2, is_held};
-use crate::graph::{Graph, Id, Kind};
+use crate::graph::{GraphBuilder, Id, Kind};
 use crate::ir::Type;
 use crate::legalize::generic::fit_lanes::reinterpret;
+use crate::ops::Op;
 use crate::rules::native::{Context, Native, offer};
 
 pub(super) const RULE: Native = aie2(
@@ -14,14 +15,14 @@ pub(super) const RULE: Native = aie2(
     clear_accumulator,
 );
 
-fn clear_accumulator(graph: &mut Graph, _: &mut Context, id: Id) {
+fn clear_accumulator(graph: &mut GraphBuilder, _: &mut Context, id: Id) {
     let ty = graph.ty(id);
     if !is_held(ty) || ty.lane_bits() != 64 || graph.constant(id).and_then(|constant| constant.as_splat()) != Some(0) {
         return;
     }
     offer(graph, id, |graph| {
         let whole = Type::I64.with_lanes(16);
-        let zeros = graph.machine_op("llvm.aie2.vbroadcast.zero.acc1024", whole, &[]);
+        let zeros = graph.machine_op(Op::known("llvm.aie2.vbroadcast.zero.acc1024"), whole, &[]);
         Some(if ty.bits() == whole.bits() { reinterpret(graph, ty, zeros) } else { part_of(graph, ty, zeros, 0) })
     });
 }

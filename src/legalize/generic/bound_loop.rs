@@ -6,8 +6,9 @@
 //!
 //! The whole body goes under the guard, and every value that leaves it is merged with what it was before.
 
-use crate::graph::{Carrier, Graph, Id, Kind, LoopInfo, LoopParts, RegionId, VarInfo, VarSource};
+use crate::graph::{Carrier, Graph, GraphBuilder, Id, Kind, LoopInfo, LoopParts, RegionId, VarInfo, VarSource};
 use crate::ir::{Constant, Opcode, Type};
+use crate::ops::{Generic, ICmp};
 use crate::rules::native::{Context, Native, Stage, offer};
 
 pub(in crate::legalize) const RULES: &[Native] = &[Native {
@@ -22,7 +23,7 @@ pub(in crate::legalize) const RULES: &[Native] = &[Native {
     )
 }];
 
-fn bound_loop(graph: &mut Graph, _: &mut Context, id: Id) {
+fn bound_loop(graph: &mut GraphBuilder, _: &mut Context, id: Id) {
     offer(graph, id, |graph| {
         let node = graph.node(id).clone();
         let Kind::Loop(loop_id) = node.kind else { return None };
@@ -38,7 +39,7 @@ fn bound_loop(graph: &mut Graph, _: &mut Context, id: Id) {
     });
 }
 
-fn most_trips(graph: &mut Graph, index: Id, body: Id) -> Option<i64> {
+fn most_trips(graph: &mut GraphBuilder, index: Id, body: Id) -> Option<i64> {
     let mut accesses: Vec<(Id, Type)> = Vec::new();
     for &statement in &graph.definition(body).children {
         let node = graph.definition(statement);
@@ -59,8 +60,8 @@ fn always_finishes(graph: &Graph, statement: Id) -> bool {
 }
 
 /// How many trips an access stays inside its `alloca`.
-fn trips_in_bounds(graph: &mut Graph, index: Id, pointer: Id, ty: Type) -> Option<i64> {
-    let (address, layout) = (graph.address_of(pointer), &graph.module.layout);
+fn trips_in_bounds(graph: &mut GraphBuilder, index: Id, pointer: Id, ty: Type) -> Option<i64> {
+    let (address, layout) = (graph.polynomials().address_of(pointer), &graph.module.layout);
     let Kind::Var(var) = graph.definition(address.base).kind else { return None };
     let VarSource::Inst(inst) = graph.var(var).source else { return None };
     let Opcode::Alloca { allocated, .. } = graph.function[inst].opcode else { return None };
@@ -71,7 +72,8 @@ fn trips_in_bounds(graph: &mut Graph, index: Id, pointer: Id, ty: Type) -> Optio
     let [(monomial, stride)] = &address.offset.terms[..] else { return None };
     let &[atom] = &monomial[..] else { return None };
     // A truncation may wrap and stay in range for ever. An extension of so small a number changes nothing.
-    let extended = Some(graph.definition(atom)).filter(|node| matches!(node.name(), "zext" | "sext"));
+    let extended =
+        Some(graph.definition(atom)).filter(|node| matches!(node.generic(), Some(Generic::ZExt | Generic::SExt)));
     let is_index = graph.find(extended.map_or(atom, |node| node.children[0])) == graph.find(index);
     // The first step out of the allocation must not wrap round into it.
     let cannot_wrap = graph.index_bits(pointer) >= 64
@@ -80,7 +82,7 @@ fn trips_in_bounds(graph: &mut Graph, index: Id, pointer: Id, ty: Type) -> Optio
     Some(if *stride > 0 { last - first } else { first } / stride.checked_abs()? + 1)
 }
 
-fn bounded(graph: &mut Graph, info: &LoopInfo, parts: LoopParts, most: i64) -> Id {
+fn bounded(graph: &mut GraphBuilder, info: &LoopInfo, parts: LoopParts, most: i64) -> Id {
     let (around, body_region) = (graph.region(info.body_region).parent, info.body_region);
     let trips = graph.int(graph.ty(parts.trips), most);
     let mut new = graph.open_loop(around, trips, most as f64);
@@ -117,7 +119,7 @@ fn bounded(graph: &mut Graph, info: &LoopInfo, parts: LoopParts, most: i64) -> I
     let done = graph.plus(new.index, 1);
     new.carried.push(is_due);
     inits.push(graph.int(Type::I1, 1));
-    nexts.push(graph.op("icmp.ult", &[done, parts.trips]));
+    nexts.push(graph.op(ICmp::Ult, &[done, parts.trips]));
     let (is_due, percent) = (graph.read(is_due), share(graph, body_region, region));
     let guard = graph.branch(region, is_due, Some(percent), [(body_region, &taken), (skipped, &other)]);
     let body = graph.seq(region, &[guard]);

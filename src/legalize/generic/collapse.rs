@@ -1,6 +1,7 @@
 //! `region-collapse`: every move of lanes becomes a lane map, and maps compose.
 
-use crate::graph::{Bits, Graph, Id, Kind, Slice};
+use crate::graph::{Bits, Graph, GraphBuilder, Id, Kind, Slice};
+use crate::ops::Generic;
 use crate::rules::native::{Context, Native, Stage, is_apply, is_lanes, offer};
 use std::rc::Rc;
 
@@ -41,22 +42,25 @@ pub(in crate::legalize) const RULES: &[Native] = &[
     },
 ];
 
-fn lane_map(graph: &mut Graph, _: &mut Context, id: Id) {
+fn lane_map(graph: &mut GraphBuilder, _: &mut Context, id: Id) {
     offer(graph, id, |graph| {
         let node = graph.node(id);
         let is_scalar_cast =
-            node.name() == "bitcast" && !node.ty.is_vector() && !graph.ty(node.children[0]).is_vector();
+            node.is(Generic::Bitcast) && !node.ty.is_vector() && !graph.ty(node.children[0]).is_vector();
         let bits = graph.bits_of(node).filter(|_| !is_scalar_cast)?;
         Some(graph.lanes(graph.ty(id), &bits))
     });
 }
 
-fn resize_by_moves(graph: &mut Graph, _: &mut Context, id: Id) {
+fn resize_by_moves(graph: &mut GraphBuilder, _: &mut Context, id: Id) {
     offer(graph, id, |graph| {
         let (node, ty) = (graph.node(id), graph.ty(id));
-        let source = *node.children.first().filter(|_| matches!(node.name(), "trunc" | "zext") && ty.is_vector())?;
+        let source = *node
+            .children
+            .first()
+            .filter(|_| matches!(node.generic(), Some(Generic::Trunc | Generic::ZExt)) && ty.is_vector())?;
         let (from, to) = (graph.ty(source).lane_bits(), ty.lane_bits());
-        if graph.is_native(id) || from % 8 + to % 8 != 0 || from.max(to) > 64 {
+        if graph.pricing().is_native(id) || from % 8 + to % 8 != 0 || from.max(to) > 64 {
             return None;
         }
         let zero = graph.int(ty, 0);
@@ -66,17 +70,17 @@ fn resize_by_moves(graph: &mut Graph, _: &mut Context, id: Id) {
     });
 }
 
-fn take_part(graph: &mut Graph, _: &mut Context, id: Id) {
+fn take_part(graph: &mut GraphBuilder, _: &mut Context, id: Id) {
     compose_with_source(graph, id, true);
 }
 
-fn collapse_into_source(graph: &mut Graph, _: &mut Context, id: Id) {
+fn collapse_into_source(graph: &mut GraphBuilder, _: &mut Context, id: Id) {
     compose_with_source(graph, id, false);
 }
 
 /// Only maps with one source are composed with every alternative, since the combinations would multiply.
 /// The others are fitted by way of parts of their sources, and those have one source each.
-fn compose_with_source(graph: &mut Graph, id: Id, of_parts: bool) {
+fn compose_with_source(graph: &mut GraphBuilder, id: Id, of_parts: bool) {
     let &[source] = &graph.node(id).children[..] else { return };
     let Some(outer) = graph.bits_of(graph.node(id)).filter(|bits| bits.as_stretch().is_some() == of_parts) else {
         return;
@@ -95,7 +99,7 @@ fn compose_with_source(graph: &mut Graph, id: Id, of_parts: bool) {
     }
 }
 
-fn collapse_chain(graph: &mut Graph, context: &mut Context, id: Id) {
+fn collapse_chain(graph: &mut GraphBuilder, context: &mut Context, id: Id) {
     offer(graph, id, |graph| {
         let bits = collapsed(graph, context, id, MAX_DEPTH)?;
         Some(graph.lanes(graph.ty(id), &bits))

@@ -1,8 +1,8 @@
 //! Fits lane maps to LLVM's own `bitcast`, `shufflevector` and `insertelement`.
 
-use crate::graph::{Bits, Graph, Id, Kind, Operation};
+use crate::graph::{Bits, Graph, GraphBuilder, Id, Kind, Operation};
 use crate::ir::{Constant, Lane, Type};
-use crate::ops::Op;
+use crate::ops::Generic;
 use crate::rules::native::{Context, Native, is_lanes, offer};
 
 pub(in crate::legalize) const RULES: &[Native] = &[
@@ -14,19 +14,19 @@ pub(in crate::legalize) const RULES: &[Native] = &[
 ];
 
 /// A bitcast that no rule looks at again.
-pub(in crate::legalize) fn reinterpret(graph: &mut Graph, ty: Type, value: Id) -> Id {
+pub(in crate::legalize) fn reinterpret(graph: &mut GraphBuilder, ty: Type, value: Id) -> Id {
     match graph.ty(value) {
         from if from == ty => value,
         from if from.lane_bits() < ty.lane_bits() => {
             let value = settled(graph, value);
-            graph.machine_op("bitcast", ty, &[value])
+            graph.machine_op(Generic::Bitcast, ty, &[value])
         }
-        _ => graph.machine_op("bitcast", ty, &[value]),
+        _ => graph.machine_op(Generic::Bitcast, ty, &[value]),
     }
 }
 
 /// Freezes what may hold poison from the input, which would spread to the neighbours that it is packed with.
-pub(in crate::legalize) fn settled(graph: &mut Graph, value: Id) -> Id {
+pub(in crate::legalize) fn settled(graph: &mut GraphBuilder, value: Id) -> Id {
     let definition = graph.members(value)[0];
     let is_suspect = match &graph.node(definition).kind {
         Kind::Apply(operation) => {
@@ -37,14 +37,14 @@ pub(in crate::legalize) fn settled(graph: &mut Graph, value: Id) -> Id {
         Kind::Lanes(_) => !graph.ty(value).is_vector(),
         _ => false,
     };
-    if is_suspect && graph.has_register_for(graph.ty(value)) {
-        graph.machine_op("freeze", graph.ty(value), &[value])
+    if is_suspect && graph.pricing().has_register_for(graph.ty(value)) {
+        graph.machine_op(Generic::Freeze, graph.ty(value), &[value])
     } else {
         value
     }
 }
 
-fn fit_cast(graph: &mut Graph, _: &mut Context, id: Id) {
+fn fit_cast(graph: &mut GraphBuilder, _: &mut Context, id: Id) {
     offer(graph, id, |graph| {
         let ty = Some(graph.ty(id)).filter(|ty| ty.is_vector())?;
         let (source, 0) = graph.bits_of(graph.node(id))?.as_stretch()? else { return None };
@@ -65,7 +65,7 @@ pub(in crate::legalize) fn whole_lanes(bits: &Bits, width: u32) -> Option<Vec<Op
     Some(lanes)
 }
 
-fn fit_shuffle(graph: &mut Graph, _: &mut Context, id: Id) {
+fn fit_shuffle(graph: &mut GraphBuilder, _: &mut Context, id: Id) {
     let ty = graph.ty(id);
     let Some(bits) = graph.bits_of(graph.node(id)).filter(|_| ty.is_vector()) else { return };
     offer(graph, id, |graph| by_lane(graph, ty, &bits).filter(|_| bits.filled().count() <= 16));
@@ -86,7 +86,7 @@ fn fit_shuffle(graph: &mut Graph, _: &mut Context, id: Id) {
         };
         let mask = graph.literal(Constant::from_lanes(Type::I32.with_lanes(ty.lanes), lanes.iter().map(pick)));
         let second = sources.get(1).copied().unwrap_or_else(|| graph.literal(Constant::poison(from)));
-        Some(graph.machine_op("shufflevector", ty, &[sources[0], second, mask]))
+        Some(graph.machine_op(Generic::ShuffleVector, ty, &[sources[0], second, mask]))
     });
 }
 
@@ -110,9 +110,9 @@ pub(in crate::legalize) fn best_base(graph: &Graph, bits: &Bits, width: u32) -> 
 }
 
 /// Inserts each lane that is not in place already.
-pub(in crate::legalize) fn by_lane(graph: &mut Graph, ty: Type, bits: &Bits) -> Option<Id> {
-    let (width, insert) = (ty.lane_bits(), Operation::plain(Op::named("insertelement")?));
-    if !graph.would_be_native(insert, ty, &[ty, ty.lane_type(), Type::I32], &[]) {
+pub(in crate::legalize) fn by_lane(graph: &mut GraphBuilder, ty: Type, bits: &Bits) -> Option<Id> {
+    let (width, insert) = (ty.lane_bits(), Operation::plain(Generic::InsertElement));
+    if !graph.pricing().would_be_native(insert, ty, &[ty, ty.lane_type(), Type::I32], &[]) {
         return None;
     }
     let (base, _) = best_base(graph, bits, width);
@@ -128,7 +128,7 @@ pub(in crate::legalize) fn by_lane(graph: &mut Graph, ty: Type, bits: &Bits) -> 
             let (element, index) = (graph.lanes(ty.lane_type(), &wanted), graph.int(Type::I32, lane.into()));
             let is_computed = graph.origin_of(element).rule.is_none() || graph.node(element).operation().is_some();
             let element = if width < 32 && is_computed { settled(graph, element) } else { element };
-            vector = graph.machine_op("insertelement", ty, &[vector, element, index]);
+            vector = graph.machine_op(Generic::InsertElement, ty, &[vector, element, index]);
         }
     }
     Some(vector)

@@ -1,14 +1,15 @@
 //! Fits a lane map that fills one scalar to extracts, shifts and masks.
 
 use super::fit_lanes::{reinterpret, settled};
-use crate::graph::{Bits, Graph, Id, Slice};
+use crate::graph::{Bits, Graph, GraphBuilder, Id, Slice};
 use crate::ir::{Type, low_bits};
+use crate::ops::Generic;
 use crate::rules::native::{Context, Native, is_lanes, offer};
 
 pub(in crate::legalize) const RULES: &[Native] =
     &[Native::lowering("fit-scalar", "builds a scalar from bits of other values", is_lanes, fit_scalar)];
 
-fn fit_scalar(graph: &mut Graph, _: &mut Context, id: Id) {
+fn fit_scalar(graph: &mut GraphBuilder, _: &mut Context, id: Id) {
     offer(graph, id, |graph| {
         let ty = graph.ty(id);
         let bits = graph.bits_of(graph.node(id)).filter(|_| !ty.is_vector())?;
@@ -23,21 +24,21 @@ fn fit_scalar(graph: &mut Graph, _: &mut Context, id: Id) {
 }
 
 /// Between scalars of any width, keeping the low bits.
-fn convert(graph: &mut Graph, ty: Type, value: Id) -> Id {
+fn convert(graph: &mut GraphBuilder, ty: Type, value: Id) -> Id {
     if graph.ty(value).bits() == ty.bits() {
         return reinterpret(graph, ty, value);
     }
     let integer = reinterpret(graph, Type::int(graph.ty(value).bits()), value);
-    let resized = graph.resize("zext", Type::int(ty.bits()), integer);
+    let resized = graph.resize(Generic::ZExt, Type::int(ty.bits()), integer);
     reinterpret(graph, ty, resized)
 }
 
-fn from_scalar(graph: &mut Graph, ty: Type, source: Id, slice: Slice) -> Id {
+fn from_scalar(graph: &mut GraphBuilder, ty: Type, source: Id, slice: Slice) -> Id {
     if slice.from == 0 && graph.ty(source).bits() == ty.bits() {
         return source;
     }
     let integer = reinterpret(graph, Type::int(graph.ty(source).bits()), source);
-    graph.op_with("lshr", integer, slice.from.into())
+    graph.op_with(Generic::LShr, integer, slice.from.into())
 }
 
 fn is_whole_lane(graph: &Graph, source: Id, slice: Slice) -> bool {
@@ -56,11 +57,11 @@ fn can_extract(graph: &Graph, vector: Type) -> bool {
 }
 
 /// A source that no register holds gives nothing here: the map reaches its pieces by composition.
-fn from_vector(graph: &mut Graph, ty: Type, source: Id, slice: Slice) -> Option<Id> {
+fn from_vector(graph: &mut GraphBuilder, ty: Type, source: Id, slice: Slice) -> Option<Id> {
     let (vector, register) = (graph.ty(source), graph.model.vector_bits);
-    let extract = |graph: &mut Graph, vector: Id, lane: u32| {
+    let extract = |graph: &mut GraphBuilder, vector: Id, lane: u32| {
         let index = graph.int(Type::I32, lane.into());
-        graph.machine_op("extractelement", graph.ty(vector).lane_type(), &[vector, index])
+        graph.machine_op(Generic::ExtractElement, graph.ty(vector).lane_type(), &[vector, index])
     };
     if is_whole_lane(graph, source, slice) && can_extract(graph, vector) {
         return Some(extract(graph, source, slice.from / slice.len));
@@ -70,7 +71,7 @@ fn from_vector(graph: &mut Graph, ty: Type, source: Id, slice: Slice) -> Option<
     }
     if vector.bits() <= 64 {
         let integer = reinterpret(graph, Type::int(vector.bits()), source);
-        return Some(graph.op_with("lshr", integer, slice.from.into()));
+        return Some(graph.op_with(Generic::LShr, integer, slice.from.into()));
     }
     let is_lane = matches!(slice.len, 8 | 16 | 32) && slice.from.is_multiple_of(slice.len);
     let lane = if !is_lane {
@@ -83,14 +84,14 @@ fn from_vector(graph: &mut Graph, ty: Type, source: Id, slice: Slice) -> Option<
     let span = vector.bits().min(register);
     let view = graph.window(lane.with_lanes(span / lane.bits()), source, slice.from / span * span);
     let element = extract(graph, view, slice.from % span / lane.bits());
-    Some(if is_lane { element } else { graph.op_with("lshr", element, (slice.from % 32).into()) })
+    Some(if is_lane { element } else { graph.op_with(Generic::LShr, element, (slice.from % 32).into()) })
 }
 
-fn assemble(graph: &mut Graph, bits: &Bits) -> Id {
+fn assemble(graph: &mut GraphBuilder, bits: &Bits) -> Id {
     let word = if bits.width() <= 32 { Type::I32 } else { Type::I64 };
     if let Some(bit) = bits.as_splat(1).filter(|_| bits.filled().count() > 2) {
         let bit = graph.lanes(Type::I1, &Bits::from_iter([bit]));
-        return graph.cast("sext", word, bit);
+        return graph.cast(Generic::SExt, word, bit);
     }
     let top = bits.filled().last().map_or(0, |(_, at, slice)| at + slice.len);
     let mut sum = graph.int(word, 0);
@@ -100,12 +101,12 @@ fn assemble(graph: &mut Graph, bits: &Bits) -> Id {
             let holder = if [1, 8, 16].contains(&len) { Type::int(len) } else { Type::int(len.next_multiple_of(32)) };
             let piece = graph.lanes(holder, &Bits::from_iter([Slice { len, ..rest }, Slice::gap(holder.bits() - len)]));
             let piece = if graph.constant(piece).is_some() { piece } else { settled(graph, piece) };
-            let mut piece = graph.resize("zext", word, piece);
+            let mut piece = graph.resize(Generic::ZExt, word, piece);
             if holder.bits() > len && at + len < top {
-                piece = graph.op_with("and", piece, low_bits(u64::MAX, len) as i64);
+                piece = graph.op_with(Generic::And, piece, low_bits(u64::MAX, len) as i64);
             }
-            let placed = graph.op_with("shl", piece, at.into());
-            sum = graph.op("or", &[sum, placed]);
+            let placed = graph.op_with(Generic::Shl, piece, at.into());
+            sum = graph.op(Generic::Or, &[sum, placed]);
             (at, rest.from, rest.len) = (at + len, rest.from + len, rest.len - len);
         }
     }

@@ -4,8 +4,9 @@
 //! needs part of, but only on a target whose memory is made of such words, and only from an object that is no
 //! smaller than a word.
 
-use crate::graph::{Access, Alignment, Bits, Graph, Id, Kind, LoopParts, Node, Place, Slice};
+use crate::graph::{Access, Alignment, Bits, Graph, GraphBuilder, Id, Kind, LoopParts, Node, Place, Slice};
 use crate::ir::{Compound, Type};
+use crate::ops::{Generic, ICmp};
 use crate::rules::native::{Context, Native, is_lanes, offer};
 
 pub(in crate::legalize) const RULES: &[Native] = &[
@@ -74,7 +75,7 @@ fn exact_pieces(graph: &Graph, name: &str, ty: Type, alignment: Alignment, limit
                 && bytes < limit
                 && if bytes <= 4 { bytes <= here.bytes() } else { is_legal(graph, name, piece_type(ty, bytes), here) }
         };
-        let bytes = [64, 32, 16, 4, 2].into_iter().find(fits).unwrap_or(1);
+        let bytes = graph.model.memory.piece_bytes.iter().copied().find(fits).unwrap_or(1);
         pieces.push((at, piece_type(ty, bytes)));
         at += bytes;
     }
@@ -82,7 +83,7 @@ fn exact_pieces(graph: &Graph, name: &str, ty: Type, alignment: Alignment, limit
 }
 
 /// That form is free where the target steps its pointers, and it drops any 64-bit index arithmetic.
-fn plain_address(graph: &mut Graph, _: &mut Context, id: Id) {
+fn plain_address(graph: &mut GraphBuilder, _: &mut Context, id: Id) {
     let Some(&pointer) = graph.node(id).children.last() else { return };
     let is_plain =
         |source: Type| source == Type::I8 || matches!(source.as_compound(), Some(Compound::Array(_, Type::I8)));
@@ -91,20 +92,20 @@ fn plain_address(graph: &mut Graph, _: &mut Context, id: Id) {
         _ => false,
     };
     if may_gain && graph.model.word_bytes().is_some() && graph.index_bits(pointer) <= 32 {
-        let address = graph.address_of(pointer);
+        let address = graph.polynomials().address_of(pointer);
         let plain = graph.pointer_at(&address);
-        let plain = graph.cast("bitcast", graph.ty(pointer), plain);
+        let plain = graph.cast(Generic::Bitcast, graph.ty(pointer), plain);
         graph.refine(pointer, plain);
     }
 }
 
-fn split_load(graph: &mut Graph, context: &mut Context, id: Id) {
+fn split_load(graph: &mut GraphBuilder, context: &mut Context, id: Id) {
     let Node { kind: Kind::Load(access), ty, place: Some(place), children } = graph.node(id).clone() else { return };
-    if graph.price(id).is_ok() || !ty.is_numeric() {
+    if graph.pricing().price(id).is_ok() || !ty.is_numeric() {
         return;
     }
     let (pointer, bytes) = (children[0], ty.bits().div_ceil(8));
-    let load_at = |graph: &mut Graph, ty: Type, at: i64| {
+    let load_at = |graph: &mut GraphBuilder, ty: Type, at: i64| {
         let pointer = graph.offset_pointer(pointer, at);
         graph.load(ty, pointer, access.shifted(at), place)
     };
@@ -135,7 +136,7 @@ fn split_load(graph: &mut Graph, context: &mut Context, id: Id) {
     }
 }
 
-fn narrow_load(graph: &mut Graph, context: &mut Context, id: Id) {
+fn narrow_load(graph: &mut GraphBuilder, context: &mut Context, id: Id) {
     let (node, ty) = (graph.node(id), graph.ty(id));
     let Some((source, offset)) =
         graph.bits_of(node).filter(|_| node.children.len() == 1).and_then(|bits| bits.as_stretch())
@@ -165,10 +166,10 @@ fn narrow_load(graph: &mut Graph, context: &mut Context, id: Id) {
     }
 }
 
-fn split_store(graph: &mut Graph, _: &mut Context, id: Id) {
+fn split_store(graph: &mut GraphBuilder, _: &mut Context, id: Id) {
     let Node { kind: Kind::Store(access), place: Some(place), children, .. } = graph.node(id).clone() else { return };
     let (value, pointer, ty) = (children[0], children[1], graph.ty(children[0]));
-    let (bytes, is_legal) = (ty.bits().div_ceil(8), graph.price(id).is_ok());
+    let (bytes, is_legal) = (ty.bits().div_ceil(8), graph.pricing().price(id).is_ok());
     let word = graph.model.word_bytes();
     if !ty.is_numeric() || (is_legal && word.is_none_or(|word| bytes <= word)) {
         return;
@@ -198,10 +199,10 @@ fn split_store(graph: &mut Graph, _: &mut Context, id: Id) {
     }
 }
 
-fn store_source(graph: &mut Graph, _: &mut Context, id: Id) {
+fn store_source(graph: &mut GraphBuilder, _: &mut Context, id: Id) {
     let Node { kind: Kind::Store(access), place: Some(place), children, .. } = graph.node(id).clone() else { return };
     let ty = graph.ty(children[0]);
-    if !ty.is_vector() || graph.price(id).is_err() || graph.model.word_bytes().is_none() {
+    if !ty.is_vector() || graph.pricing().price(id).is_err() || graph.model.word_bytes().is_none() {
         return;
     }
     for alternative in graph.alternatives(children[0]) {
@@ -219,7 +220,7 @@ fn store_source(graph: &mut Graph, _: &mut Context, id: Id) {
     }
 }
 
-fn store_prefix(graph: &mut Graph, _: &mut Context, id: Id) {
+fn store_prefix(graph: &mut GraphBuilder, _: &mut Context, id: Id) {
     offer(graph, id, |graph| {
         let Node { kind: Kind::StorePrefix(access), place: Some(place), children, .. } = graph.node(id).clone() else {
             return None;
@@ -231,14 +232,14 @@ fn store_prefix(graph: &mut Graph, _: &mut Context, id: Id) {
         let whole = graph.store(value, pointer, Access::aligned(access.alignment.best(Alignment::of(word))), here);
         let by_lane = each_lane(graph, part_region, count, ty, |graph, lane, place| {
             let (element, pointer) = (
-                graph.op("extractelement", &[value, lane]),
+                graph.op(Generic::ExtractElement, &[value, lane]),
                 graph.step_pointer(pointer, (ty.lane_bits() / 8).into(), lane),
             );
             vec![graph.store(element, pointer, lane_access(access, ty), place)]
         });
-        let is_full = graph.op_with("icmp.eq", count, ty.lanes.into());
+        let is_full = graph.op_with(ICmp::Eq, count, ty.lanes.into());
         let is_aligned = is_aligned(graph, pointer, access.alignment, word);
-        let is_whole = graph.op("and", &[is_full, is_aligned]);
+        let is_whole = graph.op(Generic::And, &[is_full, is_aligned]);
         Some(graph.branch(region, is_whole, Some(90), [(whole_region, &[whole]), (part_region, &[by_lane])]))
     });
 }
@@ -249,22 +250,22 @@ pub(in crate::legalize) fn lane_access(access: Access, vector: Type) -> Access {
 }
 
 /// A test of a pointer, or its answer if that is `known`.
-pub(in crate::legalize) fn is_aligned(graph: &mut Graph, pointer: Id, known: Alignment, bytes: u32) -> Id {
+pub(in crate::legalize) fn is_aligned(graph: &mut GraphBuilder, pointer: Id, known: Alignment, bytes: u32) -> Id {
     if known.modulus >= bytes {
         return graph.int(Type::I1, (known.bytes() >= bytes).into());
     }
     let address = graph.pointer_bits(pointer);
-    let skew = graph.op_with("and", address, i64::from(bytes) - 1);
-    graph.op_with("icmp.eq", skew, 0)
+    let skew = graph.op_with(Generic::And, address, i64::from(bytes) - 1);
+    graph.op_with(ICmp::Eq, skew, 0)
 }
 
 /// A loop over the first `count` lanes of a vector.
 pub(in crate::legalize) fn each_lane(
-    graph: &mut Graph,
+    graph: &mut GraphBuilder,
     region: crate::graph::RegionId,
     count: Id,
     vector: Type,
-    body: impl FnOnce(&mut Graph, Id, Place) -> Vec<Id>,
+    body: impl FnOnce(&mut GraphBuilder, Id, Place) -> Vec<Id>,
 ) -> Id {
     let mut info = graph.open_loop(region, count, f64::from(vector.lanes) / 2.0);
     info.name = Some("by.lane".into());

@@ -6,8 +6,9 @@
 //! A scalar class may be used wherever what it depends on is available. So it gains its lane only if the whole vector
 //! depends on no other variable or place than the scalar does.
 
-use crate::graph::{Bits, Graph, Id, Kind, Node, Operation, Place, Slice, Var, VarSource};
+use crate::graph::{Bits, Graph, GraphBuilder, Id, Kind, Node, Operation, Place, Slice, Var, VarSource};
 use crate::ir::{BlockId, InstId, Opcode, Type};
+use crate::ops::Generic;
 use crate::rules::native::{Context, Native, is_lanes, offer};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::BTreeSet;
@@ -49,7 +50,7 @@ struct Packs {
     phi_blocks: Option<FxHashMap<InstId, BlockId>>,
 }
 
-fn pack_lanes(graph: &mut Graph, context: &mut Context, id: Id) {
+fn pack_lanes(graph: &mut GraphBuilder, context: &mut Context, id: Id) {
     let Some(bits) = graph.bits_of(graph.node(id)) else { return };
     let Some(lane) = bits.filled().next().map(|(source, ..)| graph.ty(source)).filter(|ty| !ty.is_vector()) else {
         return;
@@ -62,13 +63,13 @@ fn pack_lanes(graph: &mut Graph, context: &mut Context, id: Id) {
     };
     let (ty, packed) = (graph.ty(id), offer_packs(graph, context, &members));
     if ty.lane_bits() == lane.bits() {
-        let cast = if graph.ty(packed) == ty { packed } else { graph.machine_op("bitcast", ty, &[packed]) };
+        let cast = if graph.ty(packed) == ty { packed } else { graph.machine_op(Generic::Bitcast, ty, &[packed]) };
         graph.refine(id, cast);
     }
 }
 
 /// The scalars side by side, with the vector operations that can compute them as far down as they are alike.
-pub(in crate::legalize) fn offer_packs(graph: &mut Graph, context: &mut Context, members: &[Id]) -> Id {
+pub(in crate::legalize) fn offer_packs(graph: &mut GraphBuilder, context: &mut Context, members: &[Id]) -> Id {
     let has_vector_paths = *context.memo::<Packs>().has_vector_paths.get_or_insert_with(|| has_model_sub_group(graph));
     let mut pending = Vec::from_iter(has_vector_paths.then(|| members.to_vec()));
     while let Some(members) = pending.pop() {
@@ -84,7 +85,7 @@ pub(in crate::legalize) fn offer_packs(graph: &mut Graph, context: &mut Context,
             for (lane, &member) in (0..).zip(&members) {
                 if needed.is_some() && context.memo::<Packs>().anchors(graph, member) == needed {
                     let (ty, index) = (graph.ty(member), graph.int(Type::I32, lane));
-                    let element = graph.machine_op("extractelement", ty, &[vector, index]);
+                    let element = graph.machine_op(Generic::ExtractElement, ty, &[vector, index]);
                     graph.refine(member, element);
                 }
             }
@@ -109,7 +110,7 @@ fn has_model_sub_group(graph: &Graph) -> bool {
             .all(|stated| [0, size].contains(&stated))
 }
 
-fn side_by_side(graph: &mut Graph, members: &[Id]) -> Id {
+fn side_by_side(graph: &mut GraphBuilder, members: &[Id]) -> Id {
     graph.concat(graph.ty(members[0]).with_lanes(members.len() as u32), members)
 }
 
@@ -120,7 +121,7 @@ fn simplest(graph: &Graph, class: Id) -> Id {
 }
 
 /// Pushes each group of operands on `pending`.
-fn vector_operation(graph: &mut Graph, members: &[Id], pending: &mut Vec<Vec<Id>>) -> Option<Id> {
+fn vector_operation(graph: &mut GraphBuilder, members: &[Id], pending: &mut Vec<Vec<Id>>) -> Option<Id> {
     let nodes: Vec<Node> = members.iter().map(|&member| graph.definition(member).clone()).collect();
     let (first, lanes) = (&nodes[0], members.len() as u32);
     let mut operation = first.operation()?;
@@ -131,7 +132,7 @@ fn vector_operation(graph: &mut Graph, members: &[Id], pending: &mut Vec<Vec<Id>
             node.operation().filter(|other| is_alike(other) && graph.types(&node.children) == types)?.flags;
     }
     let is_shared = |index: usize| {
-        if op.is_convergent() { index > 0 } else { op.is_scalar_operand(index) && op.name() != "select" }
+        if op.is_convergent() { index > 0 } else { op.is_scalar_operand(index) && !op.is(Generic::Select) }
     };
     let operands: Vec<Vec<Id>> =
         (0..types.len()).map(|index| nodes.iter().map(|node| graph.find(node.children[index])).collect()).collect();
@@ -146,11 +147,11 @@ fn vector_operation(graph: &mut Graph, members: &[Id], pending: &mut Vec<Vec<Id>
         return None;
     }
     // The mask of a vector select has to come straight from a vector comparison, whose users are all uniform.
-    let mask = match op.name() {
-        "select" if graph.definition(operands[0][0]).name().contains("cmp.") => {
+    let mask = match op.generic() {
+        Some(Generic::Select) if graph.definition(operands[0][0]).generic().is_some_and(Generic::is_comparison) => {
             Some(vector_operation(graph, &operands[0], pending)?)
         }
-        "select" => return None,
+        Some(Generic::Select) => return None,
         _ => None,
     };
     let children = operands.into_iter().enumerate().map(|(index, group)| match mask {
@@ -206,7 +207,7 @@ impl Packs {
     }
 }
 
-fn fit_inserts(graph: &mut Graph, _: &mut Context, id: Id) {
+fn fit_inserts(graph: &mut GraphBuilder, _: &mut Context, id: Id) {
     offer(graph, id, |graph| {
         let ty = Some(graph.ty(id)).filter(|ty| ty.is_vector() && ty.lane_bits() > 1)?;
         let (bits, width) = (graph.bits_of(graph.node(id))?, ty.lane_bits());
@@ -221,7 +222,7 @@ fn fit_inserts(graph: &mut Graph, _: &mut Context, id: Id) {
         let base = graph.lanes(ty, &constants);
         Some(lanes.into_iter().fold(base, |vector, (lane, wanted)| {
             let (element, index) = (graph.lanes(ty.lane_type(), &wanted), graph.int(Type::I32, lane.into()));
-            graph.machine_op("insertelement", ty, &[vector, element, index])
+            graph.machine_op(Generic::InsertElement, ty, &[vector, element, index])
         }))
     });
 }

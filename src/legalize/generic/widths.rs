@@ -1,12 +1,10 @@
 //! Folds lane-wise operations, and splits or pads them to the lane counts that the target has.
 
-use crate::graph::{FEW_LANES, Graph, Id, Node, Operation};
+use crate::graph::{FEW_LANES, Graph, GraphBuilder, Id, Node, Operation};
 use crate::ir::{Flags, Type};
+use crate::ops::Generic;
 use crate::rules::native::{Context, Native, Stage, is_apply, offer};
 use smallvec::SmallVec;
-
-/// The lane counts at which the model is asked for an operation.
-const WIDTHS: [u32; 7] = [2, 4, 8, 16, 32, 64, 128];
 
 pub(in crate::legalize) const RULES: &[Native] = &[
     Native {
@@ -22,7 +20,7 @@ pub(in crate::legalize) const RULES: &[Native] = &[
     },
 ];
 
-fn fold(graph: &mut Graph, _: &mut Context, id: Id) {
+fn fold(graph: &mut GraphBuilder, _: &mut Context, id: Id) {
     offer(graph, id, |graph| {
         let (node, range) = (graph.node(id), graph.range(id));
         match graph.fold(node.operation()?, node.ty, &node.children) {
@@ -35,18 +33,21 @@ fn fold(graph: &mut Graph, _: &mut Context, id: Id) {
 fn lanewise(graph: &Graph, id: Id) -> Option<(Node, Operation)> {
     let node = graph.node(id);
     let (operation, types) = (node.operation()?, graph.types(&node.children));
-    let is_plain = node.ty.is_numeric() && types.iter().all(|ty| ty.is_numeric()) && node.name() != "bitcast";
+    let is_plain = node.ty.is_numeric() && types.iter().all(|ty| ty.is_numeric()) && !node.is(Generic::Bitcast);
     (is_plain && operation.op.is_lanewise_at(node.ty, &types) && graph.constant(id).is_none())
         .then(|| (node.clone(), operation))
 }
 
-fn fit_width(graph: &mut Graph, context: &mut Context, id: Id) {
+fn fit_width(graph: &mut GraphBuilder, context: &mut Context, id: Id) {
     let Some((node, operation)) = lanewise(graph, id) else { return };
     let lanes = node.ty.lane_count();
-    if graph.is_native(id) {
+    if graph.pricing().is_native(id) {
         // A pair of registers is legal, but keeps both halves of everything around it alive at once.
         let register_lanes = graph.model.vector_bits / node.ty.lane_bits();
-        if matches!(node.name(), "and" | "or" | "xor" | "add" | "sub") && register_lanes > 0 && lanes > register_lanes {
+        if matches!(node.generic(), Some(Generic::And | Generic::Or | Generic::Xor | Generic::Add | Generic::Sub))
+            && register_lanes > 0
+            && lanes > register_lanes
+        {
             let pieces = in_pieces(graph, &node, operation, register_lanes);
             graph.refine(id, pieces);
         }
@@ -55,16 +56,16 @@ fn fit_width(graph: &mut Graph, context: &mut Context, id: Id) {
     if node.ty.is_vector() && lanes <= FEW_LANES {
         let scalars = in_pieces(graph, &node, operation, 0);
         graph.refine(id, scalars);
-        if graph.is_best_as_scalars(id) {
+        if graph.pricing().is_best_as_scalars(id) {
             return;
         }
     }
     let mut widths: SmallVec<[u32; 4]> =
         context.rules.selected_widths(operation.op, node.ty, graph.ty(node.children[0])).into();
-    widths.extend(WIDTHS.into_iter().filter(|&width| {
+    widths.extend(graph.model.vectors.widths.iter().copied().filter(|&width| {
         let types: SmallVec<[Type; 4]> =
             (0..node.children.len()).map(|index| operand_type(graph, &node, index, width)).collect();
-        graph.would_be_native(operation, node.ty.with_lanes(width), &types, &[])
+        graph.pricing().would_be_native(operation, node.ty.with_lanes(width), &types, &[])
     }));
     widths.sort_unstable();
     let is_fit = widths.contains(&node.ty.lanes);
@@ -76,7 +77,7 @@ fn fit_width(graph: &mut Graph, context: &mut Context, id: Id) {
     }
 }
 
-fn rescue(graph: &mut Graph, context: &mut Context, id: Id) {
+fn rescue(graph: &mut GraphBuilder, context: &mut Context, id: Id) {
     offer(graph, id, |graph| {
         let (node, operation) = lanewise(graph, id)
             .filter(|(node, _)| node.ty.is_vector() && context.unlegalizable.contains(&graph.find(id)))?;
@@ -91,7 +92,7 @@ fn operand_type(graph: &Graph, node: &Node, index: usize, width: u32) -> Type {
 }
 
 /// The operation on `width` lanes at a time, where 0 means on scalars.
-fn in_pieces(graph: &mut Graph, node: &Node, operation: Operation, width: u32) -> Id {
+fn in_pieces(graph: &mut GraphBuilder, node: &Node, operation: Operation, width: u32) -> Id {
     // Padding holds anything, which must not make poison, since that could spread through a bitcast.
     let flags = operation.flags & (Flags::FAST - Flags::NNAN - Flags::NINF);
     let piece = |first: u32| {

@@ -3,10 +3,10 @@
 //! A direct region with a constant mask is a lane map, so the target-neutral rules do all the composing, through
 //! bitcasts too. What is left is to find the parameters again.
 
-use crate::graph::{Bits, Graph, Id, Slice};
+use crate::graph::{Bits, Graph, GraphBuilder, Id, Slice};
 use crate::ir::{Constant, Type};
 use crate::legalize::generic::fit_lanes::whole_lanes;
-use crate::ops::{Region, RegionOp};
+use crate::ops::{Generic, Region, RegionOp};
 use crate::rules::native::{Context, Native, Stage, is_apply, is_lanes, offer};
 
 /// A map that needs more writes than this keeps the chain that it came from.
@@ -32,7 +32,7 @@ pub(super) const fn region_rule(
     name: &'static str,
     summary: &'static str,
     fits: fn(&crate::graph::Kind) -> bool,
-    apply: fn(&mut Graph, &mut Context, Id),
+    apply: fn(&mut GraphBuilder, &mut Context, Id),
 ) -> Native {
     Native { family: "region-collapse", target: Some("genx"), ..Native::lowering(name, summary, fits, apply) }
 }
@@ -55,23 +55,23 @@ fn grain(graph: &Graph, ty: Type, bits: &Bits) -> Option<(Type, Picked)> {
 }
 
 /// A bitcast. No lane of a fitted map is wider than the result's, so it spreads no poison that the input did not.
-fn cast(graph: &mut Graph, ty: Type, value: Id) -> Id {
+fn cast(graph: &mut GraphBuilder, ty: Type, value: Id) -> Id {
     match graph.constant(value) {
         _ if graph.ty(value) == ty => value,
         Some(_) => graph.window(ty, value, 0),
-        None => graph.machine_op("bitcast", ty, &[value]),
+        None => graph.machine_op(Generic::Bitcast, ty, &[value]),
     }
 }
 
 /// The operands from `vstride` to `parent_width`.
-pub(super) fn shape_operands(graph: &mut Graph, region: Region, offset: Id) -> [Id; 5] {
+pub(super) fn shape_operands(graph: &mut GraphBuilder, region: Region, offset: Id) -> [Id; 5] {
     let [vstride, width, stride] =
         [region.vstride, region.width.into(), region.stride].map(|value| graph.int(Type::I32, value));
     [vstride, width, stride, offset, graph.literal(Constant::undef(Type::I32))]
 }
 
 /// The operands that name these positions in a vector of type `vector`.
-fn direct(graph: &mut Graph, vector: Type, positions: &[Option<i64>]) -> Option<[Id; 5]> {
+fn direct(graph: &mut GraphBuilder, vector: Type, positions: &[Option<i64>]) -> Option<[Id; 5]> {
     let (region, start) = Region::fit(positions)?;
     let offset = i16::try_from(start * i64::from(vector.lane_bits() / 8)).ok()?;
     region.positions(vector, &[offset.into()], false)?;
@@ -80,17 +80,17 @@ fn direct(graph: &mut Graph, vector: Type, positions: &[Option<i64>]) -> Option<
 }
 
 /// Lanes of `source` as a value of type `part`.
-fn read(graph: &mut Graph, part: Type, source: Id, positions: &[Option<i64>]) -> Option<Id> {
+fn read(graph: &mut GraphBuilder, part: Type, source: Id, positions: &[Option<i64>]) -> Option<Id> {
     let vector = part.with_lanes(graph.ty(source).bits() / part.lane_bits());
     if vector.bits() == part.bits() && (0..).zip(positions).all(|(lane, at)| at.is_none_or(|at| at == lane)) {
         return Some(cast(graph, part, source));
     }
     let shape = direct(graph, vector, positions)?;
     let vector = cast(graph, vector, source);
-    Some(graph.machine_op(RegionOp::Read.on(part).name(), part, &[&[vector], &shape[..]].concat()))
+    Some(graph.machine_op(RegionOp::Read.on(part), part, &[&[vector], &shape[..]].concat()))
 }
 
-fn fit_read(graph: &mut Graph, _: &mut Context, id: Id) {
+fn fit_read(graph: &mut GraphBuilder, _: &mut Context, id: Id) {
     offer(graph, id, |graph| {
         let (node, ty) = (graph.node(id), graph.ty(id));
         let &[source] = &node.children[..] else { return None };
@@ -101,7 +101,7 @@ fn fit_read(graph: &mut Graph, _: &mut Context, id: Id) {
     });
 }
 
-fn fit_writes(graph: &mut Graph, _: &mut Context, id: Id) {
+fn fit_writes(graph: &mut GraphBuilder, _: &mut Context, id: Id) {
     let ty = graph.ty(id);
     let Some(bits) = graph.bits_of(graph.node(id)).filter(|bits| bits.sources().len() <= MAX_WRITES + 1) else {
         return;
@@ -141,7 +141,7 @@ fn fit_writes(graph: &mut Graph, _: &mut Context, id: Id) {
 
 /// Writes each lane, given as its position, source and lane in that source: one source at a time if its lanes form a
 /// region at both ends, and otherwise one run at a time.
-fn write_all(graph: &mut Graph, base: Id, mut lanes: Vec<(u32, (Id, u32))>) -> Option<Id> {
+fn write_all(graph: &mut GraphBuilder, base: Id, mut lanes: Vec<(u32, (Id, u32))>) -> Option<Id> {
     type Moves = [(u32, (Id, u32))];
     let ends = |moves: &Moves| -> [Vec<Option<i64>>; 2] {
         let (to, from) = moves.iter().map(|&(to, (_, from))| (Some(i64::from(to)), Some(i64::from(from)))).unzip();
@@ -169,11 +169,11 @@ fn write_all(graph: &mut Graph, base: Id, mut lanes: Vec<(u32, (Id, u32))>) -> O
             None => read(graph, part, source, &from)?,
         };
         let shape = direct(graph, vector, &to)?;
-        Some(graph.machine_op(RegionOp::Write.on(vector).name(), vector, &[&[old, new], &shape[..], &[all]].concat()))
+        Some(graph.machine_op(RegionOp::Write.on(vector), vector, &[&[old, new], &shape[..], &[all]].concat()))
     })
 }
 
-fn merge_writes(graph: &mut Graph, _: &mut Context, id: Id) {
+fn merge_writes(graph: &mut GraphBuilder, _: &mut Context, id: Id) {
     let node = graph.node(id).clone();
     if node.operation().and_then(|operation| RegionOp::of(operation.op)) != Some(RegionOp::Write) {
         return;
@@ -197,10 +197,10 @@ fn expanded(graph: &Graph, outer: &Bits, floor: Id, depth: u32) -> Bits {
     outer.composed(|source| inner.iter().find(|(known, _)| *known == source).map(|(_, bits)| bits))
 }
 
-fn truncate(graph: &mut Graph, _: &mut Context, id: Id) {
+fn truncate(graph: &mut GraphBuilder, _: &mut Context, id: Id) {
     offer(graph, id, |graph| {
         let (node, ty) = (graph.node(id), graph.ty(id));
-        let source = *node.children.first().filter(|_| node.name() == "trunc" && ty.lane_bits() % 8 == 0)?;
+        let source = *node.children.first().filter(|_| node.is(Generic::Trunc) && ty.lane_bits() % 8 == 0)?;
         let from = graph.bits_of(graph.definition(source)).map(|_| graph.ty(source).lane_bits())?;
         Some(
             graph.lanes(ty, &(0..ty.lane_count()).map(|lane| Slice::of(source, lane * from, ty.lane_bits())).collect()),
@@ -208,12 +208,13 @@ fn truncate(graph: &mut Graph, _: &mut Context, id: Id) {
     });
 }
 
-fn read_before_extending(graph: &mut Graph, _: &mut Context, id: Id) {
+fn read_before_extending(graph: &mut GraphBuilder, _: &mut Context, id: Id) {
     offer(graph, id, |graph| {
         let (node, ty) = (graph.node(id), graph.ty(id));
         let &[source] = &node.children[..] else { return None };
         let extension = graph.definition(source);
-        let operation = extension.operation().filter(|_| matches!(extension.name(), "sext" | "zext"))?;
+        let operation =
+            extension.operation().filter(|_| matches!(extension.generic(), Some(Generic::SExt | Generic::ZExt)))?;
         let (narrow, wide) = (extension.children[0], extension.ty.lane_bits());
         let width =
             Some(graph.ty(narrow).lane_bits()).filter(|&width| width >= 8 && extension.ty.element == ty.element)?;

@@ -3,9 +3,9 @@
 //! An indirect region may be out of range, so it has a place. What is made from it takes that place.
 
 use super::fit_regions::{region_rule, shape_operands};
-use crate::graph::{Graph, Id, Operation, Place, Slice};
+use crate::graph::{Graph, GraphBuilder, Id, Operation, Place, Slice};
 use crate::ir::Type;
-use crate::ops::{Region, RegionOp};
+use crate::ops::{Generic, Region, RegionOp};
 use crate::rules::native::{Context, Native, Stage, is_apply};
 
 pub(super) const RULES: &[Native] = &[
@@ -83,7 +83,7 @@ impl Window {
     }
 
     /// Where the lanes lie that `inner` names among this window's lanes, each of `size` bytes.
-    fn narrowed(&self, graph: &mut Graph, inner: &Window, size: i64) -> Option<Window> {
+    fn narrowed(&self, graph: &mut GraphBuilder, inner: &Window, size: i64) -> Option<Window> {
         let (outer, place) = (self.region, inner.place.or(self.place));
         let (region, shift) = match (graph.integer(inner.offset), outer.as_line()) {
             (Some(offset), _) => {
@@ -105,9 +105,10 @@ impl Window {
             // A run-time start may fall anywhere in a row, so only a single lane is sure to stay within it.
             (None, None) if inner.region.as_line() == Some(0) => {
                 let row_bytes = i16::try_from(i64::from(outer.width) * size).ok()?.into();
-                let [row, column] = ["udiv", "urem"].map(|name| graph.op_with(name, inner.offset, row_bytes));
+                let [row, column] =
+                    [Generic::UDiv, Generic::URem].map(|part| graph.op_with(part, inner.offset, row_bytes));
                 let parts = [graph.times(row, outer.vstride * size), graph.times(column, outer.stride)];
-                (inner.region, graph.op("add", &parts))
+                (inner.region, graph.op(Generic::Add, &parts))
             }
             (None, None) => return None,
         };
@@ -115,17 +116,17 @@ impl Window {
         let offset = match (graph.integer(shift), graph.integer(self.offset)) {
             (Some(shift), _) => graph.plus(self.offset, shift),
             (_, Some(start)) => graph.plus(shift, start),
-            _ => graph.op("add", &[self.offset, shift]),
+            _ => graph.op(Generic::Add, &[self.offset, shift]),
         };
         Some(Window { region, offset, place })
     }
 
-    fn read(&self, graph: &mut Graph, ty: Type, vector: Id) -> Id {
+    fn read(&self, graph: &mut GraphBuilder, ty: Type, vector: Id) -> Id {
         let shape = shape_operands(graph, self.region, self.offset);
         graph.apply(Operation::plain(RegionOp::Read.on(ty)), ty, &[&[vector], &shape[..]].concat(), self.place)
     }
 
-    fn write(&self, graph: &mut Graph, old: Id, (new, mask): (Id, Id)) -> Id {
+    fn write(&self, graph: &mut GraphBuilder, old: Id, (new, mask): (Id, Id)) -> Id {
         let (ty, shape) = (graph.ty(old), shape_operands(graph, self.region, self.offset));
         graph.apply(
             Operation::plain(RegionOp::Write.on(ty)),
@@ -147,7 +148,7 @@ fn splat_bits(graph: &Graph, class: Id) -> Option<u64> {
     graph.constant(class)?.as_splat()
 }
 
-fn collapse_read(graph: &mut Graph, _: &mut Context, id: Id) {
+fn collapse_read(graph: &mut GraphBuilder, _: &mut Context, id: Id) {
     let Some(read) = Move::of(graph, id, RegionOp::Read) else { return };
     let (ty, window, mut found) = (graph.ty(id), read.window, Vec::new());
     if is_undefined(graph, read.vector) || splat_bits(graph, read.vector).is_some() {
@@ -172,7 +173,7 @@ fn collapse_read(graph: &mut Graph, _: &mut Context, id: Id) {
 }
 
 /// An indirect read that repeats rows or columns, as a read of each lane once and a direct one that repeats them.
-fn read_distinct_lanes(graph: &mut Graph, ty: Type, read: &Move) -> Option<Id> {
+fn read_distinct_lanes(graph: &mut GraphBuilder, ty: Type, read: &Move) -> Option<Id> {
     let Region { lanes, vstride, width, stride } = read.window.region;
     let (distinct, repeats) = match (vstride, stride) {
         _ if read.is_lane_map || width == lanes || width == 1 => return None,
@@ -185,7 +186,7 @@ fn read_distinct_lanes(graph: &mut Graph, ty: Type, read: &Move) -> Option<Id> {
     Some(graph.lanes(ty, &(0..lanes).map(lane).collect()))
 }
 
-fn collapse_write(graph: &mut Graph, _: &mut Context, id: Id) {
+fn collapse_write(graph: &mut GraphBuilder, _: &mut Context, id: Id) {
     let Some(write @ Move { written: Some((new, mask)), vector: old, window, .. }) =
         Move::of(graph, id, RegionOp::Write)
     else {

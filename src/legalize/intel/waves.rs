@@ -1,6 +1,6 @@
 //! Sub-group reductions. Calls that may be reordered share a place, so equal ones are one node already.
 
-use crate::graph::{Graph, Id, Kind};
+use crate::graph::{GraphBuilder, Id, Kind};
 use crate::legalize::generic::pack;
 use crate::ops::Reduction;
 use crate::rules::native::{Context, Native, Stage, is_apply, offer};
@@ -35,7 +35,7 @@ pub(super) const RULES: &[Native] = &[
     },
 ];
 
-fn of_uniform(graph: &mut Graph, _: &mut Context, id: Id) {
+fn of_uniform(graph: &mut GraphBuilder, _: &mut Context, id: Id) {
     offer(graph, id, |graph| {
         let node = graph.node(id);
         node.operation().filter(|operation| operation.op.is_convergent())?;
@@ -46,11 +46,15 @@ fn of_uniform(graph: &mut Graph, _: &mut Context, id: Id) {
 }
 
 /// Calls are independent if equally many calls lead up to each, along the longest chain.
-fn join(graph: &mut Graph, context: &mut Context, mark: Id) {
-    let (Some(place), Some(first)) = (graph.node(mark).place, graph.first_convergent(mark)) else { return };
+fn join(graph: &mut GraphBuilder, context: &mut Context, mark: Id) {
+    let Some(place) = graph.node(mark).place else { return };
+    let calls = graph.pinned_at(place);
+    if !calls.iter().all(|&call| graph.node(call).operation().is_some_and(|operation| operation.op.is_convergent())) {
+        return;
+    }
     let mut levels: FxHashMap<Id, u32> = FxHashMap::default();
     let mut groups: BTreeMap<_, Vec<Id>> = BTreeMap::new();
-    for id in (usize::from(first)..usize::from(mark)).map(Id::from) {
+    for id in graph.nodes_since(graph.position_of(mark), calls) {
         let node = graph.node(id);
         let level = node.children.iter().filter_map(|child| levels.get(child)).max().copied().unwrap_or(0);
         let is_call = node.place == Some(place);

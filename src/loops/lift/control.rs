@@ -15,6 +15,7 @@ use crate::graph::{Id, Kind, LoopId};
 use crate::ir::Flags;
 use crate::loops::Refusal;
 use crate::loops::kernel::{Axis, Dim, Expr, ExprId, Fold, Location};
+use crate::ops::{Generic, ICmp};
 use rustc_hash::FxHashSet;
 
 /// The most trips that a dimension may have.
@@ -50,7 +51,7 @@ impl Lifter<'_, '_> {
         if self.dims.len() >= MAX_LOOPS {
             return Err(Refusal::TooDeep);
         }
-        if !self.is_invariant(parts.trips, 0) {
+        if !self.is_invariant(parts.trips) {
             return Err(Refusal::VaryingTripCount);
         }
         if info.carried.iter().chain(&info.outputs).any(|&var| self.graph.var(var).ty.is_vector()) {
@@ -68,7 +69,7 @@ impl Lifter<'_, '_> {
         }
 
         self.indices.push((info.index, axis));
-        self.dims.push(Dim { axis, extent: self.graph.affine_of(parts.trips, 32) });
+        self.dims.push(Dim { axis, extent: self.graph.polynomials().affine_of(parts.trips, 32) });
         self.scopes.push(Scope::trip(axis));
         self.statement(parts.body)?;
         let ends = parts.nexts.iter().chain(parts.lasts).map(|&end| self.lane(end, 0, 0));
@@ -137,7 +138,7 @@ impl Lifter<'_, '_> {
                 _ => {}
             }
         }
-        let extent = self.graph.affine_of(trips, bits);
+        let extent = self.graph.polynomials().affine_of(trips, bits);
         let is_out_of_range = |count: i64| !(1..=MAX_TRIPS).contains(&count);
         if [extent.as_constant(), self.graph.integer(trips)].into_iter().flatten().any(is_out_of_range) {
             return Err(Refusal::TooManyTrips);
@@ -145,7 +146,7 @@ impl Lifter<'_, '_> {
         let range = self.graph.range(trips);
         if !walks_memory && (is_out_of_range(range.min) || is_out_of_range(range.max)) {
             let last_trip = self.graph.plus(trips, -1);
-            let fits = self.graph.op_with("icmp.ult", last_trip, MAX_TRIPS);
+            let fits = self.graph.op_with(ICmp::Ult, last_trip, MAX_TRIPS);
             self.require(fits);
         }
         Ok(Dim { axis, extent })
@@ -201,10 +202,10 @@ impl Lifter<'_, '_> {
             (true, false) => (taken, false),
             (false, true) => (other, true),
         };
-        if !self.is_invariant(condition, 0) {
+        if !self.is_invariant(condition) {
             return Err(Refusal::LoopUnderVaryingCondition);
         }
-        let enters = self.graph.op_with("xor", condition, is_negated.into());
+        let enters = self.graph.op_with(Generic::Xor, condition, is_negated.into());
         self.require(enters);
         self.statement(arm)
     }
@@ -229,7 +230,7 @@ impl Lifter<'_, '_> {
             .collect();
         bound.sort();
         for (var, a, b) in bound {
-            let value = self.apply("select", Flags::empty(), self.kernel[a].ty, &[condition, a, b]);
+            let value = self.apply(Generic::Select, Flags::empty(), self.kernel[a].ty, &[condition, a, b]);
             self.vars.insert(var, value);
         }
         let only_in_other = other.cells.iter().filter(|cell| taken.cell(&cell.at).is_none());
@@ -238,7 +239,7 @@ impl Lifter<'_, '_> {
             let ty = self.kernel[a].ty;
             let b = self.stored_after(other, at)?;
             let b = self.reinterpreted(b, ty)?;
-            let value = self.apply("select", Flags::empty(), ty, &[condition, a, b]);
+            let value = self.apply(Generic::Select, Flags::empty(), ty, &[condition, a, b]);
             self.write(Cell { at: at.clone(), value, dims: Vec::new() })?;
         }
         Ok(())

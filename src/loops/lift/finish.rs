@@ -1,15 +1,15 @@
-//! The stores of a lifted nest become sweeps, once every load may run and is known to read memory as it was on entry.
+//! The stores of a lifted nest become parallel loops, once every load may run and is known to read memory as it was on entry.
 
 use super::memory::{Cell, Scope};
 use super::{Footprint, Lifter};
 use crate::loops::Refusal;
-use crate::loops::kernel::{Expr, Kernel, Location, State, Store, Sweep, axes_of};
+use crate::loops::kernel::{Expr, Kernel, Location, ParallelLoop, State, Store, axes_of};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 impl Lifter<'_, '_> {
     /// Whether every address of a load lies in a global, so that it may run where the input skips it.
     fn is_in_bounds(&self, Footprint { at, bytes, dims }: &Footprint) -> Option<bool> {
-        let global = self.graph.global_at(at.base)?;
+        let global = self.graph.aliasing().global_at(at.base)?;
         let size = self.graph.module.layout.size_of(global.ty)?;
         let mut low = at.offset.fixed.as_constant()?;
         let mut high = low.checked_add(*bytes)?;
@@ -54,7 +54,7 @@ impl Lifter<'_, '_> {
             if self.kernel[value].axes & !axes_of(&dims) != 0 || self.kernel[value].accumulators != 0 {
                 return Err(Refusal::Carried);
             }
-            self.kernel.sweeps.push(Sweep { dims, stores: vec![Store { at, value }] });
+            self.kernel.loops.push(ParallelLoop { dims, stores: vec![Store { at, value }] });
         }
         self.settle_loads(&stores);
         Ok(self.kernel)

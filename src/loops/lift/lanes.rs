@@ -5,7 +5,7 @@ use crate::graph::{Access, Affine, Id, Kind, Operation, VarSource};
 use crate::ir::{Flags, Type};
 use crate::loops::Refusal;
 use crate::loops::kernel::{Expr, ExprId, Linear, Location};
-use crate::ops::{FpMode, Op};
+use crate::ops::{FpMode, Generic, Op};
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
@@ -14,22 +14,12 @@ const MAX_TERMS: usize = 200_000;
 const MAX_DEPTH: u32 = 600;
 
 impl Lifter<'_, '_> {
-    pub(super) fn apply(&mut self, name: &str, flags: Flags, ty: Type, operands: &[ExprId]) -> ExprId {
-        let op = Op::named(name).expect("the vocabulary has every LLVM instruction");
+    pub(super) fn apply(&mut self, op: impl Into<Op>, flags: Flags, ty: Type, operands: &[ExprId]) -> ExprId {
         self.kernel.add(Expr::Apply(Operation { flags, ..Operation::plain(op) }, operands.into()), ty)
     }
 
-    pub(super) fn is_invariant(&mut self, class: Id, depth: u32) -> bool {
-        if class < self.oldest {
-            return true;
-        } else if let Some(&known) = self.invariance.get(&class) {
-            return known;
-        }
-        let node = self.graph.node(class).clone();
-        let floats = depth < MAX_DEPTH && node.place.is_none() && !matches!(node.kind, Kind::Var(_));
-        let is_invariant = floats && node.children.iter().all(|&child| self.is_invariant(child, depth + 1));
-        self.invariance.insert(class, is_invariant);
-        is_invariant
+    pub(super) fn is_invariant(&self, class: Id) -> bool {
+        self.graph.position_of(class) < self.start
     }
 
     fn linear(&mut self, mut affine: Affine) -> Option<Linear> {
@@ -41,12 +31,12 @@ impl Lifter<'_, '_> {
             affine = affine.substituted(index, &Affine::default());
         }
         let atoms: Vec<Id> = linear.strides.values().chain([&affine]).flat_map(Affine::atoms).collect();
-        atoms.into_iter().all(|atom| self.is_invariant(atom, 0)).then_some(Linear { fixed: affine, ..linear })
+        atoms.into_iter().all(|atom| self.is_invariant(atom)).then_some(Linear { fixed: affine, ..linear })
     }
 
     pub(super) fn location(&mut self, pointer: Id) -> Result<Location, Refusal> {
-        let address = self.graph.address_of(pointer);
-        if !self.is_invariant(address.base, 0) {
+        let address = self.graph.polynomials().address_of(pointer);
+        if !self.is_invariant(address.base) {
             return Err(Refusal::VaryingBase);
         }
         match self.linear(address.offset.clone()) {
@@ -60,7 +50,7 @@ impl Lifter<'_, '_> {
         let mut seen = FxHashSet::default();
         let mut pending: Vec<Id> = offset.atoms().collect();
         while let Some(class) = pending.pop() {
-            if !seen.insert(class) || self.is_invariant(class, 0) {
+            if !seen.insert(class) || self.is_invariant(class) {
                 continue;
             }
             let node = self.graph.node(class);
@@ -85,15 +75,24 @@ impl Lifter<'_, '_> {
         }
     }
 
+    /// Takes the simplest alternative of the class. If that has no scalar form, any other will do.
     pub(super) fn lane(&mut self, class: Id, lane: u32, depth: u32) -> Result<ExprId, Refusal> {
         if let Some(&known) = self.lanes.get(&(class, lane)) {
-            return Ok(known);
-        } else if depth > MAX_DEPTH || self.kernel.size() > MAX_TERMS {
+            return known;
+        }
+        if depth > MAX_DEPTH || self.kernel.size() > MAX_TERMS {
             return Err(Refusal::TooLarge);
         }
-        let id = self.new_lane(self.graph.simplest(class), lane, depth + 1)?;
-        self.lanes.insert((class, lane), id);
-        Ok(id)
+        // An alternative that leads back to this class meets this entry, and is passed over.
+        self.lanes.insert((class, lane), Err(Refusal::TooLarge));
+        let simplest = self.graph.simplest(class);
+        let mut lifted = self.new_lane(simplest, lane, depth + 1);
+        if lifted.is_err() {
+            let others = self.graph.alternatives(class).into_iter().filter(|&other| other != simplest);
+            lifted = others.map(|other| self.new_lane(other, lane, depth + 1)).find(Result::is_ok).unwrap_or(lifted);
+        }
+        self.lanes.insert((class, lane), lifted);
+        lifted
     }
 
     fn new_lane(&mut self, class: Id, lane: u32, depth: u32) -> Result<ExprId, Refusal> {
@@ -111,15 +110,15 @@ impl Lifter<'_, '_> {
             return Ok(if self.kernel[value].ty == ty {
                 value
             } else {
-                self.apply("bitcast", Flags::empty(), ty, &[value])
+                self.apply(Generic::Bitcast, Flags::empty(), ty, &[value])
             });
         }
-        if self.is_invariant(class, 0) {
+        if self.is_invariant(class) {
             let scalar = self.graph.window(ty, class, lane * bits);
             return Ok(self.kernel.add(Expr::Invariant(scalar), ty));
         }
         if ty.is_int() && !node.ty.is_vector() && bits >= 8 && node.place.is_none() {
-            let affine = self.graph.affine_of(class, bits);
+            let affine = self.graph.polynomials().affine_of(class, bits);
             if let Some(linear) = self.linear(affine) {
                 return Ok(self.kernel.add(Expr::Index(linear), ty));
             }
@@ -144,9 +143,9 @@ impl Lifter<'_, '_> {
                     |&child: &Id| self.lane(child, if self.graph.ty(child).is_vector() { lane } else { 0 }, depth);
                 let operands: SmallVec<[ExprId; 3]> = node.children.iter().map(operand).collect::<Result<_, _>>()?;
                 let operation @ Operation { flags, .. } = for_any_lane(operation);
-                if node.name() == "llvm.fmuladd" && (flags.contains(Flags::REASSOC) || self.graph.fp == FpMode::Fast) {
-                    let product = self.apply("fmul", flags, ty, &operands[..2]);
-                    return Ok(self.apply("fadd", flags, ty, &[operands[2], product]));
+                if node.is(Generic::FMulAdd) && (flags.contains(Flags::REASSOC) || self.graph.fp == FpMode::Fast) {
+                    let product = self.apply(Generic::FMul, flags, ty, &operands[..2]);
+                    return Ok(self.apply(Generic::FAdd, flags, ty, &[operands[2], product]));
                 }
                 Ok(self.kernel.add(Expr::Apply(operation, operands), ty))
             }

@@ -18,6 +18,7 @@ use super::{Lifter, MEMORY_LEVEL};
 use crate::ir::{Flags, Type};
 use crate::loops::Refusal;
 use crate::loops::kernel::{Axis, Dim, Expr, ExprId, Fold, Location, State};
+use crate::ops::Generic;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// What a scope has left at one location.
@@ -81,7 +82,7 @@ impl Lifter<'_, '_> {
         if stored == ty {
             Ok(value)
         } else if stored.bits() == ty.bits() {
-            Ok(self.apply("bitcast", Flags::empty(), ty, &[value]))
+            Ok(self.apply(Generic::Bitcast, Flags::empty(), ty, &[value]))
         } else {
             Err(Refusal::MixedSizes)
         }

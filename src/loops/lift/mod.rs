@@ -8,8 +8,9 @@ mod reload;
 
 use super::Refusal;
 use super::kernel::{Axis, Dim, ExprId, Kernel, Location};
-use crate::graph::{Access, Graph, Id, Kind, Node, Place, RegionId, Var};
+use crate::graph::{Access, Graph, GraphBuilder, Id, Kind, Node, Place, Position, RegionId, Var};
 use crate::ir::{Flags, InstId, Type};
+use crate::ops::{Hint, Op};
 use memory::{Cell, Scope};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -21,8 +22,8 @@ const MAX_LOOPS: usize = (super::kernel::FIRST_CHAIN_AXIS - MEMORY_LEVEL) as usi
 /// Consecutive statements, as import made them.
 pub struct Run {
     pub statements: Vec<Id>,
-    /// No older node depends on the run.
-    pub oldest: Id,
+    /// Classes from before this position do not change during the run.
+    pub start: Position,
     pub region: RegionId,
 }
 
@@ -35,8 +36,8 @@ struct Footprint {
 }
 
 struct Lifter<'l, 'a> {
-    graph: &'l mut Graph<'a>,
-    oldest: Id,
+    graph: &'l mut GraphBuilder<'a>,
+    start: Position,
     /// The loads before the nest whose memory is the same when it starts.
     unchanged: Vec<Id>,
     kernel: Kernel,
@@ -44,8 +45,7 @@ struct Lifter<'l, 'a> {
     /// The index of each loop that has been entered.
     indices: Vec<(Id, Axis)>,
     vars: FxHashMap<Var, ExprId>,
-    lanes: FxHashMap<(Id, u32), ExprId>,
-    invariance: FxHashMap<Id, bool>,
+    lanes: FxHashMap<(Id, u32), Result<ExprId, Refusal>>,
     /// The stores so far. The first scope is the whole run's.
     scopes: Vec<Scope>,
     /// For each lane of a load, what it reads where it stands.
@@ -63,15 +63,15 @@ struct Lifter<'l, 'a> {
 /// Whether a statement only informs: a debug record or an assumption. A plan leaves those out.
 pub fn is_hint(graph: &Graph, statement: Id) -> bool {
     match graph.node(statement).kind {
-        Kind::Effect { inst, .. } => graph.function[inst]
-            .callee()
-            .is_some_and(|name| name == "llvm.assume" || name.ends_with("noalias.scope.decl")),
+        Kind::Effect { inst, .. } => {
+            matches!(Hint::of(&graph.function[inst]), Some(Hint::Assumption | Hint::ScopeDeclaration))
+        }
         ref other => matches!(other, Kind::Debug { .. }),
     }
 }
 
-/// Each sweep of the result has one store.
-pub fn lift(graph: &mut Graph, run: &Run) -> Result<Kernel, Refusal> {
+/// Each parallel loop of the result has one store.
+pub fn lift(graph: &mut GraphBuilder, run: &Run) -> Result<Kernel, Refusal> {
     let unchanged = match graph.node(run.statements[0]).kind {
         Kind::Loop(id) => graph.loop_info(id).unchanged.clone(),
         _ => Vec::new(),
@@ -79,13 +79,12 @@ pub fn lift(graph: &mut Graph, run: &Run) -> Result<Kernel, Refusal> {
     let mut lifter = Lifter {
         unchanged,
         graph,
-        oldest: run.oldest,
+        start: run.start,
         kernel: Kernel::default(),
         dims: Vec::new(),
         indices: Vec::new(),
         vars: FxHashMap::default(),
         lanes: FxHashMap::default(),
-        invariance: FxHashMap::default(),
         scopes: vec![Scope::default()],
         loaded: FxHashMap::default(),
         is_conditional: false,
@@ -134,7 +133,7 @@ impl Lifter<'_, '_> {
         match inst.callee() {
             Some(name) => Refusal::Call(name),
             None if inst.flags.contains(Flags::VOLATILE) => Refusal::Volatile,
-            None if inst.is_simple("fadd") || inst.is_simple("fsub") => Refusal::DeviceSum,
+            None if Op::of(inst).is_some_and(Op::is_float_addition) => Refusal::DeviceSum,
             None => Refusal::OrderedInstruction,
         }
     }

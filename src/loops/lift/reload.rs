@@ -54,7 +54,7 @@ impl Lifter<'_, '_> {
             }
         }
         let cells = &mut self.scopes[0].cells;
-        let is_apart = |base: Id| cells.iter().all(|cell| self.graph.are_apart(base, cell.at.base));
+        let is_apart = |base: Id| cells.iter().all(|cell| self.graph.aliasing().are_apart(base, cell.at.base));
         taps.retain(|&base, taps| taps.len() >= MIN_TAPS && is_apart(base));
         let taps: FxHashMap<ExprId, ExprId> = taps.into_values().flatten().collect();
         self.kernel.substitute(cells.iter_mut().map(|cell| &mut cell.value), &taps);

@@ -19,6 +19,16 @@ use crate::ir::Type;
 /// The lane widths of the 512-bit integer vectors, each with its vector type and the type of its masks.
 const VECTORS: [(u32, &str, &str); 3] = [(8, "v64i8", "v2i32"), (16, "v32i16", "i32"), (32, "v16i32", "i32")];
 
+/// Intrinsics that the world outside a core can see. Each takes two `i32` operands.
+pub struct Events {
+    pub acquire: &'static str,
+    pub release: &'static str,
+    pub put_stream: &'static str,
+}
+
+pub const EVENTS: Events =
+    Events { acquire: "llvm.aie2.acquire", release: "llvm.aie2.release", put_stream: "llvm.aie2.put.ms" };
+
 pub(super) fn define(v: &mut Vocabulary) {
     v.spelling = Spelling::Call;
     accumulator::define(v);
@@ -68,6 +78,11 @@ impl Op {
     /// Whether it is one of the NPU's own instructions. Those work on bits, and so never give poison.
     pub fn is_device_intrinsic(self) -> bool {
         is_device_name(self.name())
+    }
+
+    /// The name without `llvm.` and the target's prefix, for labels.
+    pub fn short_name(self) -> &'static str {
+        self.name().trim_start_matches("llvm.").trim_start_matches("aie2.")
     }
 }
 

@@ -2,18 +2,15 @@
 
 use super::{BY_OPERAND, BY_RESULT_AND_OPERAND};
 use crate::ir::Flags;
-use crate::ops::Word;
 use crate::ops::domain::FloatOp;
 use crate::ops::domain::float::{self, Ieee, Scaled, Underflow};
 use crate::ops::evaluate::LaneCall;
 use crate::ops::vocabulary::{Spelling, Suffix, Vocabulary};
+use crate::ops::{FCmp, Word};
+use std::cmp::Ordering;
 
 const UNARY: &str = "F -> F";
 const BINARY: &str = "F F -> F";
-
-/// In LLVM's order: bit 0 of the position accepts equal, bit 1 greater, bit 2 less and bit 3 unordered.
-const PREDICATES: [&str; 16] =
-    ["false", "oeq", "ogt", "oge", "olt", "ole", "one", "ord", "uno", "ueq", "ugt", "uge", "ult", "ule", "une", "true"];
 
 pub(super) fn define(v: &mut Vocabulary) {
     arithmetic(v);
@@ -112,13 +109,16 @@ fn clamped(n: Word, limit: i64) -> Word {
 
 fn comparisons(v: &mut Vocabulary) {
     v.spelling = Spelling::Keyword;
-    for (accepted, name) in PREDICATES.into_iter().enumerate() {
-        let definition = v.lanewise(&format!("fcmp.{name}"), "F F -> i1", move |x| {
+    for predicate in FCmp::ALL {
+        let definition = v.lanewise(&format!("fcmp.{predicate}"), "F F -> i1", move |x| {
             let (a, b) = (x.float(0), x.float(1));
-            let accepts = |bit: usize| Word::from_bool(accepted >> bit & 1 != 0);
-            accepts(0) & a.equals(b) | accepts(1) & b.less(a) | accepts(2) & a.less(b) | accepts(3) & a.is_unordered(b)
+            let accepts = |ordering: Ordering| Word::from_bool(predicate.accepts(ordering));
+            accepts(Ordering::Equal) & a.equals(b)
+                | accepts(Ordering::Greater) & b.less(a)
+                | accepts(Ordering::Less) & a.less(b)
+                | Word::from_bool(predicate.accepts_nan()) & a.is_unordered(b)
         });
-        definition.is_commutative = accepted >> 1 & 1 == accepted >> 2 & 1;
+        definition.is_commutative = predicate.swapped() == predicate;
     }
 
     // All of these put -0 below +0. Older LangRefs let `maxnum` return either zero, so this suits every version.

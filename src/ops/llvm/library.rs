@@ -33,7 +33,7 @@ fn same_as(v: &mut Vocabulary, name: &str, signature: &str, generic: &str) {
         call.machine.device = device;
         Ok(result?.cells)
     });
-    (routine.generic, routine.is_commutative, routine.may_trap) = (Some(op), is_commutative, may_trap);
+    (routine.underlying, routine.is_commutative, routine.may_trap) = (Some(op), is_commutative, may_trap);
 }
 
 fn soft_float(v: &mut Vocabulary, mode: &str, f: &str) {

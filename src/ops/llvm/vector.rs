@@ -174,7 +174,8 @@ fn reductions(v: &mut Vocabulary) {
             _ => Err(format!("takes a vector of {}", if is_float { "floats" } else { "integers" })),
         })
         .spelled(BY_OPERAND)
-        .means(move |call| reduce(call, step));
+        .means(move |call| reduce(call, step))
+        .reduces = Some(step);
     }
     for name in ["fadd", "fmul"] {
         let step = v.by_name[name];
@@ -183,7 +184,8 @@ fn reductions(v: &mut Vocabulary) {
             _ => Err("takes a float to start from and a vector of that type".to_owned()),
         })
         .spelled(Spelling::Overloaded(&[Suffix::Operand(1)]))
-        .means(move |call| reduce(call, step));
+        .means(move |call| reduce(call, step))
+        .reduces = Some(step);
     }
 }
 

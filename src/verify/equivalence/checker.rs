@@ -10,6 +10,7 @@ use super::lockstep::{Ending, FEWEST_ROUNDS, Lockstep, Mismatch};
 use super::setup::{Aim, Placement, Setup, Trial};
 use super::subject::Subject;
 use super::{Effort, Options, show};
+use crate::cost::Device;
 use crate::ir::{Function, Module, Name};
 use crate::ops::{FpMode, Op};
 use crate::verify::interpret::{Cause, Data, Family, Fault, Leniency, Pause};
@@ -95,13 +96,19 @@ impl fmt::Display for Checked {
 
 /// Whether `after` does what `before` does under `fp`, in a few runs that are aimed at its vector code.
 ///
-/// Neither need be in `module`, which gives the globals and the callees. `device` has `after` run as on an AIE2 core.
+/// Neither need be in `module`, which gives the globals and the callees. `after` runs on `device`, if there is one.
 /// Callees have LangRef's meaning on both sides. The verdict is deterministic, and the work is bounded.
-pub fn check_rewrite(module: &Module, before: &Function, after: &Function, fp: FpMode, device: bool) -> Checked {
+pub fn check_rewrite(
+    module: &Module,
+    before: &Function,
+    after: &Function,
+    fp: FpMode,
+    device: Option<Device>,
+) -> Checked {
     if before.is_declaration() || after.is_declaration() || !super::has_same_type(before, after) {
         return Checked::Inconclusive("its type has changed".to_owned());
     }
-    let options = Options { fp, device: Some(device), effort: EFFORT, seed: 0 };
+    let options = Options { fp, device: Some(device.is_some()), effort: EFFORT, seed: 0 };
     let subject = Subject::of_rewrite(module, [before, after], device, &options);
     if let Some(name) = unknown_symbol(&subject) {
         return Checked::Inconclusive(format!("it uses @{name}, which the module lacks"));

@@ -315,7 +315,10 @@ impl<'a> Lockstep<'a> {
         }
         // Kernels are known to leave their own modes behind.
         if calls[0].reach == Reach::Everything && self.random.bool() {
-            for (register, values) in [(ROUNDING, &Modes::ROUNDINGS[..]), (SATURATION, &Modes::SATURATIONS)] {
+            let device = self.subject.programs[1].device;
+            for (register, values) in
+                [(device.rounding, &Modes::ROUNDINGS[..]), (device.saturation, &Modes::SATURATIONS)]
+            {
                 let value = values[self.random.usize(..values.len())].into();
                 self.machines.iter_mut().for_each(|machine| machine.set_control(register, value));
             }

@@ -16,7 +16,7 @@ mod tests;
 
 pub use checker::{Checked, check_rewrite};
 
-use super::interpret::is_for_aie2;
+use crate::cost::{Device, Model};
 use crate::ir::{Element, Function, Module, Name, Param, Type};
 use crate::ops::{FpMode, is_device_name};
 use rayon::prelude::*;
@@ -101,9 +101,19 @@ pub fn equivalent(before: &Module, after: &Module, fp: FpMode) -> Outcome {
 
 /// Like [`equivalent`], with options and with an account of each function.
 pub fn compare(before: &Module, after: &Module, options: &Options) -> Comparison {
-    let calls_aie2 = || after.functions.iter().any(|function| is_device_name(&function.name));
-    let is_device = options.device.unwrap_or_else(|| is_for_aie2(after) || (after.triple.is_none() && calls_aie2()));
-    let test = |function: &&Function| test([before, after], function, is_device, options);
+    let of_triple = Device::of_triple(after.triple.as_deref());
+    let calls_device = || after.functions.iter().any(|function| is_device_name(&function.name));
+    let is_device = options.device.unwrap_or_else(|| of_triple.is_some() || (after.triple.is_none() && calls_device()));
+    compare_on_device(before, after, is_device.then(|| of_triple.unwrap_or_default()), options)
+}
+
+/// Like [`compare`], with `after` on the target that a model describes. That takes the place of [`Options::device`].
+pub fn compare_on(model: &Model, before: &Module, after: &Module, options: &Options) -> Comparison {
+    compare_on_device(before, after, model.device(), options)
+}
+
+fn compare_on_device(before: &Module, after: &Module, device: Option<Device>, options: &Options) -> Comparison {
+    let test = |function: &&Function| test([before, after], function, device, options);
     let definitions = before.functions.iter().filter(|function| !function.is_declaration());
     let (local, mut entries): (Vec<_>, Vec<_>) = definitions.partition(|function| is_local(&function.prefix));
     let mut functions: Vec<_> = entries.par_iter().map(test).collect();
@@ -119,7 +129,7 @@ pub fn compare(before: &Module, after: &Module, options: &Options) -> Comparison
     Comparison { outcome: worst.cloned().unwrap_or(Outcome::Same), functions }
 }
 
-fn test(modules: [&Module; 2], before: &Function, is_device: bool, options: &Options) -> Tested {
+fn test(modules: [&Module; 2], before: &Function, device: Option<Device>, options: &Options) -> Tested {
     let name = before.name;
     let untested = |outcome| Tested { name, outcome, trials: 0, unrun_lines: Vec::new(), ran: Vec::new() };
     let Some(after) = modules[1].function(name).filter(|after| !after.is_declaration()) else {
@@ -133,9 +143,9 @@ fn test(modules: [&Module; 2], before: &Function, is_device: bool, options: &Opt
     if !is_local(&before.prefix) && before.params.iter().zip(&after.params).any(gains_noalias) {
         return untested(Outcome::Different(format!("@{name} has gained a `noalias` that its callers never promised")));
     }
-    let subject = Subject::new(modules, [before, after], is_device, options);
+    let subject = Subject::new(modules, [before, after], device, options);
     let is_changed = subject.is_changed();
-    if !is_changed && !is_device {
+    if !is_changed && device.is_none() {
         return untested(Outcome::Same);
     }
     match subject.test() {

@@ -289,8 +289,8 @@ impl<'a> Setup<'a> {
                 trial.is_first_call || self.objects[usize::from(symbol.object) - 1].is_initial
             });
             machine.footprint.counts_overhang = side == 0;
-            machine.set_control(ROUNDING, trial.rounding.into());
-            machine.set_control(SATURATION, trial.saturation.into());
+            machine.set_control(program.device.rounding, trial.rounding.into());
+            machine.set_control(program.device.saturation, trial.saturation.into());
             machine
         };
         let mut machines = [0, 1].map(|side| machine(side, &arguments, &world));

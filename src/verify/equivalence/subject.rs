@@ -3,6 +3,7 @@
 use super::lockstep::{Ending, FEWEST_ROUNDS, Lockstep};
 use super::setup::{Setup, Trial};
 use super::{Options, Outcome, Tested, show};
+use crate::cost::Device;
 use crate::ir::{Flags, Function, Inst, Module, Type};
 use crate::ops::{FpMode, Op};
 use crate::verify::interpret::{
@@ -55,34 +56,36 @@ impl<'a> Subject<'a> {
     pub fn new(
         modules: [&'a Module; 2],
         functions: [&'a Function; 2],
-        is_device: bool,
+        device: Option<Device>,
         options: &'a Options,
     ) -> Subject<'a> {
-        Subject::decode(modules, functions, is_device, options, Callees::Alike)
+        Subject::decode(modules, functions, device, options, Callees::Alike)
     }
 
     /// Two versions of one function, whose callees are the originals.
     pub fn of_rewrite(
         module: &'a Module,
         functions: [&'a Function; 2],
-        is_device: bool,
+        device: Option<Device>,
         options: &'a Options,
     ) -> Subject<'a> {
-        Subject::decode([module; 2], functions, is_device, options, Callees::Original)
+        Subject::decode([module; 2], functions, device, options, Callees::Original)
     }
 
     fn decode(
         modules: [&'a Module; 2],
         functions: [&'a Function; 2],
-        is_device: bool,
+        device: Option<Device>,
         options: &'a Options,
         callees: Callees,
     ) -> Subject<'a> {
-        let before = Program::new(modules[0], functions[0], Semantics::default(), callees);
+        let is_device = device.is_some();
+        let by_langref = Semantics { device: device.unwrap_or_default(), ..Semantics::default() };
+        let before = Program::new(modules[0], functions[0], by_langref, callees);
         let called = before.routines[1..].iter().filter_map(|routine| modules[0].function(routine.name));
         let mut insts = called.chain([functions[0]]).flat_map(Function::placed_insts).map(|(_, inst)| inst);
         let adds_vectors = |inst: &Inst| Op::of(inst).is_some_and(|op| is_vector_addition(op, inst.ty));
-        let semantics = Semantics { is_device, excuses_vector_adds: insts.any(adds_vectors) };
+        let semantics = Semantics { is_device, excuses_vector_adds: insts.any(adds_vectors), ..by_langref };
         let after = Program::new(modules[1], functions[1], semantics, callees);
         let landmarks = [&before.landmarks[..], &after.landmarks].concat();
         Subject { modules, functions, programs: [before, after], landmarks, is_device, options }

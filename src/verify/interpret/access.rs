@@ -9,9 +9,6 @@ use crate::diagnostic::Span;
 use crate::ir::Type;
 use crate::ops::{Cell, Datum};
 
-/// The alignment from which any vector load may stick out of its object.
-const OVERHANG_ALIGN: u64 = 32;
-
 /// The most loads that are remembered as the inputs of a store.
 const REMEMBERED_LOADS: usize = 6;
 
@@ -66,7 +63,7 @@ impl Machine<'_> {
             return Ok(());
         }
         let pointer = self.aligned(access, 0, world)?;
-        let is_aligned = pointer.address.is_multiple_of(access.size.min(OVERHANG_ALIGN));
+        let is_aligned = pointer.address.is_multiple_of(access.size.min(self.program.device.access_bytes));
         let may_overhang = self.program.may_overhang && access.ty.is_vector() && is_aligned;
         let pointer =
             self.check(pointer, access.size, if may_overhang { Kind::Overhang } else { Kind::Load }, step, world)?;

@@ -83,13 +83,8 @@ impl Decoder<'_> {
                 .ok_or_else(|| format!("`{ty}` has no size"))?;
             let lane_size = if size == lane_size * u64::from(ty.lane_count()) { lane_size } else { 0 };
             let align = if offset == 0 { stated } else { 1 };
-            // Peano turns these into whole-vector instructions, whatever alignment they state.
-            let device_align = match (size, align) {
-                _ if !self.semantics.is_device || !ty.is_vector() || mask.is_some() => 1,
-                (16, 2..) => 16,
-                (32.., 4..) => 32,
-                _ => 1,
-            };
+            let is_vector_access = self.semantics.is_device && ty.is_vector() && mask.is_none();
+            let device_align = if is_vector_access { self.semantics.device.imposed_alignment(size, align) } else { 1 };
             let wanted = (ty.lane_type(), Role::Data);
             Ok((
                 Access { pointer, offset, ty, lane_size, size, align, device_align, is_fixed, mask, scoped, wanted },

@@ -3,10 +3,7 @@
 use super::decode::{Decoded, Decoder, position_or_push};
 use super::program::{Action, Leaf, Outside, Reach, Slot};
 use crate::ir::{Call, Constant, ConstantKind, Element, Inst, InstId, Name, Opcode, Type, Value};
-use crate::ops::{Effects, ElementCall, Op};
-
-/// Intrinsics that only inform the compiler.
-const HINTS: [&str; 5] = ["lifetime.", "donothing", "sideeffect", "prefetch", "invariant."];
+use crate::ops::{Effects, ElementCall, Hint, Op};
 
 /// How far below an assumption to look for the pointer that it is about.
 const ASSUMPTION_DEPTH: u32 = 4;
@@ -15,12 +12,13 @@ impl Decoder<'_> {
     pub fn call(&mut self, id: InstId, inst: &Inst, call: &Call, to: Slot) -> Decoded {
         let name = inst.callee().ok_or("the call is indirect")?;
         let intrinsic = name.as_str().strip_prefix("llvm.").unwrap_or_default();
-        if HINTS.iter().any(|hint| intrinsic.starts_with(hint)) {
-            return Ok(());
-        }
-        if intrinsic == "experimental.noalias.scope.decl" {
-            self.push(Action::RenewScopes, to);
-            return Ok(());
+        match Hint::of(inst) {
+            Some(Hint::Lifetime | Hint::Nothing) => return Ok(()),
+            Some(Hint::ScopeDeclaration) => {
+                self.push(Action::RenewScopes, to);
+                return Ok(());
+            }
+            Some(Hint::Assumption) | None => {}
         }
         let arguments = inst.arguments();
         let slots = arguments.iter().map(|argument| self.slot(argument)).collect::<Decoded<Vec<_>>>()?;
@@ -41,8 +39,8 @@ impl Decoder<'_> {
             ("assume", &[condition]) if !intrinsic.is_empty() => return self.assume(inst, call, condition),
             ("expect", &[value, ..]) if !intrinsic.is_empty() => Action::Copy(value),
             ("masked", [_, _, _, ..]) if !intrinsic.is_empty() => return self.masked(id, inst, intrinsic, &slots, to),
-            (_, &[register]) if intrinsic == "aie2.get.ctrl.reg" => Action::GetControl(register),
-            (_, &[register, value]) if intrinsic == "aie2.set.ctrl.reg" => Action::SetControl(register, value),
+            (_, &[register]) if name == self.semantics.device.get_control => Action::GetControl(register),
+            (_, &[register, value]) if name == self.semantics.device.set_control => Action::SetControl(register, value),
             (_, [_]) if intrinsic.starts_with("genx.vload") => return self.load(id, inst, Some(1), None, to),
             (_, [_, _]) if intrinsic.starts_with("genx.vstore") => return self.store(inst, Some(1), None),
             (_, [_, _, _, ..]) if Op::of(inst).is_some_and(Op::is_convergent) => {

@@ -7,10 +7,11 @@ use super::shortcut::Shortcut;
 use super::slack::{Lane, Shape};
 use super::uses::Uses;
 use crate::analysis::Cfg;
+use crate::cost::Device;
 use crate::diagnostic::Span;
 use crate::ir::{BlockId, Compound, Constant, ConstantKind, Element, Flags, Function, Inst, InstId, Layout};
 use crate::ir::{Module, Name, Opcode, Type, Value};
-use crate::ops::{self, Cell, Datum, Filler, Op};
+use crate::ops::{self, Cell, Datum, Filler, Generic, Op};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// The most lanes in one value.
@@ -69,8 +70,13 @@ impl Routine {
 impl Program {
     /// `entry` need not be in the module.
     pub fn new(module: &Module, entry: &Function, semantics: Semantics, treatment: Callees) -> Program {
-        let may_overhang = semantics.is_device || super::is_for_aie2(module);
-        let mut program = Program { may_overhang, holds_only_bits: semantics.is_device, ..Program::default() };
+        let may_overhang = semantics.is_device || Device::of_triple(module.triple.as_deref()).is_some();
+        let mut program = Program {
+            device: semantics.device,
+            may_overhang,
+            holds_only_bits: semantics.is_device,
+            ..Program::default()
+        };
         program.keeps_to_object_sizes = semantics.is_device;
         let mut callees = vec![entry.name];
         let mut room = MAX_ORIGINAL_INSTS;
@@ -423,7 +429,7 @@ impl Decoder<'_> {
             _ => {
                 let op = Op::of(inst).ok_or("the instruction is not understood")?;
                 op.result_type(&types, Some(inst.ty))?;
-                if op.name().starts_with("icmp") && types[0].is_pointer() {
+                if matches!(op.generic(), Some(Generic::ICmp(_))) && types[0].is_pointer() {
                     for (operand, ty) in operands.iter_mut().zip(&mut types) {
                         let width = bits(*ty);
                         *ty = Type::int(width).with_lanes(ty.lanes);
@@ -452,7 +458,7 @@ impl Decoder<'_> {
             return Err(format!("the meaning of `{op}` is not known"));
         }
         self.program.flags |= inst.flags & Flags::FAST;
-        if op.name() == "llvm.fmuladd" {
+        if op.is(Generic::FMulAdd) {
             self.program.flags |= Flags::CONTRACT;
         }
         let may_fuse = id.is_some_and(|id| self.uses.is_summed[id.index()]);

@@ -6,6 +6,7 @@ use super::memory::{Memory, Pointer, World};
 use super::program::{Action, Compute, Edge, Initial, Leaf, Offset, Outside, Program, Routine, Slot, Step, Trips};
 use super::scopes::Claims;
 use super::slack::{Lane, Latitude, Slack, Slacks};
+use crate::cost::CONTROL_REGISTERS;
 use crate::diagnostic::Span;
 use crate::ir::{Name, Type, low_bits, sign_extend};
 use crate::ops::{self, Cell, Datum, Filler, Word};
@@ -15,10 +16,6 @@ use std::ops::Range;
 
 /// The deepest nest of calls.
 const MAX_DEPTH: usize = 256;
-
-pub const CONTROL_REGISTERS: usize = 12;
-pub const ROUNDING: usize = 6;
-pub const SATURATION: usize = 9;
 
 /// Why a machine cannot go on.
 #[derive(Clone, Debug)]
@@ -189,8 +186,8 @@ impl<'a> Machine<'a> {
 
     pub fn set_control(&mut self, register: usize, value: u32) {
         self.control[register] = value;
-        self.arithmetic.rounding = Word::new(4, self.control[ROUNDING].into());
-        self.arithmetic.saturation = Word::new(2, self.control[SATURATION].into());
+        self.arithmetic.rounding = Word::new(4, self.control[self.program.device.rounding].into());
+        self.arithmetic.saturation = Word::new(2, self.control[self.program.device.saturation].into());
     }
 
     /// Runs to the next event, or to the entry's return. After an event, set its results and call this again.

@@ -24,12 +24,13 @@ mod uses;
 pub(super) use access::Loaded;
 pub(super) use data::{Data, Family, Role};
 pub(super) use decode::{Callees, members};
-pub(super) use machine::{Cause, Fault, Leniency, Machine, Pause, ROUNDING, SATURATION};
+pub(super) use machine::{Cause, Fault, Leniency, Machine, Pause};
 pub(super) use memory::{Object, PAGE, Pointer, Sharing, Wish, World};
 pub(super) use program::{Outside, Program, Reach};
 pub(super) use slack::{Lane, Latitude, Slack};
 pub(super) use sub_group::SUB_GROUP;
 
+use crate::cost::Device;
 use crate::ir::{Constant, Function, Module, Type};
 use crate::ops::{Datum, Filler, Op};
 
@@ -39,7 +40,9 @@ const CALL_STEPS: u64 = 1 << 28;
 /// What generic operations and accesses mean.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Semantics {
-    /// Whether they do what Peano makes of them on AIE2, in place of what LangRef says.
+    /// Gives the control registers, and the alignments that the hardware needs.
+    pub device: Device,
+    /// Whether they do what the back end makes of them on that device, in place of what LangRef says.
     pub is_device: bool,
     /// Even so, sums of `float` vectors keep LangRef's meaning. That is how those which the input spells are excused.
     pub excuses_vector_adds: bool,
@@ -53,11 +56,7 @@ impl Semantics {
 
 /// Whether it spells the vector unit's own addition of `float`s.
 pub(super) fn is_vector_addition(op: Op, ty: Type) -> bool {
-    ty.is_vector() && ty.lane_type() == Type::F32 && matches!(op.name(), "fadd" | "fsub")
-}
-
-pub(super) fn is_for_aie2(module: &Module) -> bool {
-    module.triple.as_deref().is_some_and(|triple| triple.split('-').next() == Some("aie2"))
+    ty.is_vector() && ty.lane_type() == Type::F32 && op.is_float_addition()
 }
 
 /// Runs a function from numbers to a number, with the control registers as they are at reset.

@@ -4,6 +4,7 @@ use super::data::Role;
 use super::scopes::{Scoped, Scopes};
 use super::shortcut::Shortcut;
 use super::slack::Shape;
+use crate::cost::Device;
 use crate::diagnostic::Span;
 use crate::ir::{Flags, Name, Type};
 use crate::ops::{Datum, Effects, Op};
@@ -31,6 +32,7 @@ pub struct Program {
     pub has_counts: bool,
     /// Whether it needs a sub-group to run.
     pub has_waves: bool,
+    pub device: Device,
     /// Whether an aligned vector load may stick out of its object, as it may where memory is not protected.
     pub may_overhang: bool,
     /// Whether such a load must still be no larger than its stack slot or defined global.

@@ -4,8 +4,9 @@
 //! poison nor a NaN. Everything else is left to [`Op::evaluate`], and a test holds each shortcut to that meaning.
 
 use crate::ir::{Constant, Flags, Type, low_bits, sign_extend};
-use crate::ops::{Cell, Datum, LaneMap, Op};
+use crate::ops::{Cell, Datum, FCmp, Generic, LaneMap, Op};
 use smallvec::SmallVec;
+use std::cmp::Ordering;
 use std::ops::Range;
 
 pub enum Shortcut {
@@ -60,51 +61,47 @@ enum Kind {
 /// Whether a predicate holds for less, equal and greater.
 type Outcomes = [bool; 3];
 
-fn outcomes(relation: &str) -> Option<Outcomes> {
-    Some(match relation {
-        "eq" => [false, true, false],
-        "ne" => [true, false, true],
-        "lt" | "min" => [true, false, false],
-        "le" => [true, true, false],
-        "gt" | "max" => [false, false, true],
-        "ge" => [false, true, true],
+const ORDERINGS: [Ordering; 3] = [Ordering::Less, Ordering::Equal, Ordering::Greater];
+
+fn integer_kind(generic: Generic) -> Option<Kind> {
+    let extreme = |is_signed: bool, first_wins: Ordering| Kind::Extreme {
+        is_signed,
+        holds: ORDERINGS.map(|ordering| ordering == first_wins),
+    };
+    Some(match generic {
+        Generic::Add => Kind::Add,
+        Generic::Sub => Kind::Sub,
+        Generic::Mul => Kind::Mul,
+        Generic::And => Kind::And,
+        Generic::Or => Kind::Or,
+        Generic::Xor => Kind::Xor,
+        Generic::Shl => Kind::Shl,
+        Generic::LShr => Kind::LShr,
+        Generic::AShr => Kind::AShr,
+        Generic::Trunc => Kind::Trunc,
+        Generic::ZExt => Kind::ZExt,
+        Generic::SExt => Kind::SExt,
+        Generic::SMin => extreme(true, Ordering::Less),
+        Generic::SMax => extreme(true, Ordering::Greater),
+        Generic::UMin => extreme(false, Ordering::Less),
+        Generic::UMax => extreme(false, Ordering::Greater),
+        Generic::ICmp(predicate) => Kind::Compare {
+            is_signed: predicate.is_signed(),
+            holds: ORDERINGS.map(|ordering| predicate.accepts(ordering)),
+        },
         _ => return None,
     })
 }
 
-fn integer_kind(name: &str) -> Option<Kind> {
-    Some(match name {
-        "add" => Kind::Add,
-        "sub" => Kind::Sub,
-        "mul" => Kind::Mul,
-        "and" => Kind::And,
-        "or" => Kind::Or,
-        "xor" => Kind::Xor,
-        "shl" => Kind::Shl,
-        "lshr" => Kind::LShr,
-        "ashr" => Kind::AShr,
-        "trunc" => Kind::Trunc,
-        "zext" => Kind::ZExt,
-        "sext" => Kind::SExt,
-        "llvm.smin" | "llvm.smax" | "llvm.umin" | "llvm.umax" => {
-            let (sign, relation) = name.strip_prefix("llvm.")?.split_at(1);
-            Kind::Extreme { is_signed: sign == "s", holds: outcomes(relation)? }
-        }
-        _ => {
-            let predicate = name.strip_prefix("icmp.")?;
-            let holds = outcomes(predicate.trim_start_matches(['s', 'u']))?;
-            Kind::Compare { is_signed: predicate.starts_with('s'), holds }
-        }
-    })
-}
-
-fn float_kind(name: &str) -> Option<Kind> {
-    Some(match name {
-        "fadd" => Kind::FAdd,
-        "fsub" => Kind::FSub,
-        "fmul" => Kind::FMul,
-        "fpext" | "fptrunc" => Kind::FConvert,
-        _ => Kind::FCompare(outcomes(name.strip_prefix("fcmp.")?.strip_prefix(['o', 'u'])?)?),
+fn float_kind(generic: Generic) -> Option<Kind> {
+    Some(match generic {
+        Generic::FAdd => Kind::FAdd,
+        Generic::FSub => Kind::FSub,
+        Generic::FMul => Kind::FMul,
+        Generic::FPExt | Generic::FPTrunc => Kind::FConvert,
+        Generic::FCmp(FCmp::False | FCmp::True | FCmp::Ord | FCmp::Uno) => return None,
+        Generic::FCmp(predicate) => Kind::FCompare(ORDERINGS.map(|ordering| predicate.accepts(ordering))),
+        _ => return None,
     })
 }
 
@@ -129,12 +126,14 @@ impl Shortcut {
             return None;
         }
         let is_host_float = |ty: Type| [Type::F32, Type::BF16].contains(&ty.lane_type());
-        let kind = match op.name() {
+        let kind = match op.generic() {
             _ if !op.is_lanewise_at(ty, operands) => None,
-            "select" if !flags.intersects(Flags::NNAN | Flags::NINF) => Some(Kind::Select),
-            "bitcast" | "freeze" => Some(Kind::Identity),
-            name if first.is_int() => integer_kind(name),
-            name if !is_device && is_host_float(first) && (is_host_float(ty) || ty.is_int()) => float_kind(name),
+            Some(Generic::Select) if !flags.intersects(Flags::NNAN | Flags::NINF) => Some(Kind::Select),
+            Some(Generic::Bitcast | Generic::Freeze) => Some(Kind::Identity),
+            Some(generic) if first.is_int() => integer_kind(generic),
+            Some(generic) if !is_device && is_host_float(first) && (is_host_float(ty) || ty.is_int()) => {
+                float_kind(generic)
+            }
             _ => None,
         };
         match kind {
@@ -142,7 +141,7 @@ impl Shortcut {
                 Some(Shortcut::Lanewise(Lanewise { kind, flags, from: first.lane_bits(), to: ty.lane_bits() }))
             }
             // One lane is moved faster by its meaning.
-            None if ["extractelement", "insertelement"].contains(&op.name()) => None,
+            None if op.is(Generic::ExtractElement) || op.is(Generic::InsertElement) => None,
             None => gather(&op.lane_map(ty, operands, constants)?, ty, operands),
         }
     }
@@ -337,7 +336,7 @@ mod tests {
             assert!(compare(bitcast, Flags::empty(), to, &[words], &[None]) > 0);
             assert!(compare(bitcast, Flags::empty(), words, &[to], &[None]) > 0);
         }
-        let shuffle = Op::called("llvm.aie2.vshuffle").unwrap();
+        let shuffle = Op::all().find(|op| op.short_name() == "vshuffle").unwrap();
         for mode in 0..24 {
             let constants = [None, None, Some(&Constant::splat(Type::I32, mode))];
             assert!(compare(shuffle, Flags::empty(), words, &[words, words, Type::I32], &constants) > 0);

@@ -3,6 +3,7 @@
 use super::data::Role;
 use crate::analysis::Cfg;
 use crate::ir::{Flags, Function, Inst, InstId, Module, Opcode, Type, Value};
+use crate::ops::Op;
 
 /// An `and` with a constant below this makes any value fit to be a count or an index.
 const SAFE_MASK: u64 = 1 << 10;
@@ -40,7 +41,7 @@ impl Uses {
             pending.extend(steering.iter().map(|value| (value, role)));
             for operand in inst.operands.iter().filter_map(Value::as_inst) {
                 users[operand.index()].push(id);
-                if (inst.is_simple("fadd") || inst.is_simple("fsub")) && inst.flags.contains(Flags::CONTRACT) {
+                if Op::of(inst).is_some_and(Op::is_float_addition) && inst.flags.contains(Flags::CONTRACT) {
                     let is_passed_on =
                         |id: &InstId| function[*id].is_simple("fneg") || function[*id].is_simple("fpext");
                     let below = |id: &InstId| is_passed_on(id).then(|| function[*id].operands[0].as_inst()).flatten();

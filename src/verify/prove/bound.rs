@@ -7,7 +7,7 @@ use super::sides::{self, Reading, Unknown, Values, application};
 use crate::ir::{Flags, Float, Type};
 use crate::ops::domain::FloatOp;
 use crate::ops::domain::float::{self, Ieee};
-use crate::ops::{Datum, Machine, Word, format_of};
+use crate::ops::{Datum, Generic, Machine, Word, format_of};
 use crate::rules::language::{ErrorBound, Instance, TermId};
 
 pub struct Exact {
@@ -62,11 +62,11 @@ fn in_double(values: &Values, root: TermId, input: impl Fn(&Datum) -> Datum) -> 
     let mut exact: Vec<Datum> = Vec::new();
     for id in 0..=root {
         let computed = application(values.instance, id).and_then(|(op, _, operands)| {
-            let (op, ty) = (op.generic(), promoted(values[id].ty));
+            let (op, ty) = (op.underlying(), promoted(values[id].ty));
             let operands = sides::spread(op, ty, operands.iter().map(|&operand| exact[operand].clone()));
-            match op.name() {
-                "fpext" | "fptrunc" => return operands.into_iter().next(),
-                "bitcast" | "llvm.is.fpclass" => return None,
+            match op.generic() {
+                Some(Generic::FPExt | Generic::FPTrunc) => return operands.into_iter().next(),
+                Some(Generic::Bitcast | Generic::IsFPClass) => return None,
                 _ => op.result_type(&operands.iter().map(|x| x.ty).collect::<Vec<_>>(), Some(ty)).ok()?,
             };
             op.evaluate(&mut Machine::new(0, 0), Flags::empty(), ty, &operands.iter().collect::<Vec<_>>()).ok()
@@ -81,12 +81,17 @@ pub fn added_terms(instance: &Instance, root: TermId) -> Vec<Vec<TermId>> {
     let (mut found, mut is_added) = (Vec::new(), vec![false; root + 1]);
     is_added[root] = true;
     for id in (0..=root).rev() {
-        match application(instance, id).map(|(op, _, operands)| (op.generic().name(), operands)) {
+        match application(instance, id).map(|(op, _, operands)| {
+            (op.underlying().generic().or(op.reduces().filter(|&step| step == Generic::FAdd)), operands)
+        }) {
             _ if !is_added[id] => {}
-            Some(("fadd" | "fsub" | "fneg" | "fpext" | "fptrunc" | "llvm.vector.reduce.fadd", operands)) => {
+            Some((
+                Some(Generic::FAdd | Generic::FSub | Generic::FNeg | Generic::FPExt | Generic::FPTrunc),
+                operands,
+            )) => {
                 operands.iter().for_each(|&operand| is_added[operand] = true);
             }
-            Some(("llvm.fma" | "llvm.fmuladd", &[a, b, c])) => {
+            Some((Some(Generic::Fma | Generic::FMulAdd), &[a, b, c])) => {
                 found.push(vec![a, b]);
                 is_added[c] = true;
             }

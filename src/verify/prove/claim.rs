@@ -5,7 +5,7 @@ use super::sides::{self, Reading, Unknown, Values, application, carries_bits};
 use crate::ir::{Flags, Type};
 use crate::ops::domain::float::Ieee;
 use crate::ops::domain::term::{cone, substitute};
-use crate::ops::{Cell, Datum, FpMode, Word, format_of, numeric_fields};
+use crate::ops::{Cell, Datum, FpMode, Generic, Word, format_of, numeric_fields};
 use crate::rules::language::{Instance, Rule, TermId};
 use rustc_hash::FxHashMap;
 
@@ -71,7 +71,7 @@ pub fn lane_types(ty: Type) -> impl Iterator<Item = Type> {
 impl<'a> Claim<'a> {
     /// What an instance claims: one direction or both, and either reading of `llvm.fmuladd`.
     pub fn all(rule: &Rule, instance: &'a Instance) -> impl Iterator<Item = Result<Self, Unknown>> {
-        let is_fmuladd = |id| application(instance, id).is_some_and(|(op, ..)| op.name() == "llvm.fmuladd");
+        let is_fmuladd = |id| application(instance, id).is_some_and(|(op, ..)| op.is(Generic::FMulAdd));
         let fusings: &[bool] = if (0..instance.terms.len()).any(is_fmuladd) { &[false, true] } else { &[false] };
         let mut directions = vec![(instance.left, instance.right)];
         if rule.is_equality {

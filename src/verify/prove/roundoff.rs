@@ -137,7 +137,7 @@ impl Analysis {
                 TermKind::Apply { op, modes, operands, .. } => {
                     let operands: Vec<&Value> = operands.iter().map(|operand| &values[operand]).collect();
                     let is_nearest = modes.rounding.is_some_and(|mode| mode >= 8);
-                    self.apply(op.generic().name(), is_nearest, format, &operands)?
+                    self.apply(op.underlying().name(), is_nearest, format, &operands)?
                 }
                 kind => variable_name(kind).map(|_| Value::of([(id, 1)].into(), 1.0))?,
             };

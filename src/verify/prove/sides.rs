@@ -6,7 +6,7 @@
 use crate::ir::{Flags, Name, Type};
 use crate::ops::domain::float::Ieee;
 use crate::ops::domain::term::variable;
-use crate::ops::{Cell, Datum, Fault, Filler, FpMode, Machine, Op, Word, format_of};
+use crate::ops::{Cell, Datum, Fault, Filler, FpMode, Generic, Machine, Op, Word, format_of};
 use crate::rules::language::{Instance, Term, TermId, TermKind};
 
 /// One way for the replaced side to use the freedom that its flags and the `--fp` mode give it.
@@ -40,11 +40,11 @@ pub struct Unknown(pub String);
 impl Reading {
     /// The readings that can differ on these terms, the plain one first.
     pub fn all(instance: &Instance, terms: &[TermId], fp: FpMode) -> Vec<Reading> {
-        let uses = |holds: &dyn Fn(&str, Flags) -> bool| {
-            terms.iter().any(|&id| application(instance, id).is_some_and(|(op, flags, _)| holds(op.name(), flags)))
+        let uses = |holds: &dyn Fn(Op, Flags) -> bool| {
+            terms.iter().any(|&id| application(instance, id).is_some_and(|(op, flags, _)| holds(op, flags)))
         };
         let is_fast = fp == FpMode::Fast;
-        let may_fuse = uses(&|name, flags| name == "llvm.fmuladd" || name == "fmul" && may_contract(flags, fp));
+        let may_fuse = uses(&|op, flags| op.is(Generic::FMulAdd) || op.is(Generic::FMul) && may_contract(flags, fp));
         let mut readings = vec![Reading::default()];
         let mut vary = |is_allowed: bool, change: fn(&mut Reading)| {
             for mut reading in if is_allowed { readings.clone() } else { Vec::new() } {
@@ -53,7 +53,7 @@ impl Reading {
             }
         };
         vary(may_fuse, |reading| reading.fuses = true);
-        vary(is_fast && uses(&|name, _| is_sum(name)), |reading| reading.device_adder = true);
+        vary(is_fast && uses(&|op, _| is_sum(op)), |reading| reading.device_adder = true);
         vary(uses(&|_, flags| flags.contains(Flags::NSZ)), |reading| reading.flips_zeros = true);
         vary(fp >= FpMode::Flush && terms.len() > 1, |reading| reading.flushes_results = true);
         vary(fp >= FpMode::Flush, |reading| reading.flushes_operands = true);
@@ -66,8 +66,8 @@ fn may_contract(flags: Flags, fp: FpMode) -> bool {
     fp == FpMode::Fast || flags.contains(Flags::CONTRACT)
 }
 
-fn is_sum(name: &str) -> bool {
-    matches!(name, "fadd" | "fsub" | "llvm.fmuladd" | "llvm.vector.reduce.fadd")
+fn is_sum(op: Op) -> bool {
+    op.is_float_addition() || op.is(Generic::FMulAdd) || op.reduces() == Some(Generic::FAdd)
 }
 
 pub fn application(instance: &Instance, id: TermId) -> Option<(Op, Flags, &[TermId])> {
@@ -240,7 +240,7 @@ impl<'a> Values<'a> {
             let operands = operands.into_iter().map(|operand| flushed(reading.flushes_operands, operand)).collect();
             let ty = self.instance.terms[id].ty;
             values.machines[id].fuses = reading.fuses;
-            values.machines[id].device = reading.device_adder && is_sum(op.name()) && ty.lane_type() == Type::F32;
+            values.machines[id].device = reading.device_adder && is_sum(op) && ty.lane_type() == Type::F32;
             let (mut datum, undefined) = values.apply(id, op, flags - Flags::NSZ, operands)?;
             if reading.flips_zeros && flags.contains(Flags::NSZ) {
                 datum = map_floats(&datum, |x| x.with_sign(x.sign() ^ x.is_zero()).bits);
@@ -252,26 +252,26 @@ impl<'a> Values<'a> {
 
     /// A sum with a product in it, as one `fma`, where contraction is allowed.
     fn contraction(&self, id: TermId, fp: FpMode) -> Option<(Op, Vec<Datum>)> {
-        let pair = |id: TermId, names: &[&str]| match application(self.instance, id)? {
-            (op, flags, &[a, b]) if names.contains(&op.name()) && may_contract(flags, fp) => Some((op, a, b)),
+        let pair = |id: TermId, is_wanted: fn(Op) -> bool| match application(self.instance, id)? {
+            (op, flags, &[a, b]) if is_wanted(op) && may_contract(flags, fp) => Some((op, a, b)),
             _ => None,
         };
-        let (sum, first, second) = pair(id, &["fadd", "fsub"])?;
-        let value = |id: TermId, is_second: bool| match is_second && sum.name() == "fsub" {
+        let (sum, first, second) = pair(id, Op::is_float_addition)?;
+        let value = |id: TermId, is_second: bool| match is_second && sum.is(Generic::FSub) {
             true => map_floats(&self[id], |x| x.negated().bits),
             false => self[id].clone(),
         };
         let fused = |product, addend, is_second: bool| {
-            let (_, a, b) = pair(product, &["fmul"])?;
+            let (_, a, b) = pair(product, |op| op.is(Generic::FMul))?;
             Some(vec![value(a, is_second), self[b].clone(), value(addend, !is_second)])
         };
-        Some((Op::named("llvm.fma")?, fused(first, second, false).or_else(|| fused(second, first, true))?))
+        Some((Generic::Fma.into(), fused(first, second, false).or_else(|| fused(second, first, true))?))
     }
 }
 
 /// Whether the result is made of the operands' own bits.
 pub fn carries_bits(op: Op) -> bool {
-    op.moves_lanes() || matches!(op.name(), "select" | "freeze")
+    op.moves_lanes() || matches!(op.generic(), Some(Generic::Select | Generic::Freeze))
 }
 
 impl std::ops::Index<TermId> for Values<'_> {

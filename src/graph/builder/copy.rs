@@ -1,6 +1,6 @@
 //! A second copy of imported statements, with places, variables and regions of its own.
 
-use super::{Carrier, Graph, Id, Kind, LoopId, LoopInfo, Place, RegionId, Var, VarInfo};
+use crate::graph::{Carrier, GraphBuilder, Id, Kind, LoopId, LoopInfo, Place, Position, RegionId, Var, VarInfo};
 use rustc_hash::FxHashMap;
 
 #[derive(Default)]
@@ -11,20 +11,19 @@ struct Renaming {
     regions: FxHashMap<RegionId, RegionId>,
 }
 
-impl Graph<'_> {
-    /// Copies consecutive statements, none of whose nodes is older than `oldest`, from one region to another.
+impl GraphBuilder<'_> {
+    /// Copies consecutive statements, which begin at `start`, from one region to another.
     /// The copy binds `outputs` again.
     pub fn copy_statements(
         &mut self,
         statements: &[Id],
-        oldest: Id,
+        start: Position,
         (from, to): (RegionId, RegionId),
         outputs: &[Var],
     ) -> Vec<Id> {
         let mut renaming = Renaming { regions: FxHashMap::from_iter([(from, to)]), ..Renaming::default() };
-        let (outer, newest) = (self.origin.inst, statements.iter().copied().max().unwrap_or(oldest));
-        // Import adds nodes in program order, so the statements are a range of ids, operands first.
-        for id in (usize::from(oldest)..=usize::from(newest)).map(Id::from) {
+        let outer = self.origin.inst;
+        for id in self.nodes_since(start, statements) {
             let mut node = self.node(id).clone();
             node.children.iter_mut().for_each(|child| *child = renaming.classes.get(child).copied().unwrap_or(*child));
             node.place = node.place.map(|place| renaming.place(self, place));
@@ -48,7 +47,7 @@ impl Graph<'_> {
 }
 
 impl Renaming {
-    fn region(&mut self, graph: &mut Graph, region: RegionId) -> RegionId {
+    fn region(&mut self, graph: &mut GraphBuilder, region: RegionId) -> RegionId {
         if let Some(&known) = self.regions.get(&region).or((region == RegionId::FUNCTION).then_some(&region)) {
             return known;
         }
@@ -58,29 +57,31 @@ impl Renaming {
         *self.regions.entry(region).or_insert(graph.new_region(parent, times))
     }
 
-    fn place(&mut self, graph: &mut Graph, place: Place) -> Place {
+    fn place(&mut self, graph: &mut GraphBuilder, place: Place) -> Place {
         let region = self.region(graph, graph.region_at(place));
         *self.places.entry(place).or_insert_with(|| graph.new_place(region))
     }
 
-    fn var(&mut self, graph: &mut Graph, var: Var) -> Var {
+    fn var(&mut self, graph: &mut GraphBuilder, var: Var) -> Var {
         let region = self.region(graph, graph.var(var).region);
         *self.vars.entry(var).or_insert_with(|| graph.new_var(VarInfo { region, ..*graph.var(var) }))
     }
 
-    fn counted_loop(&mut self, graph: &mut Graph, id: LoopId) -> LoopId {
+    fn counted_loop(&mut self, graph: &mut GraphBuilder, id: LoopId) -> LoopId {
         let old = graph.loop_info(id).clone();
         let [carried, outputs] =
             [&old.carried, &old.outputs].map(|vars| vars.iter().map(|&var| self.var(graph, var)).collect());
+        let Kind::Var(index) = graph.node(old.index).kind else { unreachable!("an index is a variable") };
+        let index = self.var(graph, index);
         let info = LoopInfo {
-            index: self.classes[&old.index],
+            index: graph.read(index),
             body_region: self.region(graph, old.body_region),
             carried,
             outputs,
             unchanged: Vec::new(),
             ..old
         };
-        graph.loops.push(info);
+        graph.graph.loops.push(info);
         LoopId(graph.loops.len() as u32 - 1)
     }
 }

@@ -1,11 +1,12 @@
 //! Building values. Constants fold as they meet, and the commonest identities never reach the graph.
 
-use super::{Access, Graph, Id, Kind, Node, Operation, Place, Var};
+use crate::graph::affine::Monomial;
+use crate::graph::{Access, Address, Affine, GraphBuilder, Id, Kind, Node, Operation, Place, Var};
 use crate::ir::{Compound, Constant, Element, Flags, Shared, Type};
-use crate::ops::{Op, RegionOp};
+use crate::ops::{Generic, Op, RegionOp};
 use smallvec::SmallVec;
 
-impl Graph<'_> {
+impl GraphBuilder<'_> {
     pub fn literal(&mut self, constant: Constant) -> Id {
         let ty = constant.ty;
         self.add(Node::value(Kind::Constant(constant), ty, &[]))
@@ -40,7 +41,7 @@ impl Graph<'_> {
                 let mut node = Node::value(Kind::Apply(operation), ty, operands);
                 if self.may_trap(operation.op, operands) {
                     node.place = place;
-                    if place.is_none() && matches!(operation.op.name(), "udiv" | "urem") {
+                    if place.is_none() && matches!(operation.op.generic(), Some(Generic::UDiv | Generic::URem)) {
                         node.children[1] = self.safe_divisor(operands[1]);
                     }
                 }
@@ -70,90 +71,94 @@ impl Graph<'_> {
     /// operation that cannot trap, such as `frem`, has no place, so its divisions may run on any operands.
     fn safe_divisor(&mut self, divisor: Id) -> Id {
         let node = self.definition(divisor);
-        let is_safe_already = node.name() == "llvm.umax"
-            && self.definition(node.children[0]).name() == "freeze"
+        let is_safe_already = node.is(Generic::UMax)
+            && self.definition(node.children[0]).is(Generic::Freeze)
             && self.integer(node.children[1]) == Some(1);
         // A vector is divided lane by lane, and each lane then comes here.
         if is_safe_already || node.ty.is_vector() {
             return divisor;
         }
-        let frozen = self.op("freeze", &[divisor]);
-        self.op_with("llvm.umax", frozen, 1)
+        let frozen = self.op(Generic::Freeze, &[divisor]);
+        self.op_with(Generic::UMax, frozen, 1)
     }
 
-    /// An operation of the vocabulary, whose operands decide its type.
-    pub fn op(&mut self, name: &str, operands: &[Id]) -> Id {
-        let op = known(name);
-        let ty = op.result_type(&self.types(operands), None).unwrap_or_else(|error| panic!("{name}: {error}"));
+    /// A generic operation whose operands decide its type.
+    pub fn op(&mut self, generic: impl Into<Generic>, operands: &[Id]) -> Id {
+        use Generic::*;
+        let generic = generic.into();
+        let ty = Op::from(generic).result_type(&self.types(operands), None).unwrap_or_else(|error| panic!("{error}"));
         let is =
             |index: usize, value: i64| operands.get(index).and_then(|&operand| self.integer(operand)) == Some(value);
-        match name {
-            "add" | "sub" | "or" | "xor" | "shl" | "lshr" | "ashr" if is(1, 0) => operands[0],
-            "add" | "or" if is(0, 0) => operands[1],
-            "mul" | "udiv" if is(1, 1) => operands[0],
-            "and" if is(1, -1) => operands[0],
-            "and" if is(0, -1) => operands[1],
-            "select" if is(0, -1) => operands[1],
-            "select" if is(0, 0) => operands[2],
-            _ => self.apply(Operation::plain(op), ty, operands, None),
+        match generic {
+            Add | Sub | Or | Xor | Shl | LShr | AShr if is(1, 0) => operands[0],
+            Add | Or if is(0, 0) => operands[1],
+            Mul | UDiv if is(1, 1) => operands[0],
+            And if is(1, -1) => operands[0],
+            And if is(0, -1) => operands[1],
+            Select if is(0, -1) => operands[1],
+            Select if is(0, 0) => operands[2],
+            _ => self.apply(Operation::plain(generic), ty, operands, None),
         }
     }
 
-    /// Like [`Graph::op`], for an instruction of the target that is wanted as it is: it neither folds nor is rewritten.
-    pub fn machine_op(&mut self, name: &str, ty: Type, operands: &[Id]) -> Id {
+    /// Like [`GraphBuilder::op`], for an instruction of the target that is wanted as it is: it neither folds nor is rewritten.
+    pub fn machine_op(&mut self, op: impl Into<Op>, ty: Type, operands: &[Id]) -> Id {
         self.origin.is_final = true;
-        let class = self.add(Node::value(Kind::Apply(Operation::plain(known(name))), ty, operands));
+        let class = self.add(Node::value(Kind::Apply(Operation::plain(op)), ty, operands));
         self.origin.is_final = false;
         class
     }
 
     /// An operation with a constant second operand.
-    pub fn op_with(&mut self, name: &str, operand: Id, value: i64) -> Id {
-        let (name, value) = match name {
-            "udiv" if value > 0 && value.count_ones() == 1 => ("lshr", value.ilog2().into()),
-            "urem" if value > 0 && value.count_ones() == 1 => ("and", value - 1),
-            _ => (name, value),
+    pub fn op_with(&mut self, generic: impl Into<Generic>, operand: Id, value: i64) -> Id {
+        let is_power_of_two = value > 0 && value.count_ones() == 1;
+        let (generic, value) = match generic.into() {
+            Generic::UDiv if is_power_of_two => (Generic::LShr, value.ilog2().into()),
+            Generic::URem if is_power_of_two => (Generic::And, value - 1),
+            other => (other, value),
         };
         let constant = self.int(self.ty(operand), value);
-        self.op(name, &[operand, constant])
+        self.op(generic, &[operand, constant])
     }
 
     /// An operation whose result type has to be stated.
-    pub fn cast(&mut self, name: &str, ty: Type, operand: Id) -> Id {
-        if self.ty(operand) == ty { operand } else { self.apply(Operation::plain(known(name)), ty, &[operand], None) }
+    pub fn cast(&mut self, cast: Generic, ty: Type, operand: Id) -> Id {
+        if self.ty(operand) == ty { operand } else { self.apply(Operation::plain(cast), ty, &[operand], None) }
     }
 
     /// Truncates, or extends with `extension`.
-    pub fn resize(&mut self, extension: &str, ty: Type, operand: Id) -> Id {
-        self.cast(if ty.lane_bits() < self.ty(operand).lane_bits() { "trunc" } else { extension }, ty, operand)
+    pub fn resize(&mut self, extension: Generic, ty: Type, operand: Id) -> Id {
+        self.cast(if ty.lane_bits() < self.ty(operand).lane_bits() { Generic::Trunc } else { extension }, ty, operand)
     }
 
     pub fn plus(&mut self, operand: Id, amount: i64) -> Id {
         let node = self.definition(operand);
         match node.children[..] {
             [inner, right]
-                if node.name() == "add"
+                if node.is(Generic::Add)
                     && let Some(known) = self.integer(right) =>
             {
-                self.op_with("add", inner, known.wrapping_add(amount))
+                self.op_with(Generic::Add, inner, known.wrapping_add(amount))
             }
-            _ => self.op_with("add", operand, amount),
+            _ => self.op_with(Generic::Add, operand, amount),
         }
     }
 
     pub fn times(&mut self, operand: Id, factor: i64) -> Id {
         match factor > 0 && factor.count_ones() == 1 && factor.ilog2() < self.ty(operand).lane_bits() {
-            true => self.op_with("shl", operand, factor.ilog2().into()),
-            false => self.op_with("mul", operand, factor),
+            true => self.op_with(Generic::Shl, operand, factor.ilog2().into()),
+            false => self.op_with(Generic::Mul, operand, factor),
         }
     }
 
     /// With typed pointers, the pointer cast to point at `pointee`.
     pub fn pointer_to(&mut self, pointee: Type, pointer: Id) -> Id {
         match self.ty(pointer).element {
-            Element::Ptr { space, pointee: Some(_) } => {
-                self.cast("bitcast", Type::scalar(Element::Ptr { space, pointee: Some(Shared::new(pointee)) }), pointer)
-            }
+            Element::Ptr { space, pointee: Some(_) } => self.cast(
+                Generic::Bitcast,
+                Type::scalar(Element::Ptr { space, pointee: Some(Shared::new(pointee)) }),
+                pointer,
+            ),
             _ => pointer,
         }
     }
@@ -181,21 +186,37 @@ impl Graph<'_> {
         }
     }
 
-    /// The width at which offsets from a pointer wrap.
-    pub fn index_bits(&self, pointer: Id) -> u32 {
-        match self.ty(pointer).element {
-            Element::Ptr { space, .. } => self.module.layout.index_bits(space).clamp(1, 64),
-            _ => 64,
-        }
-    }
-
-    /// The type in which to compute offsets from a pointer.
-    pub fn index_type(&self, pointer: Id) -> Type {
-        if self.index_bits(pointer) <= 32 { Type::I32 } else { Type::I64 }
-    }
-
     pub fn pointer_bits(&mut self, pointer: Id) -> Id {
-        self.cast("ptrtoint", self.index_type(pointer), pointer)
+        self.cast(Generic::PtrToInt, self.index_type(pointer), pointer)
+    }
+
+    /// Computes an address with the terms that change least often first, so that they can leave loops.
+    pub fn pointer_at(&mut self, address: &Address) -> Id {
+        let ty = self.index_type(address.base);
+        let mut terms: Vec<(Id, i64)> =
+            address.offset.terms.iter().map(|(monomial, stride)| (self.product(ty, monomial), *stride)).collect();
+        terms.sort_by_key(|&(index, _)| self.region(self.region_of(index)).depth);
+        let pointer = terms.into_iter().fold(address.base, |pointer, (index, stride)| {
+            let zero = self.int(ty, 0);
+            let index = if stride < 0 { self.op(Generic::Sub, &[zero, index]) } else { index };
+            self.step_pointer(pointer, stride.unsigned_abs(), index)
+        });
+        self.offset_pointer(pointer, address.offset.constant)
+    }
+
+    pub fn evaluate(&mut self, ty: Type, affine: &Affine) -> Id {
+        let zero = self.int(ty, 0);
+        let sum = affine.terms.iter().fold(zero, |sum, (monomial, coefficient)| {
+            let product = self.product(ty, monomial);
+            let term = self.times(product, coefficient.wrapping_abs());
+            self.op(if *coefficient < 0 { Generic::Sub } else { Generic::Add }, &[sum, term])
+        });
+        self.plus(sum, affine.constant)
+    }
+
+    fn product(&mut self, ty: Type, monomial: &Monomial) -> Id {
+        let factors: Monomial = monomial.iter().map(|&atom| self.resize(Generic::SExt, ty, atom)).collect();
+        factors[1..].iter().fold(factors[0], |product, &factor| self.op(Generic::Mul, &[product, factor]))
     }
 
     pub fn load(&mut self, ty: Type, pointer: Id, access: Access, place: Place) -> Id {
@@ -238,8 +259,4 @@ impl Graph<'_> {
             _ => self.add(node),
         })
     }
-}
-
-pub(super) fn known(name: &str) -> Op {
-    Op::named(name).unwrap_or_else(|| panic!("the vocabulary lacks {name}"))
 }

@@ -15,8 +15,8 @@ const INSTRUCTIONS_PER_CYCLE: f64 = 32.0;
 const SPILLING_CALLS_SHARE: i128 = 4;
 /// What each byte by which a frame overflows the stack adds: more than any delay.
 const COST_PER_OVERFLOWING_BYTE: i128 = 1 << 80;
-/// Bounds the search for how few constants have to be remade.
-const REMAKE_BISECTIONS: usize = 4;
+/// Bounds the search for how few constants have to be rematerialized.
+const REMATERIALIZE_BISECTIONS: usize = 4;
 
 /// One program from the e-graph.
 pub struct Candidate {
@@ -46,7 +46,7 @@ fn cost_per_cycle(estimate: &Estimate) -> u64 {
     COST_PER_CYCLE * graph::rounds_per_call(estimate.is_endless)
 }
 
-pub(super) struct Referee<'r> {
+pub(super) struct Scorer<'r> {
     pub estimator: Estimator<'r>,
     pub cost_per_byte: u64,
     pub stack_bytes: u64,
@@ -56,7 +56,7 @@ pub(super) struct Referee<'r> {
     pub forgone_cycles: Option<u64>,
 }
 
-impl Referee<'_> {
+impl Scorer<'_> {
     pub fn candidate(&mut self, search: &Search, selection: Selection) -> Option<Candidate> {
         let (picks, cost) =
             (search.encoding.picks(&search.graph, &selection)?, search.encoding.problem.cost(&selection)?);
@@ -73,7 +73,7 @@ impl Referee<'_> {
         (function, estimate)
     }
 
-    /// Where vectors spill, also tries the other order, and then remakes as few constants as it takes to fit the stack.
+    /// Where vectors spill, also tries the other order, and then rematerializes as few constants as it takes to fit the stack.
     fn emit(&mut self, search: &Search, picks: &Picks) -> (Function, Estimate) {
         let (model, stack_bytes) = (search.graph.model, self.stack_bytes);
         let in_order = |order: Order| emit::emit(&search.graph, &search.skeleton, picks, order);
@@ -81,16 +81,17 @@ impl Referee<'_> {
         if !best.1.spills_vectors {
             return best;
         }
-        let frugal = self.estimated(in_order(Order::Frugal));
-        best = std::cmp::min_by_key(best, frugal, |(_, each)| (each.stack.max(stack_bytes), self.score(each)));
+        let low_pressure = self.estimated(in_order(Order::LowPressure));
+        best = std::cmp::min_by_key(best, low_pressure, |(_, each)| (each.stack.max(stack_bytes), self.score(each)));
         let Some(intrinsics) = model.remake.as_ref().filter(|_| best.1.stack > stack_bytes) else { return best };
         let plain = best.0;
         let sizes = search.graph.sizes.cloned().unwrap_or_default();
-        let constants = emit::cheapest_to_remake(&plain, &block_frequencies(search.graph.module, &plain, &sizes));
+        let constants =
+            emit::cheapest_to_rematerialize(&plain, &block_frequencies(search.graph.module, &plain, &sizes));
         let immediates = cost::immediates(model, search.graph.module, &plain);
-        let mut remade = |count: usize| {
+        let mut rematerialized = |count: usize| {
             let mut function = plain.clone();
-            emit::remake_constants(
+            emit::rematerialize_constants(
                 &mut function,
                 &constants[..count],
                 &immediates,
@@ -100,13 +101,13 @@ impl Referee<'_> {
             self.estimated(function)
         };
         let (mut too_few, mut enough) = (0, constants.len());
-        best = remade(enough);
-        for _ in 0..REMAKE_BISECTIONS {
+        best = rematerialized(enough);
+        for _ in 0..REMATERIALIZE_BISECTIONS {
             if best.1.stack > stack_bytes || enough - too_few < 2 {
                 break;
             }
             let middle = usize::midpoint(too_few, enough);
-            match remade(middle) {
+            match rematerialized(middle) {
                 fitting if fitting.1.stack <= stack_bytes => (best, enough) = (fitting, middle),
                 _ => too_few = middle,
             }

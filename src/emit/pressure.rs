@@ -29,7 +29,7 @@ struct Item {
     can_wait: bool,
 }
 
-pub(super) fn order_frugally(module: &Module, function: &mut Function, model: &Model) {
+pub(super) fn order_low_pressurely(module: &Module, function: &mut Function, model: &Model) {
     for block in function.block_ids() {
         let insts = &function[block].insts;
         let insts = &insts[..insts.len() - 1];
@@ -37,7 +37,7 @@ pub(super) fn order_frugally(module: &Module, function: &mut Function, model: &M
         let leading = insts.iter().take_while(|&&id| matches!(function[id].opcode, Opcode::Phi | Opcode::Other { .. }));
         let (start, body) = (leading.clone().count(), &insts[leading.count()..]);
         let order: Vec<InstId> =
-            frugal_order(items(module, function, model, body)).into_iter().map(|at| body[at]).collect();
+            low_pressure_order(items(module, function, model, body)).into_iter().map(|at| body[at]).collect();
         function.blocks[block.index()].insts[start..][..order.len()].copy_from_slice(&order);
     }
 }
@@ -87,7 +87,7 @@ fn effects_of(module: &Module, function: &Function, inst: &Inst) -> Effects {
     }
 }
 
-fn frugal_order(mut items: Vec<Item>) -> Vec<usize> {
+fn low_pressure_order(mut items: Vec<Item>) -> Vec<usize> {
     let last = items.iter().zip(0..).filter(|(item, _)| item.followers == 0);
     let mut ready: BTreeSet<(bool, usize)> = last.map(|(item, place)| (item.can_wait, place)).collect();
     let mut order = Vec::new();

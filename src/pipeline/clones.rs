@@ -1,6 +1,7 @@
 //! Functions that differ only in the names of their buffers, as the cores of one design do. One search serves them all.
 
-use super::function::{Outcome, Thrift, obstacle};
+use super::function::{Outcome, Thrift};
+use super::refuse::obstacle;
 use super::{Error, Job};
 use crate::analysis::is_pinned;
 use crate::ir::{Constant, ConstantKind, Expression, Function, Global, Inst, Module, Name, Opcode, Type, Value};
@@ -50,9 +51,9 @@ pub(super) fn optimize_alike(
     let optimize_group = |group: &Vec<(usize, Thrift)>| {
         let (first, thrift) = group[0];
         let outcome = optimize(&functions[first], thrift);
-        let restate = |&(twin, _): &(usize, Thrift)| match &outcome {
-            Ok(outcome) => (twin, Ok(outcome_for(job.module, &functions[first], outcome, &functions[twin]))),
-            Err(_) => (twin, optimize(&functions[twin], thrift)),
+        let restate = |&(clone, _): &(usize, Thrift)| match &outcome {
+            Ok(outcome) => (clone, Ok(outcome_for(job.module, &functions[first], outcome, &functions[clone]))),
+            Err(_) => (clone, optimize(&functions[clone], thrift)),
         };
         let others: Vec<_> = group[1..].par_iter().map(restate).collect();
         group.iter().for_each(|_| advance());
@@ -125,17 +126,17 @@ fn with_names(constant: &Constant, rename: &mut dyn FnMut(Name) -> Name) -> Cons
 }
 
 /// What became of `first`, restated for a function of the same likeness.
-fn outcome_for(module: &Module, first: &Function, outcome: &Outcome, twin: &Function) -> Outcome {
+fn outcome_for(module: &Module, first: &Function, outcome: &Outcome, clone: &Function) -> Outcome {
     let names: FxHashMap<Name, Name> =
-        anonymized(module, first).1.into_iter().zip(anonymized(module, twin).1).collect();
+        anonymized(module, first).1.into_iter().zip(anonymized(module, clone).1).collect();
     let mut rename = |name: Name| names.get(&name).copied().unwrap_or(name);
-    let function = outcome.function.as_ref().map(|function| renamed(function, twin.name, &mut rename));
-    let pairs = first.placed_insts().zip(twin.placed_insts());
+    let function = outcome.function.as_ref().map(|function| renamed(function, clone.name, &mut rename));
+    let pairs = first.placed_insts().zip(clone.placed_insts());
     let spans = pairs.filter_map(|((_, a), (_, b))| a.span.zip(b.span));
     let lines: FxHashMap<usize, usize> =
         spans.map(|(a, b)| (module.source.line_of(a), module.source.line_of(b))).collect();
     let mut report = outcome.report.clone();
-    report.name = twin.name;
+    report.name = clone.name;
     let mentioned = report.loops.iter_mut().map(|each| &mut each.line);
     for line in mentioned.chain(report.assumed.sizes.iter_mut().filter_map(|size| size.line.as_mut())) {
         *line = lines.get(line).copied().unwrap_or(*line);
