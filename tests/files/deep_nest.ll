@@ -1,7 +1,7 @@
 ; Seven loops of unknown length get sizes at which the cycles can still be counted.
 ; RUN: --cost aie2
 ; SAYS: assuming %n = 16
-; AT-MOST: 3000000000 cycles
+; AT-MOST: 589551369 cycles
 define void @deep(ptr %p, i32 %n) {
 entry:
   br label %loop1

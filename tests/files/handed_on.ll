@@ -1,7 +1,7 @@
 ; An optimizer has kept each sample for the next trip. The plan loads it again.
 ; RUN: --cost aie2
 ; SAYS: vectorized, 32 lanes
-; AT-MOST: 300 cycles
+; AT-MOST: 193 cycles
 define void @handed_on(ptr noalias %x, ptr noalias %y) {
 entry:
   %first = load i16, ptr %x

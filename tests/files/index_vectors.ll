@@ -1,7 +1,7 @@
 ; What LLVM's vectorizer leaves at two lanes: addresses come out of a vector of indices.
 ; RUN: --cost aie2
 ; SAYS: vectorized
-; AT-MOST: 200 cycles
+; AT-MOST: 145 cycles
 define void @even_words(ptr noalias align 32 %out, ptr align 32 %in) {
 entry:
   br label %loop

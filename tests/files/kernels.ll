@@ -6,7 +6,7 @@
 ; INPUT: ../../examples/kernels/gain_i16.ll
 ; RUN:
 ; HAS: .srs(
-; AT-MOST: 160 cycles
+; AT-MOST: 96 cycles
 ; INPUT: ../../examples/kernels/peak_i32.ll
 ; RUN:
 ; SAYS: along its reduction
@@ -14,7 +14,7 @@
 ; RUN: --extractor greedy
 ; SAYS: matrix products
 ; USES: collapse-into-source
-; AT-MOST: 600 cycles
+; AT-MOST: 336 cycles
 ; INPUT: ../../examples/kernels/smooth_i16.ll
 ; RUN: --extractor greedy
 ; SAYS: convolutions
@@ -24,4 +24,4 @@
 ; USES: transpose-registers
 ; INPUT: ../../examples/kernels/dequantize_i8.ll
 ; RUN: --fp fast
-; AT-MOST: 300 cycles
+; AT-MOST: 196 cycles

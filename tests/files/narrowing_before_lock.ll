@@ -1,5 +1,5 @@
 ; RUN:
-; HAS: v16accfloat.to.v16bf16
+; IN-ORDER: acquire(i32 50 ... set.ctrl.reg(i32 6, i32 12) ... v16accfloat.to.v16bf16 ... store ... %callers.mode) ... release(i32 51
 ; call: @f(f32[16], bf16[16])
 ; Narrows 16 floats, gives the input buffer back, takes the output buffer, stores.
 target triple = "aie2"

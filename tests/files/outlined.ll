@@ -2,7 +2,7 @@
 ; RUN: --cost aie2
 ; SAYS: inlined @add_four
 ; LACKS: call void @add_four
-; AT-MOST: 300 cycles
+; AT-MOST: 197 cycles
 @a = external global [1024 x i32], align 64
 @b = external global [1024 x i32], align 64
 

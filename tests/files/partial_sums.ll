@@ -2,7 +2,7 @@
 ; RUN: --cost aie2
 ; USES: unpack-sums
 ; SAYS: vectorized along its reduction
-; AT-MOST: 250 cycles
+; AT-MOST: 152 cycles
 define i32 @total(ptr align 32 %samples, i32 %start) {
 entry:
   %first = insertelement <2 x i32> zeroinitializer, i32 %start, i32 0

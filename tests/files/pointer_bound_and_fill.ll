@@ -2,7 +2,7 @@
 ; RUN:
 ; LACKS: @llvm.memset
 ; SAYS: line 15: vectorized
-; AT-MOST: 400 cycles
+; AT-MOST: 239 cycles
 target triple = "aie2"
 
 define void @add_up_to(ptr %start, i8 %count) {

@@ -3,7 +3,7 @@
 ; USES: float-add-inline
 ; LACKS: fadd
 ; LACKS: fsub
-; AT-MOST: 140 cycles
+; AT-MOST: 127 cycles
 ; RUN: --disable float-add-inline
 ; HAS: @__addsf3
 ; HAS: @__subsf3
