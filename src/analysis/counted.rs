@@ -50,7 +50,7 @@ impl Counted {
         let stays = if branch.blocks[0] == exit { tested.negated() } else { tested };
 
         let inside: FxHashSet<InstId> = shape.blocks.iter().flat_map(|&b| function[b].insts.iter().copied()).collect();
-        let inductions = find_inductions(function, layout, shape.header, latch);
+        let inductions = find_inductions(function, layout, shape.header, [entering, latch]);
         let (counter, offset, predicate, bound) =
             [(0, stays), (1, stays.swapped())].into_iter().find_map(|(side, predicate)| {
                 let bound = &test.operands[1 - side];
@@ -147,14 +147,15 @@ impl Counted {
     }
 }
 
-fn find_inductions(function: &Function, layout: &Layout, header: BlockId, latch: BlockId) -> Vec<Induction> {
+fn find_inductions(function: &Function, layout: &Layout, header: BlockId, sources: [BlockId; 2]) -> Vec<Induction> {
     let phis = function.insts_of(header).filter(|(_, inst)| inst.opcode == Opcode::Phi);
     phis.filter(|(_, inst)| {
         (inst.ty.is_int() && inst.ty.is_numeric()) || (inst.ty.is_pointer() && !inst.ty.is_vector())
     })
     .filter_map(|(phi, inst)| {
-        let round = inst.blocks.iter().position(|&from| from == latch)?;
-        let mut induction = Induction { phi, start: inst.operands[1 - round].clone(), step: 0, flags: Flags::empty() };
+        let [first, round] = sources.map(|source| inst.blocks.iter().position(|&from| from == source));
+        let (first, round) = (first?, round?);
+        let mut induction = Induction { phi, start: inst.operands[first].clone(), step: 0, flags: Flags::empty() };
         let step = offset_from(function, layout, &inst.operands[round], &induction, &[])?;
         induction.step = if inst.ty.is_pointer() { step } else { sign_extend(step as u64, inst.ty.lane_bits()) };
         let adder = &function[inst.operands[round].as_inst()?];

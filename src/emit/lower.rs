@@ -295,8 +295,8 @@ impl Lowering<'_> {
         const TRIP_RANGE: &str = "llvm.loop.itercount.range";
         let (graph, info) = (self.graph, self.graph.loop_info(id));
         let mut properties = match info.source {
-            Some((_, branch)) => graph.module.loop_properties(&graph.function[branch]),
-            None => vec![r#"!{!"llvm.loop.unroll.disable"}"#.to_owned()],
+            Some((_, branch)) if info.keeps_trip_count => graph.module.loop_properties(&graph.function[branch]),
+            _ => vec![r#"!{!"llvm.loop.unroll.disable"}"#.to_owned()],
         };
         let least = trips.unwrap_or(info.min_trips);
         if graph.model.loops.zero_overhead

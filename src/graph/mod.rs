@@ -40,7 +40,7 @@ pub(crate) mod tests;
 pub use affine::{Address, Affine};
 pub use alias::{Aliasing, Alignment};
 pub use builder::GraphBuilder;
-pub use builder::{Carrier, reduce_groups};
+pub use builder::{Carrier, Code, Copier, Trip, reduce_groups};
 pub use egg::Id;
 pub use expected::Expected;
 pub(crate) use import::is_child;
@@ -84,7 +84,7 @@ pub struct Graph<'a> {
     uniformity: Option<Uniformity>,
     /// By node.
     is_uniform: Vec<bool>,
-    /// The input's values that are computed at each place.
+    /// The values that each place was made for.
     pinned: FxHashMap<Place, SmallVec<[Id; 1]>>,
     /// The `align` that each volatile access of a vector really has.
     pub volatile_alignments: FxHashMap<InstId, u32>,

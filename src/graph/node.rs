@@ -155,6 +155,8 @@ pub struct LoopInfo {
     pub name: Option<Name>,
     /// For a loop of the input, its header and the branch that closes it.
     pub source: Option<(BlockId, InstId)>,
+    /// Whether it runs as many trips as its source, so that the input's promises about those hold.
+    pub keeps_trip_count: bool,
 }
 
 /// The children of a [`Kind::Loop`].

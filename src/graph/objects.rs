@@ -74,6 +74,29 @@ impl Aliasing<'_, '_> {
             && insts.any(|(_, inst)| inst.callee() == Some(function.name))
     }
 
+    /// How many bytes from a base pointer on are known to exist throughout the function.
+    pub fn existing_bytes(&self, base: Id) -> Option<u64> {
+        if let Some(global) = self.global_at(base) {
+            return self.graph.module.layout.size_of(global.ty);
+        }
+        let Kind::Var(var) = self.graph.definition(base).kind else { return None };
+        match self.graph.var(var).source {
+            VarSource::Param(index) => self.graph.function.params[index as usize].dereferenceable_bytes(),
+            VarSource::Inst(id) => self.size_of_slot(&self.graph.function[id]),
+            VarSource::Index | VarSource::Fresh => None,
+        }
+    }
+
+    /// Whether the function has promised not to store through a base pointer.
+    pub fn is_read_only(&self, base: Id) -> bool {
+        match self.graph.definition(base).kind {
+            Kind::Var(var) if let VarSource::Param(index) = self.graph.var(var).source => ["readonly", "readnone"]
+                .iter()
+                .any(|name| self.graph.function.params[index as usize].has_attribute(name)),
+            _ => self.global_at(base).is_some_and(|global| global.is_constant),
+        }
+    }
+
     /// Whether a pointer comes from an object of fewer bytes than this.
     pub fn is_from_smaller_object(&self, pointer: Id, bytes: u32) -> bool {
         self.sources_of(pointer).iter().any(|source| matches!(*source, Source::Object(size) if size < bytes.into()))

@@ -26,15 +26,29 @@ impl Graph<'_> {
         facts::class(&self.egraph, class).position
     }
 
-    /// The input's values that are computed at a place, in their order.
+    /// The values that a place was made for, in their order.
     pub fn pinned_at(&self, place: Place) -> &[Id] {
         self.pinned.get(&place).map_or(&[], |values| values)
     }
 
-    /// The first value that import pinned to a [`Kind::Mark`].
+    /// The first value that is pinned to a [`Kind::Mark`].
     pub fn value_at(&self, mark: Id) -> Option<Id> {
         let node = self.node(mark);
         if node.kind == Kind::Mark { self.pinned_at(node.place?).first().copied() } else { None }
+    }
+
+    /// Like [`Graph::nodes_since`], with each value in its simplest spelling, and in no particular order.
+    pub fn simplest_nodes_since(&self, start: Position, roots: &[Id]) -> Vec<Id> {
+        let mut seen = FxHashSet::default();
+        let mut found = Vec::new();
+        let mut pending = roots.to_vec();
+        while let Some(id) = pending.pop().map(|class| self.simplest(class)) {
+            if self.position_of(id) >= start && seen.insert(id) {
+                found.push(id);
+                pending.extend(self.node(id).children.iter().rev());
+            }
+        }
+        found
     }
 
     /// The input's nodes under some roots that depend on `start` or something later. Operands come before their users.

@@ -10,7 +10,7 @@
 //! says nothing of the bits above. Arithmetic that is narrower is looked into only if it cannot wrap. So a polynomial
 //! may be evaluated at its own width or a narrower one, and a wider use has to ask for a polynomial of its own.
 
-use super::{Address, Affine, Graph, Id, Kind, Range};
+use super::{Address, Affine, Graph, Id, Kind, Node, Range};
 use crate::ir::{Compound, Flags};
 use crate::ops::Generic;
 use rustc_hash::FxHashMap;
@@ -18,6 +18,9 @@ use smallvec::SmallVec;
 
 /// Bounds the recursion into one index expression. Anything deeper is opaque.
 const MAX_DEPTH: u32 = 48;
+
+/// Larger divisors and masks are not looked into.
+const MAX_DIVISOR: u64 = 1 << 30;
 
 #[derive(Default)]
 pub(super) struct Cache {
@@ -94,6 +97,73 @@ impl Polynomials<'_, '_> {
         affine
     }
 
+    /// The least and the greatest value that a polynomial takes as a true integer.
+    pub fn interval(&self, affine: &Affine) -> Option<Range> {
+        let mut sum = Range::exactly(affine.constant);
+        for (monomial, coefficient) in &affine.terms {
+            let times = |product: Range, &atom: &Id| Range::of(Generic::Mul, &[product, self.graph.range(atom)], 64);
+            let term = monomial.iter().try_fold(Range::exactly(*coefficient), times)?;
+            sum = Range::of(Generic::Add, &[sum, term], 64)?;
+        }
+        Some(sum)
+    }
+
+    /// The polynomials for which `whole` is `quotient * divisor + remainder`, if the remainder is below the divisor.
+    fn divided(&self, whole: &Affine, divisor: i64) -> Option<(Affine, Affine)> {
+        let mut quotient = Affine::constant(whole.constant.div_euclid(divisor));
+        let mut remainder = Affine::constant(whole.constant.rem_euclid(divisor));
+        for (monomial, coefficient) in &whole.terms {
+            match coefficient % divisor {
+                0 => quotient.terms.push((monomial.clone(), coefficient / divisor)),
+                _ => remainder.terms.push((monomial.clone(), *coefficient)),
+            }
+        }
+        let range = self.interval(&remainder)?;
+        (range.min >= 0 && range.max < divisor).then_some((quotient, remainder))
+    }
+
+    /// A quotient, a remainder or a field of bits, as in `(8*q + r) >> 3`, which is `q` if `r` is below 8.
+    ///
+    /// The operand's polynomial holds modulo two to its width. That is enough for its low bits. A quotient needs the
+    /// polynomial to be the operand's true value, which it is if it cannot be negative or wrap.
+    fn part_of(&self, node: &Node, generic: Generic, bits: u32, depth: u32) -> Option<Affine> {
+        use Generic::*;
+        let (LShr | AShr | UDiv | SDiv | URem | SRem | And | Xor, &[operand, right]) = (generic, &node.children[..])
+        else {
+            return None;
+        };
+        let (right, width) = (self.graph.integer(right)?, node.ty.bits());
+        if node.ty.is_vector() || right.unsigned_abs() > MAX_DIVISOR {
+            return None;
+        }
+        let whole = self.affine_within(operand, width, depth);
+        let is_exact = || self.interval(&whole).is_some_and(|range| range.min >= 0 && range.fits(width));
+        match generic {
+            LShr | AShr if (0..width.min(MAX_DIVISOR.ilog2()).into()).contains(&right) => {
+                let (quotient, _) = self.divided(&whole, 1 << right)?;
+                (bits + right as u32 <= width || is_exact()).then_some(quotient)
+            }
+            UDiv | SDiv if right > 0 && is_exact() => Some(self.divided(&whole, right)?.0),
+            URem | SRem if right > 0 && is_exact() => Some(self.divided(&whole, right)?.1),
+            And if right < 0 && right.unsigned_abs().is_power_of_two() && (bits <= width || is_exact()) => {
+                Some(whole.minus(&self.divided(&whole, -right)?.1))
+            }
+            And | Xor if right > 0 => {
+                let (_, low) = self.divided(&whole, 2 << right.ilog2())?;
+                let unit = 1 << right.trailing_zeros();
+                match (generic, low.as_constant()) {
+                    (And, Some(low)) => Some(Affine::constant(low & right)),
+                    (And, None) if ((right + unit) as u64).is_power_of_two() => {
+                        Some(self.divided(&low, unit)?.0.scaled(unit))
+                    }
+                    (Xor, Some(low)) if bits <= width || is_exact() => Some(whole.shifted((low ^ right) - low)),
+                    _ => None,
+                }
+            }
+            _ => None,
+        }
+    }
+
     fn decompose_integer(&self, class: Id, bits: u32, depth: u32) -> Option<Affine> {
         if let Some(value) = self.graph.integer(class) {
             return Some(Affine::constant(value));
@@ -110,6 +180,9 @@ impl Polynomials<'_, '_> {
         let extends_nothing =
             self.graph.ty(first).bits() >= bits || ranges[0].min >= 0 || operation.flags.contains(Flags::NNEG);
         let operand = |index: usize| self.affine_within(node.children[index], bits, depth);
+        if let Some(part) = self.part_of(&node, generic, bits, depth) {
+            return Some(part);
+        }
         Some(match generic {
             Generic::SExt => operand(0),
             Generic::ZExt if extends_nothing => operand(0),

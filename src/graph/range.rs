@@ -29,6 +29,11 @@ impl Range {
         full.min <= self.min && self.max <= full.max
     }
 
+    /// Each end moved into another range.
+    pub fn clamped(self, bounds: Range) -> Range {
+        Range { min: self.min.clamp(bounds.min, bounds.max), max: self.max.clamp(bounds.min, bounds.max) }
+    }
+
     pub(super) fn hull(self, other: Range) -> Range {
         Range { min: self.min.min(other.min), max: self.max.max(other.max) }
     }
@@ -57,6 +62,8 @@ impl Range {
             (Generic::LShr, &[_, b]) if is_shift(b) => up_to(unsigned_max? >> b.min),
             (Generic::UDiv, &[a, b]) if a.min >= 0 && b.min > 0 => corners(a, b, i64::checked_div),
             (Generic::URem, &[_, b]) if b.min > 0 => up_to(b.max - 1),
+            (Generic::Abs, &[a, ..]) => up_to(a.min.checked_abs()?.max(a.max)),
+            (Generic::UMax, &[a, b]) if a.min >= 0 && b.min >= 0 => corners(a, b, |a, b| Some(a.max(b))),
             (Generic::UMin, &[a, b]) if a.min >= 0 && b.min >= 0 => corners(a, b, |a, b| Some(a.min(b))),
             (Generic::And | Generic::UMin, &[a, b]) if a.min >= 0 || b.min >= 0 => {
                 up_to([a, b].iter().filter(|side| side.min >= 0).map(|side| side.max).min()?)
@@ -78,7 +85,8 @@ impl Range {
 
     /// The answer of a comparison, if it is the same for all values.
     fn compare(predicate: ICmp, a: Range, b: Range) -> Option<bool> {
-        if predicate.is_unsigned() && (a.min < 0 || b.min < 0) {
+        // Unsigned order is the signed one within each half of the range.
+        if predicate.is_unsigned() && (a.min < 0 || b.min < 0) && (a.max >= 0 || b.max >= 0) {
             return None;
         }
         let possible = [

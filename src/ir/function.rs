@@ -247,6 +247,12 @@ impl Inst {
 }
 
 impl Param {
+    pub fn dereferenceable_bytes(&self) -> Option<u64> {
+        self.attributes
+            .iter()
+            .find_map(|text| text.strip_prefix("dereferenceable(")?.strip_suffix(')')?.trim().parse().ok())
+    }
+
     pub fn has_attribute(&self, name: &str) -> bool {
         self.attributes.iter().any(|attribute| attribute.split([' ', '(']).next() == Some(name))
     }

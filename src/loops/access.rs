@@ -1,13 +1,24 @@
 //! The loads and stores of a tile, and the alignment that they may assume.
 
 use super::Refusal;
-use super::kernel::{Axis, Location, Store};
+use super::kernel::{Axis, Expr, ExprId, Gather, Location, ParallelLoop, Store};
 use super::tile::{Known, Tile};
 use super::walk::{Assumptions, PlanBuilder};
 use crate::graph::{Access, Address, Affine, Alignment, Bits, Id, Kind, Node, Place, Role, Slice};
 use crate::ir::Type;
 use crate::ops::{Generic, ICmp};
 use std::collections::BTreeMap;
+
+const MAX_FIELDS: i64 = 8;
+
+/// The place of one field in a record.
+#[derive(Clone, Copy)]
+struct Record {
+    fields: u32,
+    /// How many bytes away the first and the last of the loaded fields are.
+    before: i64,
+    after: i64,
+}
 
 impl PlanBuilder<'_, '_> {
     /// The bytes of one aligned word of memory.
@@ -33,8 +44,11 @@ impl PlanBuilder<'_, '_> {
         if partial.is_some() && stretches.len() > 1 {
             return None;
         }
+        let record = self.record_around(at, size, tile).filter(|_| stretches.len() == 1);
+        let (before, after) = record.map_or((0, 0), |record| (record.before, record.after));
         for stretch in stretches {
-            let (first, bytes) = (stretch[0], stretch[stretch.len() - 1].constant - stretch[0].constant + size);
+            let first = &stretch[0].shifted(-before);
+            let bytes = stretch[stretch.len() - 1].constant + after - first.constant + size;
             let loaded = ty.with_lanes(if bytes > size { (bytes / size) as u32 } else { 0 });
             // No call could take such a path, and the nest has others.
             if partial.is_none() && bytes > size && self.graph.aliasing().is_from_smaller_object(at.base, bytes as u32)
@@ -58,6 +72,9 @@ impl PlanBuilder<'_, '_> {
                     self.graph.load(loaded, pointer, access, place)
                 }
             };
+            if let Some(record) = record {
+                return Some(self.field_of(source, record, ty.with_lanes(tile.lanes())));
+            }
             sources.extend(
                 stretch.iter().map(|&offset| {
                     (offset, Slice::of(source, 8 * (offset.constant - first.constant) as u32, ty.bits()))
@@ -65,6 +82,88 @@ impl PlanBuilder<'_, '_> {
             );
         }
         Some(self.graph.regroup(ty.with_lanes(tile.lanes()), &offsets.iter().map(|offset| sources[offset]).collect()))
+    }
+
+    /// If a load takes one field from each of a row of records, the fields around it that the same points load too.
+    fn record_around(&self, at: &Location, size: i64, tile: &Tile) -> Option<Record> {
+        let &[digit] = &tile.0[..] else { return None };
+        let stride = at.offset.constant_stride(digit.axis)? * i64::from(digit.step);
+        // Two folds may share an axis and cover different points of it.
+        let folds = self.listing.iter().filter(|&&id| self.kernel.fold(id).is_some()).count();
+        if stride <= 2 * size
+            || stride > MAX_FIELDS * size
+            || stride % size != 0
+            || stride > self.word().into()
+            || folds > 1
+        {
+            return None;
+        }
+        let strides = at.offset.without_constant();
+        let sibling = |&id: &ExprId| match &self.kernel[id].expr {
+            Expr::Load { at: other, .. } if other.base == at.base && other.offset.without_constant() == strides => {
+                let distance = other.offset.fixed.constant.wrapping_sub(at.offset.fixed.constant);
+                (self.kernel.bytes(id) == size && distance % size == 0).then_some(distance)
+            }
+            _ => None,
+        };
+        let mut distances: Vec<i64> = self.listing.iter().filter_map(sibling).collect();
+        distances.sort_unstable();
+        let mut record = Record { fields: (stride / size) as u32, before: 0, after: 0 };
+        let mut start = *distances.first()?;
+        for distance in distances {
+            if distance.checked_sub(start)? >= stride {
+                if distance > 0 {
+                    break;
+                }
+                start = distance;
+            }
+            (record.before, record.after) = (-start, distance);
+        }
+        Some(record)
+    }
+
+    /// Takes every other lane for as long as that leads to the field. The fields of a record then share those steps.
+    fn field_of(&mut self, records: Id, record: Record, ty: Type) -> Id {
+        let bits = ty.lane_bits();
+        let (mut vector, mut fields, mut field) = (records, record.fields, 8 * record.before as u32 / bits);
+        while fields > 1 {
+            let step = if fields % 2 == 0 { 2 } else { fields };
+            let lanes = ty.lanes * fields / step;
+            let (whole, mut taken) = (self.graph.joined(&[vector]), Bits::default());
+            (0..lanes).for_each(|lane| taken.push_window(&whole, (lane * step + field % step) * bits, bits));
+            vector = self.graph.lanes(ty.with_lanes(lanes), &taken);
+            (fields, field) = (fields / step, field / step);
+        }
+        vector
+    }
+
+    /// Loads each lane by itself. A cast of the index is cheaper on the lanes that were taken than on the vector.
+    pub fn gather(&mut self, gather: &Gather, ty: Type, tile: &Tile, known: &mut Known) -> Option<Id> {
+        if self.partial.is_some() {
+            return None;
+        }
+        let kernel = self.kernel;
+        let (mut index, mut casts) = (gather.index, Vec::new());
+        while let Expr::Apply(cast, operands) = &kernel[index].expr
+            && matches!(cast.op.generic(), Some(Generic::SExt | Generic::ZExt | Generic::Trunc))
+        {
+            casts.insert(0, (*cast, kernel[index].ty));
+            index = operands[0];
+        }
+        let (indices, narrow) = (self.value(index, tile, known)?, kernel[index].ty);
+        let start = self.here(&gather.at.offset);
+        let access =
+            Access { role: self.role_of_load(gather.at.base), ..Access::aligned(Alignment::of(gather.alignment)) };
+        let mut lanes = Vec::new();
+        for (lane, offset) in (0..).zip(tile.offsets(&gather.at.offset)) {
+            let number = self.graph.window(narrow, indices, lane * narrow.bits());
+            let number = casts.iter().fold(number, |number, &(cast, ty)| self.graph.apply(cast, ty, &[number], None));
+            let table = self.graph.pointer_at(&Address { base: gather.at.base, offset: start.plus(&offset) });
+            let pointer = self.graph.step_pointer(table, gather.scale.into(), number);
+            let place = self.mark();
+            lanes.push(self.graph.load(ty, pointer, access, place));
+        }
+        Some(self.graph.concat(ty.with_lanes(tile.lanes()), &lanes))
     }
 
     /// Nothing that a kernel loads changes before the load, so it may leave every loop that its address ignores.
@@ -105,6 +204,11 @@ impl PlanBuilder<'_, '_> {
         let is_stored =
             self.kernel.loops.iter().flat_map(|parallel| &parallel.stores).any(|store| store.at.base == base);
         match self.parallel {
+            // In a loop with an order, a tile's stores do not depend on all of its loads.
+            Some(ParallelLoop { order: Some(_), .. }) if is_stored => Role::Plain,
+            Some(ParallelLoop { order: Some(_), .. }) if self.kernel.apart.is_some() => {
+                self.tested_nest().map_or(Role::Plain, |nest| Role::Input(Some(nest)))
+            }
             Some(_) if !is_stored => Role::Input(self.tested_nest()),
             Some(parallel) if parallel.stores.len() == 1 && self.kernel.loops.len() == 1 => Role::Input(None),
             _ => Role::Plain,
@@ -112,8 +216,9 @@ impl PlanBuilder<'_, '_> {
     }
 
     /// Stores what lies side by side as one vector, whichever of the stores it comes from.
-    pub fn store(&mut self, stores: &[Store], tile: &Tile) -> Option<()> {
-        let (mut known, mut lanes) = (Known::default(), Vec::new());
+    pub fn store(&mut self, stores: &[Store], tile: &Tile, mut known: Known) -> Option<()> {
+        let are_new = self.new_lanes(tile);
+        let mut lanes = Vec::new();
         for store in stores {
             let (value, ty, start) =
                 (self.value(store.value, tile, &mut known)?, self.kernel[store.value].ty, self.here(&store.at.offset));
@@ -123,6 +228,7 @@ impl PlanBuilder<'_, '_> {
                     Address { base: store.at.base, offset: start.plus(&offset) },
                     ty,
                     Slice::of(value, lane * ty.bits(), ty.bits()),
+                    are_new[lane as usize],
                 )
             }));
         }
@@ -141,12 +247,14 @@ impl PlanBuilder<'_, '_> {
             };
             self.partial.is_none_or(spans_family).then_some(())?;
             let mut first = 0;
-            for run in
-                family.chunk_by(|a, b| tile.lanes() > 0 && b.0.distance_from(&a.0) == Some((ty.bits() / 8).into()))
-            {
+            for run in family.chunk_by(|a, b| {
+                tile.lanes() > 0 && a.3 == b.3 && b.0.distance_from(&a.0) == Some((ty.bits() / 8).into())
+            }) {
                 let count = run.len() as u32;
                 let value = self.graph.window(ty.with_lanes(count * u32::from(count > 1)), ordered, first * ty.bits());
-                self.store_run(value, &run[0].0, tile, count == family.len() as u32)?;
+                if run[0].3 {
+                    self.store_run(value, &run[0].0, tile, count == family.len() as u32)?;
+                }
                 first += count;
             }
         }

@@ -7,7 +7,7 @@ use super::fold::Reduction;
 use super::kernel::{Axis, Dim, ExprId, Fold, Kernel, Location, ParallelLoop, axes_of};
 use super::tile::{Digit, Known, Tile};
 use super::walk::{PlanBuilder, Tiling};
-use crate::graph::{Graph, Id, Operation};
+use crate::graph::{Graph, Id, Operation, Slice};
 use crate::ir::Type;
 use crate::ops::{FpMode, Generic, Op};
 use crate::rules::RuleSet;
@@ -17,7 +17,7 @@ use crate::rules::RuleSet;
 struct Factors([(ExprId, bool); 2]);
 
 /// One mode of the multiplier, and which factor is its first operand.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Mode {
     op: Op,
     /// The step of the fold that it computes, and a bit for each axis of that fold.
@@ -28,7 +28,7 @@ pub struct Mode {
     types: [Type; 3],
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Contraction {
     /// Each group is the digits that number the instructions of a block, and those within one instruction.
     Matrix { mode: Mode, rows: [Vec<Digit>; 2], columns: [Vec<Digit>; 2], inner: [Vec<Digit>; 2] },
@@ -41,15 +41,20 @@ fn factors(graph: &Graph, kernel: &Kernel, reduction: Reduction) -> Option<Facto
     // Summing bf16 in float is more exact than the input, and so a different result.
     let is_sum = reduction.operation.op.is(Generic::Add)
         || (is_float && (kernel[reduction.term].ty == Type::F32 || graph.fp == FpMode::Fast));
-    let product =
-        kernel.operands_of(reduction.term, if is_float { Generic::FMul } else { Generic::Mul }).filter(|_| is_sum)?;
+    // A product that its type holds in full may be widened before it is added.
+    let widened = kernel.operands_of(reduction.term, Generic::SExt).map(|operands| operands[0]);
+    let term = widened.unwrap_or(reduction.term);
+    let product = kernel.operands_of(term, if is_float { Generic::FMul } else { Generic::Mul }).filter(|_| is_sum)?;
     let narrow = |factor: ExprId| {
         let extended = [(Generic::SExt, true), (Generic::ZExt, false), (Generic::FPExt, true)]
             .into_iter()
             .find_map(|(extension, is_signed)| Some((kernel.operands_of(factor, extension)?[0], is_signed)));
         extended.unwrap_or((factor, true))
     };
-    Some(Factors([narrow(product[0]), narrow(product[1])]))
+    let factors = [narrow(product[0]), narrow(product[1])];
+    let needed_bits = factors.iter().map(|&(factor, _)| kernel[factor].ty.bits()).sum::<u32>()
+        + u32::from(!factors[0].1 && !factors[1].1);
+    (widened.is_none() || needed_bits <= kernel[term].ty.bits()).then_some(Factors(factors))
 }
 
 /// The modes that take these factors, in either order, into an accumulator that is wide enough.
@@ -82,13 +87,23 @@ fn modes(rules: &RuleSet, kernel: &Kernel, stem: &str, Factors(factors): Factors
     modes
 }
 
-/// Digits that cover at most `most` points of some dimensions, split into blocks of `least`.
-fn digits(mut dims: Vec<&Dim>, stride: impl Fn(Axis) -> Option<i64>, least: u32, most: u32) -> Option<[Vec<Digit>; 2]> {
+/// Digits that cover at most `most` points of some dimensions, split into blocks of `least`. With `overlaps`, a block
+/// need not divide the innermost dimension.
+fn digits(
+    mut dims: Vec<&Dim>,
+    stride: impl Fn(Axis) -> Option<i64>,
+    [least, most]: [u32; 2],
+    overlaps: bool,
+) -> Option<[Vec<Digit>; 2]> {
     dims.sort_by_key(|dim| stride(dim.axis).map_or(i64::MAX, i64::abs));
-    let ([mut outer, mut inner], mut taken) = ([Vec::new(), Vec::new()], 1);
+    let (mut outer, mut inner, mut taken) = (Vec::new(), Vec::new(), 1);
     for dim in dims {
-        let size =
-            (most.max(least) / taken).min(dim.constant().map_or(u32::MAX, |extent| 1 << extent.trailing_zeros()));
+        let longest = match dim.constant() {
+            Some(extent) if overlaps && taken == 1 && extent >= least => 1 << extent.ilog2(),
+            Some(extent) => 1 << extent.trailing_zeros(),
+            None => u32::MAX,
+        };
+        let size = (most.max(least) / taken).min(longest);
         let within = size.min((least / taken).max(1));
         inner.insert(0, Digit { axis: dim.axis, size: within, step: 1 });
         outer.insert(0, Digit { axis: dim.axis, size: size / within, step: within });
@@ -113,7 +128,7 @@ impl Contraction {
         let strides = |at: Option<&Location>, axis: Axis| at.and_then(|at| at.offset.constant_stride(axis));
         let word_bits = graph.model.memory.access_bits;
         let accumulator_bits = graph.model.accumulator_bits();
-        let matrix = |mode: Mode, share: u32| {
+        let matrix = |mode: Mode, share: u32, overlaps: bool| {
             let ([a, b], [a_type, b_type, c_type]) = (mode.factors, mode.types);
             let m = (a_type.lanes * c_type.lanes / b_type.lanes).isqrt();
             let (k, n) = (a_type.lanes / m, c_type.lanes / m);
@@ -125,28 +140,27 @@ impl Contraction {
                     .collect::<Vec<_>>()
             };
             // A block takes whole words of both factors, and as many rows as there are accumulators for.
-            let columns = digits(only(b, a), |axis| strides(Some(stored), axis), n, word_bits / b_type.lane_bits())?;
+            let columns =
+                digits(only(b, a), |axis| strides(Some(stored), axis), [n, word_bits / b_type.lane_bits()], overlaps)?;
             let row_bits = Tile(columns.concat()).lanes() * c_type.lane_bits();
             let rows = digits(
                 only(a, b),
                 |axis| strides(Some(stored), axis),
-                m,
-                1 << (accumulator_bits / share / row_bits).max(1).ilog2(),
+                [m, 1 << (accumulator_bits / share / row_bits).max(1).ilog2()],
+                overlaps,
             )?;
             let inner = digits(
                 fold.dims.iter().collect(),
                 |axis| strides(first_load(a), axis),
-                k,
-                word_bits / a_type.lane_bits(),
+                [k, word_bits / a_type.lane_bits()],
+                overlaps,
             )?;
             Some(Contraction::Matrix { mode, rows, columns, inner })
         };
         let window = |mode: Mode| {
             let ([x, h], outputs) = (mode.factors, parallel.dims.last()?.axis);
-            let slides = |dim: &&Dim| {
-                dim.constant().is_some()
-                    && kernel.linears([x]).all(|linear| linear.stride(dim.axis) == linear.stride(outputs))
-            };
+            let slides =
+                |dim: &&Dim| kernel.linears([x]).all(|linear| linear.stride(dim.axis) == linear.stride(outputs));
             let taps =
                 fold.dims.iter().find(slides).filter(|_| (kernel[x].axes & !kernel[h].axes) >> outputs & 1 == 1)?.axis;
             Some(Contraction::Window { mode, outputs, taps })
@@ -158,15 +172,18 @@ impl Contraction {
         let mut fitting: Vec<Mode> = Vec::new();
         for &mode in matrices.iter().filter(runs_along_store).chain(&matrices) {
             let is_new_shape = fitting.iter().all(|known| known.types != mode.types);
-            if is_new_shape && matrix(mode, 1).is_some() {
+            if is_new_shape && matrix(mode, 1, true).is_some() {
                 fitting.push(mode);
             }
         }
         // Every shape is offered, with all the accumulators and with half of them. Extraction has their prices.
-        let blocks = fitting.into_iter().flat_map(|mode| [1, 2].map(|share| matrix(mode, share))).flatten();
-        let mut found: Vec<Contraction> =
-            blocks.chain(modes(rules, kernel, "window", factors, fold).into_iter().find_map(window)).collect();
-        found.dedup_by_key(|contraction| (contraction.mode().types, contraction.tile()));
+        let mut found: Vec<Contraction> = Vec::new();
+        for mode in fitting {
+            for (share, overlaps) in [(1, false), (2, false), (1, true), (2, true)] {
+                found.extend(matrix(mode, share, overlaps).filter(|block| !found.contains(block)));
+            }
+        }
+        found.extend(modes(rules, kernel, "window", factors, fold).into_iter().find_map(window));
         found
     }
 
@@ -229,88 +246,123 @@ impl PlanBuilder<'_, '_> {
         } else {
             self.graph.int(wide, 0)
         };
-        let state = (0..tile.lanes() / accumulator.lanes)
+        let mut sums: Vec<Id> = (0..tile.lanes() / accumulator.lanes)
             .map(|index| self.graph.window(resting, start, index * accumulator.bits()))
             .collect();
-        let accumulate = |this: &mut Self, a: Id, b: Id, sum: &mut Id| {
-            let operands = [a, b, this.graph.reinterpreted(accumulator, *sum)];
-            let next = this.graph.apply(Operation::plain(mode.op), accumulator, &operands, None);
-            *sum = this.graph.window(resting, next, 0);
-        };
-        let state = match contraction {
+        match contraction {
             Contraction::Matrix { rows, columns, inner, .. } => {
+                // An accumulator whose points an earlier block has covered is left as it starts.
+                let are_new = self.new_lanes(tile);
+                let is_needed = |&index: &usize| {
+                    are_new.chunks(accumulator.lanes as usize).nth(index).is_some_and(|lanes| lanes.contains(&true))
+                };
+                let needed: Vec<usize> = (0..sums.len()).filter(is_needed).collect();
                 let block = Tile(inner.concat());
                 let sizes: Vec<(Axis, u32)> = fold.dims.iter().map(|dim| (dim.axis, block.size_on(dim.axis))).collect();
-                let [height, depth, width] =
-                    [rows, inner, columns].map(|digits| Tile(digits[0].clone()).lanes().max(1));
-                self.walk(
-                    &fold.dims,
-                    Tiling { sizes: &sizes, is_exact: true, ..Tiling::SCALAR },
-                    state,
-                    &|this, _, mut state| {
-                        let a = this.value(
-                            mode.factors[0],
-                            &Tile([&rows[0][..], &inner[0], &rows[1], &inner[1]].concat()),
-                            &mut Known::default(),
-                        )?;
-                        let b = this.value(
-                            mode.factors[1],
-                            &Tile([&inner[0][..], &columns[0], &inner[1], &columns[1]].concat()),
-                            &mut Known::default(),
-                        )?;
-                        for (k, (index, sum)) in
-                            (0..depth).flat_map(|k| (0..height * width).map(move |index| (k, (index, index as usize))))
-                        {
-                            let a =
-                                this.graph.window(mode.types[0], a, (index / width * depth + k) * mode.types[0].bits());
-                            let b =
-                                this.graph.window(mode.types[1], b, (k * width + index % width) * mode.types[1].bits());
-                            accumulate(this, a, b, &mut state[sum]);
-                        }
-                        Some(state)
-                    },
-                )?
+                let tiling = Tiling { sizes: &sizes, is_exact: true, overlaps: true, ..Tiling::SCALAR };
+                let state = needed.iter().map(|&index| sums[index]).collect();
+                let step =
+                    |this: &mut Self, _: &Tile, state| this.matrix_step(mode, [rows, inner, columns], &needed, state);
+                let state = self.walk(&fold.dims, tiling, state, &step)?;
+                needed.iter().zip(state).for_each(|(&index, sum)| sums[index] = sum);
             }
             &Contraction::Window { outputs, taps, .. } => {
-                let (step, sizes) = (mode.types[1].lanes, [(taps, self.graph.model.vectors.taps_per_trip)]);
-                self.walk(
-                    &fold.dims,
-                    Tiling { sizes: &sizes, unroll: 4, ..Tiling::SCALAR },
-                    state,
-                    &|this, block, mut state| {
-                        let (first_output, first_tap, count) =
-                            (this.position_of(outputs), this.position_of(taps), block.size_on(taps));
-                        let all_taps = this.value(mode.factors[1], block, &mut Known::default())?;
-                        let zero = this.graph.int(mode.types[1], 0);
-                        let all_taps = this.graph.joined(&[all_taps, zero]);
-                        for (group, sum) in (0..).zip(&mut state) {
-                            let span = Tile::default().with(Digit {
-                                axis: outputs,
-                                size: accumulator.lanes + count - 1,
-                                step: 1,
-                            });
-                            let position = first_output.shifted((group * accumulator.lanes).into());
-                            let x = this.at(outputs, position, |this| {
-                                this.at(taps, first_tap.clone(), |this| {
-                                    this.value(mode.factors[0], &span, &mut Known::default())
-                                })
-                            })?;
-                            for tap in (0..count).step_by(step as usize) {
-                                let window = this.graph.window(mode.types[0], x, tap * mode.types[0].lane_bits());
-                                let h = this.graph.lanes(
-                                    mode.types[1],
-                                    &all_taps.window(tap * mode.types[1].lane_bits(), mode.types[1].bits()),
-                                );
-                                accumulate(this, window, h, sum);
-                            }
-                        }
-                        Some(state)
-                    },
-                )?
+                let sizes = [(taps, self.graph.model.vectors.taps_per_trip)];
+                let step = |this: &mut Self, block: &Tile, state| this.window_step(mode, [outputs, taps], block, state);
+                sums = self.walk(&fold.dims, Tiling { sizes: &sizes, unroll: 4, ..Tiling::SCALAR }, sums, &step)?;
             }
-        };
-        let sums = self.graph.concat(wide, &state);
+        }
+        let sums = self.graph.concat(wide, &sums);
         let sums = self.graph.cast(if ty.is_float() { Generic::FPTrunc } else { Generic::Trunc }, ty, sums);
         Some(if starts_inside { sums } else { self.graph.apply(reduction.operation, ty, &[init, sums], None) })
+    }
+
+    /// One instruction. The sum keeps the type that it rests in.
+    fn accumulate(&mut self, mode: Mode, a: Id, b: Id, sum: Id) -> Id {
+        let operands = [a, b, self.graph.reinterpreted(mode.types[2], sum)];
+        let next = self.graph.apply(Operation::plain(mode.op), mode.types[2], &operands, None);
+        self.graph.window(self.graph.ty(sum), next, 0)
+    }
+
+    /// Adds one block of the inner dimension to the accumulators with these numbers.
+    fn matrix_step(
+        &mut self,
+        mode: Mode,
+        digits: [&[Vec<Digit>; 2]; 3],
+        numbers: &[usize],
+        mut sums: Vec<Id>,
+    ) -> Option<Vec<Id>> {
+        let [rows, inner, columns] = digits;
+        let [_, depth, width] = digits.map(|digits| Tile(digits[0].clone()).lanes().max(1));
+        let a =
+            self.factor(mode.factors[0], &Tile([&rows[0][..], &inner[0], &rows[1], &inner[1]].concat()), mode.axes)?;
+        let b = self.factor(
+            mode.factors[1],
+            &Tile([&inner[0][..], &columns[0], &inner[1], &columns[1]].concat()),
+            mode.axes,
+        )?;
+        let are_new = self.new_lanes(&Tile(inner.concat()));
+        let steps = (0..depth).zip(are_new.chunks(are_new.len() / depth as usize));
+        for (k, _) in steps.filter(|(_, terms)| terms.contains(&true)) {
+            for (&number, sum) in numbers.iter().zip(&mut sums) {
+                let (row, column) = (number as u32 / width, number as u32 % width);
+                let a = self.graph.window(mode.types[0], a, (row * depth + k) * mode.types[0].bits());
+                let b = self.graph.window(mode.types[1], b, (k * width + column) * mode.types[1].bits());
+                *sum = self.accumulate(mode, a, b, *sum);
+            }
+        }
+        Some(sums)
+    }
+
+    /// A factor on a tile, with zeros for the terms that an earlier block has added. Both factors get them, since zero
+    /// times an infinity is no zero.
+    fn factor(&mut self, factor: ExprId, tile: &Tile, fold_axes: u64) -> Option<Id> {
+        let value = self.value(factor, tile, &mut Known::default())?;
+        let all = self.repeated.clone();
+        self.repeated.retain(|axis, _| fold_axes >> axis & 1 == 1);
+        let are_new = self.new_lanes(tile);
+        self.repeated = all;
+        if !are_new.contains(&false) {
+            return Some(value);
+        }
+        let ty = self.graph.ty(value);
+        let per_register = (self.graph.model.vector_bits / ty.lane_bits()) as usize;
+        let mut parts = Vec::new();
+        for (index, lanes) in (0..).zip(are_new.chunks(per_register)) {
+            let register = ty.with_lanes(lanes.len() as u32);
+            let part = self.graph.window(register, value, index * self.graph.model.vector_bits);
+            let zero = self.graph.int(register, 0);
+            let bits = ty.lane_bits();
+            let kept =
+                (0..).zip(lanes).map(|(lane, &is_new)| Slice::of(if is_new { part } else { zero }, lane * bits, bits));
+            parts.push(self.graph.lanes(register, &kept.collect()));
+        }
+        Some(self.graph.concat(ty, &parts))
+    }
+
+    /// Adds the taps of `block` to the accumulators of consecutive outputs.
+    fn window_step(
+        &mut self,
+        mode: Mode,
+        [outputs, taps]: [Axis; 2],
+        block: &Tile,
+        mut sums: Vec<Id>,
+    ) -> Option<Vec<Id>> {
+        let [window_type, taps_type, accumulator] = mode.types;
+        let (first_output, count) = (self.position_of(outputs), block.size_on(taps));
+        let all_taps = self.value(mode.factors[1], block, &mut Known::default())?;
+        let zero = self.graph.int(taps_type, 0);
+        let all_taps = self.graph.joined(&[all_taps, zero]);
+        for (group, sum) in (0..).zip(&mut sums) {
+            let span = Tile::default().with(Digit { axis: outputs, size: accumulator.lanes + count - 1, step: 1 });
+            let position = first_output.shifted((group * accumulator.lanes).into());
+            let x = self.at(outputs, position, |this| this.value(mode.factors[0], &span, &mut Known::default()))?;
+            for tap in (0..count).step_by(taps_type.lanes as usize) {
+                let window = self.graph.window(window_type, x, tap * window_type.lane_bits());
+                let h = self.graph.lanes(taps_type, &all_taps.window(tap * taps_type.lane_bits(), taps_type.bits()));
+                *sum = self.accumulate(mode, window, h, *sum);
+            }
+        }
+        Some(sums)
     }
 }

@@ -13,7 +13,7 @@
 //! Sizes and distances are compared at the width of the pointer's index. No buffer wraps round the end of memory.
 
 use super::Refusal;
-use super::kernel::{Dim, Expr, ExprId, Kernel, Linear, Location, State, Test};
+use super::kernel::{Dim, Expr, ExprId, Gather, Kernel, Linear, Location, State, Test};
 use crate::graph::{Address, Affine, Graph, GraphBuilder, Id};
 use crate::ir::Type;
 use crate::ops::{Generic, ICmp};
@@ -37,28 +37,40 @@ struct Family {
     unpaired: Vec<i64>,
 }
 
-pub fn add_tests(graph: &mut GraphBuilder, kernel: &mut Kernel) -> Result<(), Refusal> {
+/// `is_distributed` says that `distribute` has dealt with the accesses that have the same base and strides.
+pub fn add_tests(graph: &mut GraphBuilder, kernel: &mut Kernel, is_distributed: bool) -> Result<(), Refusal> {
+    check_gathers(graph, kernel)?;
     let families = families(kernel).ok_or(Refusal::TooManyFamilies)?;
     if straddles_wrap(graph, &families) {
         return Err(Refusal::WrappingOffsets);
     }
     let mut tests = Vec::new();
     for (index, family) in families.iter().enumerate().filter(|(_, family)| family.is_stored()) {
-        family.has_own_cells(graph, &mut tests)?;
+        if !is_distributed {
+            family.has_own_cells(graph, &mut tests)?;
+        }
         let others = families
             .iter()
             .enumerate()
             .filter(|&(position, other)| position != index && (position > index || !other.is_stored()));
         for (_, other) in others {
-            if !graph.aliasing().are_apart(family.base, other.base) {
+            let is_ordered = is_distributed && (family.base, &family.strides) == (other.base, &other.strides);
+            if !is_ordered && !graph.aliasing().are_apart(family.base, other.base) {
                 let may_coincide = !kernel.overwrites
                     && family.parallel.is_some_and(|parallel| kernel.loops[parallel].stores.len() == 1)
                     && family.mirrors(other);
                 let refusal = family.refusal_of_meeting(other);
                 let (apart, coincides) = family.is_apart_from(graph, other, 0, &mut tests).ok_or(refusal)?;
                 let is_apart = apart.holds;
-                let holds = if may_coincide { graph.op(Generic::Or, &[is_apart, coincides]) } else { is_apart };
-                tests.push(Test { holds, ..apart });
+                let mut test = apart;
+                if may_coincide && let Some(lead) = family.lead_of(other, kernel) {
+                    let is_ahead = is_at_least(graph, family.base, &lead, &Affine::default());
+                    test.holds = graph.op(Generic::Or, &[is_apart, is_ahead.holds]);
+                    test.margins.push(lead);
+                } else if may_coincide {
+                    test.holds = graph.op(Generic::Or, &[is_apart, coincides]);
+                }
+                tests.push(test);
                 let words_apart = match other.overhang(graph, kernel) {
                     // The back end is told nothing of loads through a base that is stored to.
                     _ if other.base == family.base => None,
@@ -72,6 +84,30 @@ pub fn add_tests(graph: &mut GraphBuilder, kernel: &mut Kernel) -> Result<(), Re
     tests.retain(|test| graph.integer(test.holds) != Some(-1));
     kernel.tests = tests;
     if kernel.conditions.len() + kernel.tests.len() > MAX_TESTS { Err(Refusal::TooManyTests) } else { Ok(()) }
+}
+
+/// The first byte that a gather may load, from its location, and how many there are. `None` if they are too many to test.
+fn reach(gather: &Gather, size: i64) -> Option<(i64, i64)> {
+    const MAX_BYTES: i64 = 1 << 16;
+    let (least, most) = gather.indices;
+    let [first, last] = [least, most]
+        .map(|index| index.checked_mul(gather.scale.into()).filter(|bytes| bytes.unsigned_abs() <= MAX_BYTES as u64));
+    Some((first?, last? - first? + size))
+}
+
+/// A gather must be from a buffer that is never stored to, or have a reach that can be tested.
+fn check_gathers(graph: &Graph, kernel: &Kernel) -> Result<(), Refusal> {
+    for id in kernel.listing(kernel.roots()) {
+        let Expr::Gather(gather) = &kernel[id].expr else { continue };
+        let is_testable = reach(gather, kernel.bytes(id)).is_some();
+        let is_safe = |stored: Id| {
+            graph.aliasing().are_apart(stored, gather.at.base) || (is_testable && stored != gather.at.base)
+        };
+        if !kernel.loops.iter().flat_map(|parallel| &parallel.stores).all(|store| is_safe(store.at.base)) {
+            return Err(Refusal::AddressFromData);
+        }
+    }
+    Ok(())
 }
 
 /// Whether two constant offsets from one base lie closer the other way round the index's range. The proofs below
@@ -124,6 +160,13 @@ fn families(kernel: &Kernel) -> Option<Vec<Family>> {
                 Expr::Load { at, state } if *state != State::Exit => {
                     add(parallel, at, &dims, kernel.bytes(id), Some(*state))?
                 }
+                Expr::Gather(gather) => {
+                    if let Some((first, bytes)) = reach(gather, kernel.bytes(id)) {
+                        let at = Location { base: gather.at.base, offset: gather.at.offset.shifted(first) };
+                        add(parallel, &at, &dims, bytes, Some(State::Entry))?;
+                    }
+                    pending.push((gather.index, dims));
+                }
                 Expr::Fold(fold) => {
                     pending.extend([(fold.init, dims.clone()), (fold.step, [&dims[..], &fold.dims].concat())])
                 }
@@ -155,6 +198,19 @@ impl Family {
             == (other.parallel, &other.strides.strides, &other.dims, length(other))
             && is_one_access(self)
             && is_one_access(other)
+    }
+
+    /// How far a mirroring load runs ahead of this store, if the two walk up one buffer in the input's order. Plans keep
+    /// that order, so with a lead that is not negative every load still comes before the store that meets it.
+    fn lead_of(&self, other: &Family, kernel: &Kernel) -> Option<Affine> {
+        let parallel = &kernel.loops[self.parallel?];
+        let [dim] = &parallel.dims[..] else { return None };
+        let walks_up = parallel.is_as_written
+            && parallel.order.is_none()
+            && !parallel.values().any(|value| kernel.has_fold(value))
+            && self.strides.constant_stride(dim.axis).is_some_and(|stride| stride > 0);
+        let [here, there] = [self, other].map(|family| family.strides.fixed.shifted(family.cell().0));
+        (self.base == other.base && walks_up).then(|| there.minus(&here))
     }
 
     /// For a family that is stored to, and another that overlaps it.

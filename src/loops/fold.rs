@@ -6,8 +6,8 @@ use super::tile::{Digit, Known, Tile};
 use super::walk::{PlanBuilder, Rest, Tiling};
 use crate::graph::{Bits, Graph, Id, Operation, Slice};
 use crate::graph::{GraphBuilder, reduce_groups};
-use crate::ir::Type;
-use crate::ops::{Generic, ICmp};
+use crate::ir::{Flags, Type};
+use crate::ops::{FCmp, Generic, ICmp};
 use std::rc::Rc;
 
 /// A fold of at most this many vector steps is written out, so that the loop around it can be pipelined.
@@ -101,8 +101,8 @@ impl<'b, 'a> PlanBuilder<'b, 'a> {
         let accumulators: Known = accumulators.map(|(&id, &class)| (id, class)).collect();
         let init = self.value(fold.init, tile, &mut accumulators.clone())?;
         let reduction = Reduction::of(self.kernel, fold).filter(|_| self.partial.is_none());
-        let is_free = |reduction: &Reduction| is_associative(self.graph, reduction.operation);
-        match (self.strategy.clone(), reduction, reduction.filter(is_free)) {
+        let may_regroup = |reduction: &Reduction| is_associative(self.graph, reduction.operation);
+        match (self.strategy.clone(), reduction, reduction.filter(may_regroup)) {
             (Strategy::Along { lanes, copies }, _, Some(reduction)) => {
                 self.along(fold, reduction, tile, init, lanes, copies)
             }
@@ -177,6 +177,16 @@ impl<'b, 'a> PlanBuilder<'b, 'a> {
         dims
     }
 
+    /// Lanes run along the reduction. For a sum of 128 terms with 32 lanes and 2 copies:
+    ///
+    /// ```text
+    /// a = 0;  b = 0
+    /// for i in 0, 64 { a += terms[i..i + 32];  b += terms[i + 32..i + 64] }
+    /// init + the sum of the lanes of (a + b)
+    /// ```
+    ///
+    /// The copies hide the latency of the addition. Each point of `rows` has accumulators of its own, and one lane of
+    /// the result. Between trips an accumulator has its *resting* type, which keeps it in the right register file.
     fn along(
         &mut self,
         fold: &Fold,
@@ -191,20 +201,37 @@ impl<'b, 'a> PlanBuilder<'b, 'a> {
         let mut sizes = fill(&dims, lanes);
         let (axis, size) = sizes[0];
         let ty = self.kernel[term].ty.with_lanes(sizes.iter().map(|&(_, size)| size).product());
-        let chained = if operation.op.is(Generic::FAdd) { self.graph.model.vectors.float_channels } else { 1 };
-        sizes[0].1 *= copies * chained;
-        // The device's adder never gives -0, and reassociation does not promise to keep the sign of a zero sum.
-        let neutral =
-            if operation.op.is(Generic::FAdd) { self.graph.int(ty, 0) } else { identity(self.graph, operation, ty)? };
+        let channels = if operation.op.is(Generic::FAdd) { self.graph.model.vectors.float_channels } else { 1 };
+        sizes[0].1 *= copies * channels;
+        // A running extreme that is never NaN needs only a comparison and a choice.
+        let is_never_nan = self.graph.freedoms(operation).contains(Flags::NSZ)
+            && matches!(self.kernel[fold.init].expr, Expr::Invariant(start) if self.is_number(start));
+        let (neutral, replaced_if) = match operation.op.generic()? {
+            // The device's adder never gives -0, and reassociation does not promise to keep the sign of a zero sum.
+            Generic::FAdd => (self.graph.int(ty, 0), None),
+            Generic::MaxNum if is_never_nan => {
+                (identity(self.graph, Operation::plain(Generic::Maximum), ty)?, Some(FCmp::Olt))
+            }
+            Generic::MinNum if is_never_nan => {
+                (identity(self.graph, Operation::plain(Generic::Minimum), ty)?, Some(FCmp::Ogt))
+            }
+            _ => (identity(self.graph, operation, ty)?, None),
+        };
         let resting = if widening.is_some() { ty } else { self.resting_type(fold.step, ty) };
         let points = rows.spread(Vec::new(), |point, digit, distance| [&point[..], &[(digit.axis, distance)]].concat());
         let state = vec![self.graph.window(resting, neutral, 0); points.len() * copies as usize];
+        let kernel = self.kernel;
+        let row = dims[dims.len() - 1];
+        let moving = kernel.loads([term]).filter(|(at, _)| at.offset.moves_along(axis));
+        let heads: Vec<u32> = moving.map(|(at, _)| self.points_before_boundary(at, row, size, false)).collect();
+        let has_common_head = row.axis == axis && points.len() == 1 && heads.iter().all(|&head| head == heads[0]);
+        let has_gathers = kernel.listing([term]).into_iter().any(|id| matches!(kernel[id].expr, Expr::Gather(_)));
         let tiling = Tiling {
             sizes: &sizes,
-            is_exact: false,
-            unroll: if copies == 1 { MAX_UNROLLED / 2 } else { 1 },
-            head: 0,
-            rest: Rest::Partial(size),
+            unroll: if copies == 1 && !has_gathers { MAX_UNROLLED / 2 } else { 1 },
+            head: heads.first().copied().filter(|_| has_common_head).unwrap_or(0),
+            rest: if has_gathers { Rest::Scalar } else { Rest::Partial(size) },
+            ..Tiling::SCALAR
         };
         let dims: Vec<Dim> = dims.into_iter().cloned().collect();
         let state = self.walk(&dims, tiling, state, &|this, tile, mut state| {
@@ -220,9 +247,13 @@ impl<'b, 'a> PlanBuilder<'b, 'a> {
                         this.at_point(point, &|this| this.value(term, &part, &mut Known::default()))
                     })?;
                     let terms = this.padded(terms, neutral, ty.lanes / size);
-                    let running = &mut state[row * copies as usize + number / chained as usize];
+                    let running = &mut state[row * copies as usize + number / channels as usize];
                     let sum = this.graph.reinterpreted(ty, *running);
-                    let sum = if this.graph.constant_class(sum) == Some(neutral) && chained == 1 {
+                    let sum = if let Some(comparison) = replaced_if {
+                        let is_replaced = this.graph.op(comparison, &[sum, terms]);
+                        let select = Operation { flags: Flags::NSZ, ..Operation::plain(Generic::Select) };
+                        this.graph.apply(select, ty, &[is_replaced, terms, sum], None)
+                    } else if this.graph.constant_class(sum) == Some(neutral) && channels == 1 {
                         terms
                     } else {
                         this.graph.apply(operation, ty, &[sum, terms], None)
@@ -240,6 +271,12 @@ impl<'b, 'a> PlanBuilder<'b, 'a> {
         let (totals, result) = (self.totals(operation, sums), self.graph.ty(init));
         let totals = widening.map_or(totals, |widening| self.graph.apply(widening, result, &[totals], None));
         Some(self.graph.apply(operation, result, &[init, totals], None))
+    }
+
+    fn is_number(&self, class: Id) -> bool {
+        let is_ordered = Operation::plain(Generic::FCmp(FCmp::Ord));
+        self.graph.ty(class).is_float()
+            && self.graph.fold(is_ordered, Type::I1, &[class, class]).is_some_and(|answer| answer.as_splat() == Some(1))
     }
 
     fn at_point<T>(&mut self, point: &[(Axis, u32)], build: &dyn Fn(&mut Self) -> T) -> T {

@@ -1,8 +1,11 @@
 //! A nest as scalar expressions over an iteration space.
 //!
-//! Every load reads memory as it was before the nest, and no two stores meet. So the points of a parallel loop may be
-//! computed in any order; only a fold is sequential. Lifting brings each load to that [`State`] or refuses the nest,
-//! and `dependence` shows that the plans' own stores leave it so.
+//! As a rule every load reads memory as it was before the nest, and no two stores meet. So the points of a parallel
+//! loop may be computed in any order; only a fold is sequential. Lifting brings each load to that [`State`] or refuses the
+//! nest, and `dependence` shows that the plans' own stores leave it so.
+//!
+//! Where that fails, `distribute` may still find an order for the parts, and an [`Order`] within each, that keeps what
+//! each load reads.
 
 use crate::graph::{Affine, Alignment, Id, Operation, Var};
 use crate::ir::Type;
@@ -71,6 +74,20 @@ pub enum Expr {
     /// The running value of the fold at this level.
     Accumulator(u8),
     Fold(Fold),
+    /// The running value of a fold over one dimension, before the current point on it.
+    Scan(Fold),
+    Gather(Gather),
+}
+
+/// A load from `at + scale x index`, where the index comes from data.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Gather {
+    pub at: Location,
+    pub index: ExprId,
+    pub scale: u32,
+    /// The least and the greatest index.
+    pub indices: (i64, i64),
+    pub alignment: u32,
 }
 
 /// `acc = init; for each point of dims, in order: acc = step`.
@@ -103,6 +120,20 @@ pub struct ParallelLoop {
     /// Outermost first.
     pub dims: Vec<Dim>,
     pub stores: Vec<Store>,
+    /// The one dimension along which the points depend on one another, if there is one.
+    pub order: Option<Order>,
+    /// Whether its points are still numbered as the input runs them.
+    pub is_as_written: bool,
+}
+
+/// The tiles of a dimension must run in order, each with all its loads before its stores.
+#[derive(Clone, Copy, Debug)]
+pub struct Order {
+    pub axis: Axis,
+    /// The most points on that axis that one tile may have.
+    pub max_points: u32,
+    /// Whether the last tile comes first.
+    pub is_descending: bool,
 }
 
 /// A run-time test that some accesses do not meet.
@@ -118,8 +149,13 @@ pub struct Kernel {
     /// Tells the nests of a function apart.
     pub number: u32,
     pub loops: Vec<ParallelLoop>,
-    /// Computed after the parallel loops.
     pub results: Vec<(Var, ExprId)>,
+    /// How many parallel loops come before a result, if not all of them do.
+    pub loops_before: FxHashMap<Var, usize>,
+    /// The loads that the input makes on another trip than the kernel does.
+    pub moved: FxHashSet<Location>,
+    /// How many loops of the input it stands for.
+    pub input_loops: usize,
     /// What must hold for the nest to run all the points of the kernel. Each may be poison unless those before it hold.
     pub conditions: Vec<Id>,
     /// What must also hold for the points to be independent.
@@ -172,6 +208,13 @@ impl Linear {
         self.shifted(self.fixed.constant.wrapping_neg())
     }
 
+    /// The same values, with the points of a dimension numbered from its other end.
+    pub fn turned_round(&self, dim: &Dim) -> Linear {
+        let stride = self.stride(dim.axis);
+        let fixed = self.fixed.plus(&stride.times(&dim.extent.shifted(-1)));
+        Linear { fixed, ..self.clone() }.with_stride(dim.axis, stride.scaled(-1))
+    }
+
     pub fn axes(&self) -> u64 {
         self.strides.keys().fold(0, |axes, axis| axes | 1 << axis)
     }
@@ -184,14 +227,18 @@ pub fn axes_of(dims: &[Dim]) -> u64 {
 impl Expr {
     pub fn linear(&self) -> Option<&Linear> {
         match self {
-            Expr::Index(linear) | Expr::Load { at: Location { offset: linear, .. }, .. } => Some(linear),
+            Expr::Index(linear)
+            | Expr::Load { at: Location { offset: linear, .. }, .. }
+            | Expr::Gather(Gather { at: Location { offset: linear, .. }, .. }) => Some(linear),
             _ => None,
         }
     }
 
     pub fn linear_mut(&mut self) -> Option<&mut Linear> {
         match self {
-            Expr::Index(linear) | Expr::Load { at: Location { offset: linear, .. }, .. } => Some(linear),
+            Expr::Index(linear)
+            | Expr::Load { at: Location { offset: linear, .. }, .. }
+            | Expr::Gather(Gather { at: Location { offset: linear, .. }, .. }) => Some(linear),
             _ => None,
         }
     }
@@ -199,7 +246,8 @@ impl Expr {
     pub fn operands(&self) -> SmallVec<[ExprId; 3]> {
         match self {
             Expr::Apply(_, operands) => operands.clone(),
-            Expr::Fold(fold) => smallvec::smallvec![fold.init, fold.step],
+            Expr::Fold(fold) | Expr::Scan(fold) => smallvec::smallvec![fold.init, fold.step],
+            Expr::Gather(gather) => smallvec::smallvec![gather.index],
             _ => SmallVec::new(),
         }
     }
@@ -207,7 +255,8 @@ impl Expr {
     pub fn map_operands(mut self, mut map: impl FnMut(ExprId) -> ExprId) -> Expr {
         match &mut self {
             Expr::Apply(_, operands) => operands.iter_mut().for_each(|operand| *operand = map(*operand)),
-            Expr::Fold(fold) => (fold.init, fold.step) = (map(fold.init), map(fold.step)),
+            Expr::Fold(fold) | Expr::Scan(fold) => (fold.init, fold.step) = (map(fold.init), map(fold.step)),
+            Expr::Gather(gather) => gather.index = map(gather.index),
             _ => {}
         }
         self
@@ -232,8 +281,11 @@ impl Kernel {
         let mut accumulators = operands.iter().fold(0, |levels, &operand| levels | self[operand].accumulators);
         match &expr {
             Expr::Accumulator(level) => accumulators = 1 << level,
-            Expr::Fold(fold) => {
+            Expr::Fold(fold) | Expr::Scan(fold) => {
                 axes = self[fold.init].axes | self[fold.step].axes & !axes_of(&fold.dims);
+                if matches!(expr, Expr::Scan(_)) {
+                    axes |= axes_of(&fold.dims);
+                }
                 accumulators = self[fold.init].accumulators | self[fold.step].accumulators & !(1 << fold.level);
             }
             _ => {}
@@ -345,6 +397,7 @@ impl Kernel {
             match &self[id].expr {
                 _ if !seen.insert(id) => {}
                 Expr::Fold(_) => folds.push(id),
+                Expr::Scan(_) => {}
                 other => pending.extend(other.operands().into_iter().rev()),
             }
         }
@@ -353,6 +406,17 @@ impl Kernel {
 
     pub fn has_fold(&self, root: ExprId) -> bool {
         self.listing([root]).into_iter().any(|id| matches!(self[id].expr, Expr::Fold(_)))
+    }
+
+    /// The scans under some roots, each after those that it reads.
+    pub fn scans(&self, roots: impl IntoIterator<Item = ExprId>) -> Vec<(ExprId, &Fold)> {
+        let scan = |id: ExprId| if let Expr::Scan(fold) = &self[id].expr { Some((id, fold)) } else { None };
+        self.listing(roots).into_iter().filter_map(scan).collect()
+    }
+
+    /// The id of an expression, if the kernel has it.
+    pub fn find(&self, expr: Expr, ty: Type) -> Option<ExprId> {
+        self.known.get(&(expr, ty)).copied()
     }
 
     pub fn fold(&self, id: ExprId) -> Option<&Fold> {
@@ -373,6 +437,10 @@ impl Kernel {
 }
 
 impl ParallelLoop {
+    pub fn new(dims: Vec<Dim>, store: Store) -> ParallelLoop {
+        ParallelLoop { dims, stores: vec![store], order: None, is_as_written: true }
+    }
+
     pub fn values(&self) -> impl Iterator<Item = ExprId> {
         self.stores.iter().map(|store| store.value)
     }

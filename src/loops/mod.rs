@@ -11,8 +11,10 @@
 //! then lower it, and extraction decides. So the graph grows with the body, not with the trip count.
 
 mod access;
+mod attempts;
 mod contract;
 mod dependence;
+mod distribute;
 mod fold;
 mod guard;
 mod idioms;
@@ -23,9 +25,12 @@ mod plans;
 mod print;
 mod refusal;
 mod reroll;
+mod roll_folds;
+mod scan;
 #[cfg(test)]
 mod tests;
 mod tile;
+mod transform;
 mod walk;
 
 use crate::graph::{Graph, GraphBuilder, Id, Kind, Node, Position, RegionId};
@@ -65,7 +70,7 @@ fn plan_sequence(graph: &mut GraphBuilder, context: &mut Context, id: Id) {
     for group in groups {
         let is_loop = matches!(graph.node(group[0]).kind, Kind::Loop(_));
         if is_loop {
-            plan_loop(graph, context, group[0], region);
+            attempts::plan_loop(graph, context, group[0]);
         }
         let run = if is_loop { None } else { plan_run(graph, context, &group, region) };
         regrouped.extend(run.unwrap_or(group));
@@ -75,32 +80,6 @@ fn plan_sequence(graph: &mut GraphBuilder, context: &mut Context, id: Id) {
         context.planned.insert(sequence);
         context.superseded.insert(id);
         graph.refine(id, sequence);
-    }
-}
-
-fn plan_loop(graph: &mut GraphBuilder, context: &mut Context, id: Id, region: RegionId) {
-    let Kind::Loop(info) = graph.node(id).kind else { return };
-    let Some((_, branch)) = graph.loop_info(info).source else { return };
-    graph.origin.inst = Some(branch);
-    let run = Run { statements: vec![id], start: graph.position_of(graph.loop_info(info).index), region };
-    match nest::offer_plans(graph, context, &run, id) {
-        Ok(scalar_because) => cover(graph, context, id, scalar_because),
-        Err(refusal) => drop(context.remarks.insert(branch, refusal.to_string())),
-    }
-}
-
-/// Keeps the statements inside a nest from being planned again by themselves. If the nest was only re-rolled, each of
-/// its loops is told why.
-fn cover(graph: &Graph, context: &mut Context, statement: Id, scalar_because: Option<Refusal>) {
-    context.planned.insert(statement);
-    if let Some(refusal) = scalar_because
-        && let Kind::Loop(info) = graph.node(statement).kind
-        && let Some((_, branch)) = graph.loop_info(info).source
-    {
-        context.remarks.insert(branch, refusal.to_string());
-    }
-    for &child in graph.node(statement).children.iter().filter(|&&child| graph.node(child).is_statement()) {
-        cover(graph, context, child, scalar_because);
     }
 }
 

@@ -1,11 +1,12 @@
 //! Takes one nest from statements to a guarded choice among plans, or says why it has none.
 
+use super::distribute::distribute;
 use super::idioms::canonicalize_reductions;
 use super::kernel::{Dim, ExprId, Kernel, axes_of};
 use super::lift::{Run, lift};
 use super::plans::Part;
 use super::{GUARD_FAILURES, Refusal, dependence, guard, reroll};
-use crate::graph::{Graph, GraphBuilder, Id, Kind, RegionId};
+use crate::graph::{Code, Copier, Graph, GraphBuilder, Id, Kind, RegionId};
 use crate::ops::FpMode;
 use crate::rules::native::Context;
 
@@ -85,28 +86,45 @@ fn independent_kernel(graph: &mut GraphBuilder, run: &Run) -> Result<(Kernel, bo
         return Err(Refusal::RepeatsReduction);
     }
     canonicalize_reductions(graph, &mut lifted, false);
-    // Rolling only some fields of a record, as the three colours of a pixel with alpha, leaves parallel loops that interleave.
-    let has_records = (2..=MAX_PARALLEL_LOOPS).contains(&lifted.loops.len()) && !lifted.loops[0].dims.is_empty();
-    if !has_records {
-        return compacted(graph, lifted, true);
-    }
-    compacted(graph, lifted.clone(), true).or_else(|_| compacted(graph, lifted, false))
+    let has_scans = !lifted.scans(lifted.roots()).is_empty();
+    let refusal = if has_scans {
+        Refusal::Carried
+    } else {
+        // Rolling only some fields of a record, as the three colours of a pixel with alpha, leaves loops that interleave.
+        let has_records = (2..=MAX_PARALLEL_LOOPS).contains(&lifted.loops.len()) && !lifted.loops[0].dims.is_empty();
+        let mut outcome = compacted(graph, lifted.clone(), true);
+        if outcome.is_err() && has_records {
+            outcome = compacted(graph, lifted.clone(), false);
+        }
+        match outcome {
+            Err(refusal) => refusal,
+            independent => return independent,
+        }
+    };
+    distribute(&mut lifted).map_err(|_| refusal)?;
+    canonicalize_reductions(graph, &mut lifted, true);
+    Ok((tested(graph, lifted, true).map_err(|_| refusal)?, false))
 }
 
 fn compacted(graph: &mut GraphBuilder, mut kernel: Kernel, rolls_stores: bool) -> Result<(Kernel, bool), Refusal> {
     let is_rolled = reroll::reroll(graph, &mut kernel, rolls_stores);
     canonicalize_reductions(graph, &mut kernel, true);
+    Ok((tested(graph, kernel, false)?, is_rolled))
+}
+
+/// The kernel with the run-time tests that it needs, if it is small enough and those can pass.
+fn tested(graph: &mut GraphBuilder, mut kernel: Kernel, is_distributed: bool) -> Result<Kernel, Refusal> {
     if kernel.loops.len() > MAX_PARALLEL_LOOPS {
         return Err(Refusal::UnlikeStores);
     }
     if kernel.listing(kernel.roots()).len() > MAX_BODY {
         return Err(Refusal::TooLarge);
     }
-    dependence::add_tests(graph, &mut kernel)?;
+    dependence::add_tests(graph, &mut kernel, is_distributed)?;
     if !guard::can_pass(graph, &kernel) {
         return Err(Refusal::GuardFails);
     }
-    Ok((kernel, is_rolled))
+    Ok(kernel)
 }
 
 /// For a kernel none of whose parts has a plan.
@@ -164,9 +182,15 @@ fn repeats_a_fold(kernel: &Kernel) -> bool {
 
 /// The input's own statements, for when its buffers overlap.
 fn fallback(graph: &mut GraphBuilder, run: &Run, region: RegionId) -> Vec<Id> {
-    let outputs = match graph.node(run.statements[0]).kind {
-        Kind::Loop(info) => graph.loop_info(info).outputs.clone(),
-        _ => Vec::new(),
-    };
-    graph.copy_statements(&run.statements, run.start, (run.region, region), &outputs)
+    let mut code = Code::new(region);
+    let mut copier = Copier::new(run.start);
+    run.statements.iter().for_each(|&statement| copier.statement(graph, statement, &mut code));
+    if let Kind::Loop(info) = graph.node(run.statements[0]).kind {
+        for output in graph.loop_info(info).outputs.clone() {
+            let old = graph.read(output);
+            let value = copier.value(graph, old);
+            code.bind(graph, output, value);
+        }
+    }
+    code.statements
 }

@@ -3,7 +3,8 @@
 use super::Refusal;
 use super::contract::Contraction;
 use super::fold::{Reduction, Strategy, fill, is_associative};
-use super::kernel::{Axis, Dim, Expr, ExprId, Fold, Kernel, Location, ParallelLoop};
+use super::kernel::{Axis, Dim, Expr, ExprId, Fold, Kernel, Location, Order, ParallelLoop};
+use super::scan::Recurrence;
 use super::tile::{Known, Tile};
 use super::walk::{PlanBuilder, Rest, Tiling, percent_passing};
 use crate::graph::{Carrier, Graph, GraphBuilder, Id, RegionId, Var};
@@ -22,16 +23,30 @@ pub struct Plan {
     /// The tile of the parallel loop. The first axis is the one along which a row runs.
     sizes: Vec<(Axis, u32)>,
     strategy: Strategy,
+    /// Whether the guard asks that each run-time extent is a whole number of tiles.
+    is_exact: bool,
 }
 
 impl<'k> Part<'k> {
     pub fn all(kernel: &'k Kernel) -> impl Iterator<Item = Part<'k>> {
-        let results = kernel.results.iter().map(|&(var, value)| Part::Result(var, value));
-        kernel.loops.iter().map(Part::Loop).chain(results)
+        let loops =
+            kernel.loops.iter().enumerate().map(|(position, parallel)| ((position, true), Part::Loop(parallel)));
+        let results = kernel.results.iter().map(|&(var, value)| {
+            ((kernel.loops_before.get(&var).copied().unwrap_or(usize::MAX), false), Part::Result(var, value))
+        });
+        let mut parts: Vec<_> = loops.chain(results).collect();
+        parts.sort_by_key(|&(position, _)| position);
+        parts.into_iter().map(|(_, part)| part)
     }
 
     /// For a part with no plans. `None` if it is a single value, with nothing to vectorize.
     pub fn why_no_plan(self, graph: &Graph, kernel: &Kernel) -> Option<Refusal> {
+        if let Part::Loop(parallel @ ParallelLoop { order: Some(_), .. }) = self
+            && is_long(graph, &parallel.dims)
+        {
+            let has_scans = !kernel.scans(parallel.values()).is_empty();
+            return Some(if has_scans { Refusal::Carried } else { Refusal::LoadMeetsStore });
+        }
         let Some(fold) = kernel.listing(self.roots()).into_iter().rev().find_map(|id| kernel.fold(id)) else {
             return matches!(self, Part::Loop(_)).then_some(Refusal::TooShort);
         };
@@ -64,8 +79,8 @@ impl<'k> Part<'k> {
         nest: Id,
     ) -> Option<(Id, Option<Refusal>)> {
         let strategy = if matches!(self, Part::Result(..)) { Strategy::Ordered { lanes: 1 } } else { Strategy::Across };
-        let scalar = Plan { sizes: Vec::new(), strategy };
-        let class = self.statement(graph, kernel, region, |builder| self.build(builder, &scalar, false)).ok()?;
+        let scalar = Plan { sizes: Vec::new(), strategy, is_exact: false };
+        let class = self.statement(graph, kernel, region, |builder| self.build(builder, &scalar)).ok()?;
         // Only one plan is ever emitted, so they can all share the path for buffers that are not aligned.
         let mut cold = None;
         let mut slow = None;
@@ -73,11 +88,10 @@ impl<'k> Part<'k> {
         for plan in plans {
             let guarded = |builder: &mut PlanBuilder| {
                 if self.guards_each_row(builder, plan) {
-                    return self.build(builder, plan, false);
+                    return self.build(builder, plan);
                 }
-                let (guard, fast) = builder.assuming(|builder| {
-                    builder.arm(1.0, |builder| self.build(builder, plan, true).map(|()| Vec::new()))
-                })?;
+                let (guard, fast) = builder
+                    .assuming(|builder| builder.arm(1.0, |builder| self.build(builder, plan).map(|()| Vec::new())))?;
                 let is_aligned = guard.holds;
                 let cold = *cold.get_or_insert_with(|| builder.graph.new_region(region, guard.failures));
                 if slow.is_none() && builder.graph.integer(is_aligned) != Some(-1) {
@@ -113,13 +127,15 @@ impl<'k> Part<'k> {
         scalar: &Plan,
         plans: &[Plan],
     ) -> Option<Id> {
-        let class = self.statement(graph, kernel, region, |builder| self.build(builder, scalar, false)).ok()?;
-        let mut unaligned =
-            plans.iter().rev().filter(|plan| matches!(plan.strategy, Strategy::Across | Strategy::Along { .. }));
+        let class = self.statement(graph, kernel, region, |builder| self.build(builder, scalar)).ok()?;
+        let mut unaligned = plans
+            .iter()
+            .rev()
+            .filter(|plan| !plan.is_exact && matches!(plan.strategy, Strategy::Across | Strategy::Along { .. }));
         let vector = unaligned.find_map(|plan| {
             self.statement(graph, kernel, region, |builder| {
                 builder.is_unaligned = true;
-                self.build(builder, plan, false)
+                self.build(builder, plan)
             })
             .ok()
         });
@@ -134,7 +150,7 @@ impl<'k> Part<'k> {
         region: RegionId,
         build: impl FnOnce(&mut PlanBuilder) -> Option<()>,
     ) -> Result<Id, Refusal> {
-        let mut builder = PlanBuilder::new(graph, kernel, kernel.listing(self.roots()).len());
+        let mut builder = PlanBuilder::new(graph, kernel, kernel.listing(self.roots()));
         builder.parallel = if let Part::Loop(parallel) = self { Some(parallel) } else { None };
         let (statements, ()) = builder.within(region, None, |builder| build(builder)).ok_or(builder.refusal)?;
         Ok(graph.seq(region, &statements))
@@ -155,7 +171,7 @@ impl<'k> Part<'k> {
         !parallel.dims.iter().all(is_regular)
     }
 
-    fn build(self, builder: &mut PlanBuilder, plan: &Plan, is_aligned: bool) -> Option<()> {
+    fn build(self, builder: &mut PlanBuilder, plan: &Plan) -> Option<()> {
         builder.strategy = plan.strategy.clone();
         let parallel = match self {
             Part::Loop(parallel) => parallel,
@@ -167,34 +183,38 @@ impl<'k> Part<'k> {
                 return Some(());
             }
         };
-        let leading = &parallel.stores[0].at;
         let block = if let Strategy::Contract(contraction) = &plan.strategy { contraction.tile() } else { None };
         let (axis, size) = plan.sizes.first().copied().unwrap_or((0, 1));
-        let skew = builder.kernel.alignments.get(&leading.base).map_or(0, |base| i64::from(base.residue))
-            + parallel
-                .stores
-                .iter()
-                .filter(|store| store.at.base == leading.base)
-                .map(|store| store.at.offset.fixed.constant)
-                .min()?;
-        let head = (0..size).find(|&points| {
-            leading
-                .offset
-                .constant_stride(axis)
-                .is_some_and(|stride| (skew + i64::from(points) * stride) % i64::from(builder.word()) == 0)
-        });
+        let descending = parallel.order.filter(|order| order.is_descending).map(|order| order.axis);
+        let leading = &parallel.stores[0].at;
+        let alike = parallel.stores.iter().map(|store| &store.at).filter(|at| at.base == leading.base);
+        let lowest = alike.min_by_key(|at| at.offset.fixed.constant)?;
+        let head = match parallel.dims.iter().find(|dim| dim.axis == axis) {
+            Some(dim) if plan.is_by_rows() => {
+                builder.points_before_boundary(lowest, dim, size, descending == Some(axis))
+            }
+            _ => 0,
+        };
+        let kernel = builder.kernel;
+        let has_gathers = builder.listing.iter().any(|&id| matches!(kernel[id].expr, Expr::Gather(_)));
+        // The spare lanes of a partial tile would break an order, or be gathered from anywhere.
+        let may_be_partial = plan.is_by_rows() && parallel.order.is_none() && !has_gathers;
         let tiling = Tiling {
             sizes: &plan.sizes,
-            is_exact: block.is_some(),
-            unroll: if plan.is_by_rows() && builder.body_size <= 16 { 2 } else { 1 },
-            head: head.filter(|_| is_aligned && plan.is_by_rows()).unwrap_or(0),
-            rest: if plan.is_by_rows() { Rest::Either(size) } else { Rest::Scalar },
+            is_exact: plan.is_exact,
+            overlaps: block.is_some(),
+            descending,
+            unroll: if plan.is_by_rows() && builder.listing.len() <= 16 && !has_gathers { 2 } else { 1 },
+            head,
+            rest: if may_be_partial { Rest::Either(size) } else { Rest::Scalar },
         };
-        builder
-            .walk(&parallel.dims, tiling, Vec::new(), &|builder, tile, state| {
-                builder.store(&parallel.stores, block.as_ref().unwrap_or(tile)).map(|()| state)
-            })
-            .map(drop)
+        if !kernel.scans(parallel.values()).is_empty() {
+            return builder.walk_with_scans(parallel, tiling);
+        }
+        let store = |builder: &mut PlanBuilder, tile: &Tile, state: Vec<Id>| {
+            builder.store(&parallel.stores, block.as_ref().unwrap_or(tile), Known::default()).map(|()| state)
+        };
+        builder.walk(&parallel.dims, tiling, Vec::new(), &store).map(drop)
     }
 
     pub fn plans(self, graph: &Graph, context: &Context, kernel: &Kernel) -> Vec<Plan> {
@@ -230,11 +250,15 @@ impl<'k> Part<'k> {
                 let has_product = kernel.operands_of(reduction.term, Generic::Mul).is_some();
                 (fold, if has_product { multiplier_lanes } else { graph.model.vector_bits / term.bits().max(8) })
             });
-        let plan = |sizes: Vec<(Axis, u32)>, strategy: Strategy| Plan { sizes, strategy };
+        let plan = |sizes: Vec<(Axis, u32)>, strategy: Strategy| Plan { sizes, strategy, is_exact: false };
+        // Bytes fill a register only in more lanes than a float sum has.
+        let has_bytes = varying == Some(8);
+        let wider = along.map(|(_, lanes)| lanes).filter(|&lanes| has_bytes && lanes < multiplier_lanes);
         let Part::Loop(parallel) = self else {
             return match (along, reduction) {
                 (Some((_, lanes)), _) => {
-                    [2, 4].map(|copies| plan(Vec::new(), Strategy::Along { lanes, copies })).into()
+                    let shapes = wider.map(|_| (multiplier_lanes, 1)).into_iter().chain([(lanes, 2), (lanes, 4)]);
+                    shapes.map(|(lanes, copies)| plan(Vec::new(), Strategy::Along { lanes, copies })).collect()
                 }
                 (_, Some((fold, reduction)))
                     if is_long(graph, &fold.dims) && kernel.listing([reduction.term]).len() > 2 =>
@@ -245,6 +269,10 @@ impl<'k> Part<'k> {
             };
         };
 
+        if let Some(order) = parallel.order {
+            let sizes = ordered_tiles(graph, kernel, parallel, order, widths);
+            return sizes.into_iter().map(|size| plan(vec![size], Strategy::Across)).collect();
+        }
         let dims: Vec<&Dim> = parallel.dims.iter().collect();
         let contractions = free
             .map(|(fold, reduction)| Contraction::find(graph, context.rules, kernel, parallel, fold, reduction))
@@ -266,6 +294,7 @@ impl<'k> Part<'k> {
                 rows.filter(|_| contractions.is_empty())
                     .map(|rows| plan(vec![rows], Strategy::Along { lanes, copies: 1 })),
             );
+            plans.extend(wider.map(|_| plan(Vec::new(), Strategy::Along { lanes: multiplier_lanes, copies: 1 })));
             plans.push(plan(Vec::new(), Strategy::Along { lanes, copies: 2 }));
         }
         // A load that runs along another dimension than the stores do is turned round in square tiles.
@@ -273,12 +302,21 @@ impl<'k> Part<'k> {
             && let Some(other) = dims.iter().find(|dim| at.offset.constant_stride(dim.axis) == Some(size))
         {
             let word = i64::from(graph.model.memory.access_bits / 8);
-            let side = |dim: &Dim, size: i64| Some((dim.axis, dim.constant()?.min((word / size) as u32)));
-            let sides = [side(dims[dims.len() - 1], kernel.bytes(parallel.stores[0].value)), side(other, size)];
-            plans.extend(sides.into_iter().collect::<Option<Vec<_>>>().map(|sizes| plan(sizes, Strategy::Transposed)));
+            let side = |dim: &Dim, size: i64| (dim.axis, dim.constant().unwrap_or(u32::MAX).min((word / size) as u32));
+            let sizes = vec![side(dims[dims.len() - 1], kernel.bytes(parallel.stores[0].value)), side(other, size)];
+            plans.push(Plan { is_exact: true, ..plan(sizes, Strategy::Transposed) });
         }
-        if is_long(graph, &parallel.dims) && (scattered.is_none() || plans.is_empty()) {
+        if is_long(graph, &parallel.dims)
+            && (scattered.is_none()
+                || plans.iter().all(|plan| plan.is_exact && dims.iter().any(|dim| dim.constant().is_none())))
+        {
             let widths = &widths[usize::from(!contractions.is_empty())..];
+            // Short rows of a run-time length spend more on their own guards than on their work.
+            if dims.len() > 1 && dims.last().is_some_and(|dim| dim.constant().is_none()) && scattered.is_none() {
+                plans.extend(
+                    widths.iter().map(|&lanes| Plan { is_exact: true, ..plan(fill(&dims, lanes), Strategy::Across) }),
+                );
+            }
             plans.extend(widths.iter().map(|&lanes| plan(fill(&dims, lanes), Strategy::Across)));
         }
         for contraction in contractions {
@@ -286,10 +324,37 @@ impl<'k> Part<'k> {
                 Some(tile) => parallel.dims.iter().map(|dim| (dim.axis, tile.size_on(dim.axis))).collect(),
                 None => fill(&dims[dims.len() - 1..], widest),
             };
-            plans.push(plan(sizes, Strategy::Contract(contraction.into())));
+            plans.push(Plan {
+                is_exact: contraction.tile().is_some(),
+                ..plan(sizes, Strategy::Contract(contraction.into()))
+            });
         }
         plans
     }
+}
+
+/// The tiles along its row that keep a loop's order.
+fn ordered_tiles(
+    graph: &Graph,
+    kernel: &Kernel,
+    parallel: &ParallelLoop,
+    order: Order,
+    widths: [u32; 2],
+) -> Vec<(Axis, u32)> {
+    const MIN_LANES: u32 = 8;
+    let Some(row) = parallel.dims.last().filter(|&row| is_long(graph, std::slice::from_ref(row))) else {
+        return Vec::new();
+    };
+    let mut most = u32::MAX;
+    if row.axis == order.axis {
+        let has_vector_form = |&(_, scan): &(ExprId, &Fold)| Recurrence::of(graph, kernel, scan).is_some();
+        most =
+            if kernel.scans(parallel.values()).iter().all(has_vector_form) { 1 << order.max_points.ilog2() } else { 1 };
+    }
+    let mut sizes: Vec<(Axis, u32)> = widths.map(|lanes| (row.axis, lanes.min(most))).into();
+    sizes.retain(|&(_, lanes)| lanes >= MIN_LANES);
+    sizes.dedup();
+    sizes
 }
 
 /// Whether some `--fp` mode lets the terms be combined in any order.
@@ -316,6 +381,7 @@ impl Plan {
     /// Whether its tile is a stretch of a row, which can be cut short.
     fn is_by_rows(&self) -> bool {
         !self.sizes.is_empty()
+            && !self.is_exact
             && (matches!(self.strategy, Strategy::Across)
                 || matches!(&self.strategy, Strategy::Contract(contraction) if contraction.tile().is_none()))
     }

@@ -27,6 +27,10 @@ impl fmt::Display for Kernel {
                 "for {}:",
                 if parallel.dims.is_empty() { "one point".to_owned() } else { dims(&parallel.dims) }
             )?;
+            if let Some(order) = parallel.order {
+                let direction = if order.is_descending { "down" } else { "up" };
+                writeln!(f, "  in order {direction} i{}, at most {} at a time", order.axis, order.max_points)?;
+            }
             let numbers = self.write_expressions(f, parallel.values().collect())?;
             for store in &parallel.stores {
                 writeln!(f, "  store e{} to {}", numbers[&store.value], location(&store.at))?;
@@ -61,9 +65,13 @@ impl Kernel {
                         operands.iter().map(|operand| format!("e{}", numbers[operand])).collect();
                     format!("{} {}", operation.op, operands.join(", "))
                 }
-                Expr::Fold(fold) => {
+                Expr::Gather(gather) => {
+                    format!("load {} + {}*e{}", location(&gather.at), gather.scale, numbers[&gather.index])
+                }
+                Expr::Fold(fold) | Expr::Scan(fold) => {
+                    let kind = if self.fold(id).is_some() { "fold" } else { "scan" };
                     let (init, step) = (numbers[&fold.init], numbers[&fold.step]);
-                    format!("fold {} over {}, from e{init} by e{step}", fold.level, dims(&fold.dims))
+                    format!("{kind} {} over {}, from e{init} by e{step}", fold.level, dims(&fold.dims))
                 }
             };
             writeln!(f, "  e{number}: {} = {text}", self[id].ty)?;

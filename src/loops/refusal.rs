@@ -58,6 +58,14 @@ pub enum Refusal {
     NoPlanFits,
 }
 
+impl Refusal {
+    /// Whether another spelling of the nest might have a plan.
+    pub fn may_yield(self) -> bool {
+        use Refusal::*;
+        !matches!(self, NoVectorMemory | Withdrawn | TooLarge | TooDeep | TooManyCarried | TooManyTrips | TooShort)
+    }
+}
+
 impl fmt::Display for Refusal {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         use Refusal::*;
@@ -90,7 +98,7 @@ impl fmt::Display for Refusal {
 
             NotNumeric(ty) => return write!(f, "it computes with values of type {ty}, which no lane holds"),
             LaneWidth(bits) => return write!(f, "it accesses memory in elements of {bits} bits"),
-            Division => "it divides by a value that is not a positive constant",
+            Division => "it divides a number of more than 32 bits by a value that is not a positive constant",
             Intrinsic(name) => return write!(f, "it uses the target's intrinsics already, such as {name}"),
             AcrossLanes(name) => return write!(f, "its `{name}` works across lanes"),
 
@@ -103,7 +111,9 @@ impl fmt::Display for Refusal {
             ConditionalLoad => {
                 "it loads only under a condition, from memory that may not exist otherwise; loading first would lift that"
             }
-            ConditionalStore => "it stores only under a condition; storing the old value otherwise would lift that",
+            ConditionalStore => {
+                "it stores only under a condition, and does not load the old value; storing that otherwise would lift it"
+            }
             SameCellEveryTrip => "every trip stores to the same place",
             ReadsRunningValue => "one trip uses memory that another writes, to hold a running value",
             ReadsEarlierLoop => "one of its loops uses memory that another writes, so they are planned one by one",

@@ -42,7 +42,7 @@ fn copy(from: Location, to: Location) -> Kernel {
     let state = if from == to { State::BeforeStore } else { State::Entry };
     let value = kernel.add(Expr::Load { at: from, state }, Type::I16);
     let dims = (0..).zip(EXTENTS).map(|(axis, extent)| Dim { axis, extent: Affine::constant(extent) }).collect();
-    kernel.loops.push(ParallelLoop { dims, stores: vec![Store { at: to, value }] });
+    kernel.loops.push(ParallelLoop::new(dims, Store { at: to, value }));
     kernel
 }
 
@@ -56,7 +56,7 @@ fn points_that_are_called_independent_touch_no_common_byte() {
             for offset in (-64..=64).filter(|_| !stored.contains(&0)) {
                 let (store, load) = (Walk { offset: 0, strides: stored }, Walk { offset, strides: loaded });
                 let mut kernel = copy(load.from(base), store.from(base));
-                if add_tests(graph, &mut kernel).is_ok() && kernel.tests.is_empty() {
+                if add_tests(graph, &mut kernel, false).is_ok() && kernel.tests.is_empty() {
                     assert!(!store.meets_at_another_point(store), "{store:?}");
                     assert!(!store.meets_at_another_point(load), "{store:?} and {load:?}");
                     accepted += 1;
@@ -73,7 +73,7 @@ fn only_buffers_that_may_overlap_are_tested_at_run_time() {
         let rows = Walk { offset: 0, strides: [8, 2] };
         let mut tests = |from: Location, to: Location| {
             let mut kernel = copy(from, to);
-            add_tests(graph, &mut kernel).map(|()| kernel.tests.len())
+            add_tests(graph, &mut kernel, false).map(|()| kernel.tests.len())
         };
         assert_eq!(tests(rows.from(p), rows.from(own)), Ok(0));
         assert_eq!(tests(rows.from(p), rows.from(p)), Ok(0));

@@ -95,7 +95,8 @@ impl PlanBuilder<'_, '_> {
             Expr::Load { at, .. } => self.load(at, term.ty, tile),
             Expr::Fold(fold) if *tile == point => self.fold(fold, tile, &Known::default()),
             Expr::Fold(fold) => self.fold(fold, tile, known),
-            Expr::Accumulator(_) => None,
+            Expr::Gather(gather) => self.gather(gather, term.ty, tile, known),
+            Expr::Accumulator(_) | Expr::Scan(_) => None,
             Expr::Apply(operation, operands) => {
                 let mut classes: SmallVec<[Id; 4]> = operands.iter().map(|operand| known[operand]).collect();
                 let lanes = classes.iter().map(|&class| self.graph.ty(class).lanes).max()?;
@@ -123,13 +124,22 @@ impl PlanBuilder<'_, '_> {
     }
 
     fn index(&mut self, linear: &Linear, ty: Type, tile: &Tile) -> Option<Id> {
-        let first = self.graph.evaluate(ty, &self.here(linear));
+        let here = self.here(linear);
         if tile.lanes() == 0 {
-            return Some(first);
+            return Some(self.graph.evaluate(ty, &here));
         }
         let offsets: Vec<i64> = tile.offsets(linear).iter().map(Affine::as_constant).collect::<Option<_>>()?;
+        // The tiles of one trip then share their broadcast.
+        let span = offsets[1].wrapping_mul(tile.lanes().into());
+        let tiles_on = if here.terms.is_empty() {
+            0
+        } else {
+            here.constant - here.constant.checked_rem(span).unwrap_or(here.constant)
+        };
+        let first = self.graph.evaluate(ty, &here.shifted(tiles_on.wrapping_neg()));
         let operands =
             [self.graph.splat(tile.lanes(), first), self.counting(ty.with_lanes(tile.lanes()), offsets.into_iter())];
-        Some(self.graph.op(Generic::Add, &operands))
+        let numbers = self.graph.op(Generic::Add, &operands);
+        Some(self.graph.op_with(Generic::Add, numbers, tiles_on))
     }
 }

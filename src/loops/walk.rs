@@ -1,7 +1,7 @@
 //! The loops and guards of a plan.
 
 use super::fold::Strategy;
-use super::kernel::{Axis, Dim, Kernel, ParallelLoop};
+use super::kernel::{Axis, Dim, ExprId, Kernel, Location, ParallelLoop};
 use super::tile::{Digit, Tile};
 use super::{GUARD_FAILURES, Refusal};
 use crate::graph::{
@@ -29,11 +29,12 @@ pub struct Frame {
     pub index: Option<Id>,
 }
 
-/// What a fast path takes for granted: by base pointer or product of integers, the factor that makes it a whole
-/// number of aligned words.
+/// What a fast path takes for granted.
 #[derive(Default)]
 pub struct Assumptions {
     pub first_frame: usize,
+    /// Each key is a base pointer or a product of integers. That times the value is a multiple of the word size. So
+    /// `[n] -> 2` says that a row of `n` halfwords is a whole number of words.
     pub aligned: BTreeMap<Vec<Id>, i64>,
     pub conditions: Vec<Id>,
     /// Whether the path may take it that no output sits on an input.
@@ -81,7 +82,9 @@ pub struct PlanBuilder<'b, 'a> {
     pub partial: Option<(Axis, Id)>,
     pub assumptions: Option<Assumptions>,
     /// The expressions of the parallel loop or result that is being built.
-    pub body_size: usize,
+    pub listing: Vec<ExprId>,
+    /// By axis, how many of the tile's first points an earlier tile has covered.
+    pub repeated: FxHashMap<Axis, u32>,
     /// The parallel loop that is being built, if it is one.
     pub parallel: Option<&'b ParallelLoop>,
     /// Whether this is the path for buffers that are known not to be aligned.
@@ -98,8 +101,12 @@ pub type Body<'f, 'b, 'a> = &'f dyn Fn(&mut PlanBuilder<'b, 'a>, &Tile, Vec<Id>)
 pub struct Tiling<'t> {
     /// The size of the tile on each axis that has one. The first is the axis along which a row runs.
     pub sizes: &'t [(Axis, u32)],
-    /// Whether every extent must be a whole number of tiles.
+    /// Whether every run-time extent must be a whole number of tiles.
     pub is_exact: bool,
+    /// Whether the last tile of a constant extent is a whole one that overlaps the one before, and not a smaller one.
+    pub overlaps: bool,
+    /// The axis whose tiles run from the last to the first.
+    pub descending: Option<Axis>,
     /// A loop with at most this many trips is written out.
     pub unroll: u32,
     /// How many points of a row come before its first aligned tile.
@@ -118,11 +125,19 @@ pub enum Rest {
 }
 
 impl Tiling<'static> {
-    pub const SCALAR: Tiling<'static> = Tiling { sizes: &[], is_exact: false, unroll: 1, head: 0, rest: Rest::Scalar };
+    pub const SCALAR: Tiling<'static> = Tiling {
+        sizes: &[],
+        is_exact: false,
+        overlaps: false,
+        descending: None,
+        unroll: 1,
+        head: 0,
+        rest: Rest::Scalar,
+    };
 }
 
 impl<'b, 'a> PlanBuilder<'b, 'a> {
-    pub fn new(graph: &'b mut GraphBuilder<'a>, kernel: &'b Kernel, body_size: usize) -> Self {
+    pub fn new(graph: &'b mut GraphBuilder<'a>, kernel: &'b Kernel, listing: Vec<ExprId>) -> Self {
         let (frames, position) = Default::default();
         PlanBuilder {
             graph,
@@ -132,7 +147,8 @@ impl<'b, 'a> PlanBuilder<'b, 'a> {
             position,
             partial: None,
             assumptions: None,
-            body_size,
+            listing,
+            repeated: FxHashMap::default(),
             parallel: None,
             is_unaligned: false,
             refusal: Refusal::NoPlanFits,
@@ -259,7 +275,8 @@ impl<'b, 'a> PlanBuilder<'b, 'a> {
         self.walk_from(dims, tiling, &Tile::default(), state, body)
     }
 
-    fn walk_from(
+    /// Like [`PlanBuilder::walk`], inside a tile of the dimensions further out.
+    pub fn walk_from(
         &mut self,
         dims: &[Dim],
         tiling: Tiling,
@@ -271,6 +288,8 @@ impl<'b, 'a> PlanBuilder<'b, 'a> {
         let size = tiling.sizes.iter().find(|&&(axis, _)| axis == dim.axis).map_or(1, |&(_, size)| size);
         let step = |this: &mut Self, position: Affine, size: u32, state: Vec<Id>| {
             let tile = tile.with(Digit { axis: dim.axis, size, step: 1 });
+            let is_descending = tiling.descending == Some(dim.axis);
+            let position = if is_descending { dim.extent.minus(&position).shifted(-i64::from(size)) } else { position };
             this.at(dim.axis, position, |this| this.walk_from(inner, tiling, &tile, state, body))
         };
         let is_row = size > 1 && !tiling.is_exact && tiling.sizes[0].0 == dim.axis;
@@ -284,7 +303,7 @@ impl<'b, 'a> PlanBuilder<'b, 'a> {
             {
                 return self.partial_tiles(dim, &Affine::default(), extent, size, state, &step);
             } else if is_row {
-                return self.row(dim, extent, size, tiling.rest, state, &step);
+                return self.row(dim, extent, size, tiling, state, &step);
             } else if size > 1 {
                 let spare = self.graph.op_with(Generic::URem, extent, size.into());
                 let is_whole = self.graph.op_with(ICmp::Eq, spare, 0);
@@ -298,9 +317,10 @@ impl<'b, 'a> PlanBuilder<'b, 'a> {
         };
         let head = if is_row { tiling.head.min(extent) } else { 0 };
         let (trips, tail) = ((extent - head) / size, (extent - head) % size);
-        if tiling.is_exact && tail > 0 {
+        if tiling.overlaps && trips == 0 {
             return None;
-        } else if head > 0 {
+        }
+        if head > 0 {
             state = step(self, Affine::default(), head, state)?;
         }
         let has_only_whole_dims = inner
@@ -316,7 +336,37 @@ impl<'b, 'a> PlanBuilder<'b, 'a> {
                 step(this, Affine::atom(index).scaled(size.into()).shifted(head.into()), size, state)
             })?;
         }
-        if tail > 0 { step(self, Affine::constant((extent - tail).into()), tail, state) } else { Some(state) }
+        if tail == 0 {
+            return Some(state);
+        }
+        let last = if tiling.overlaps { size } else { tail };
+        self.repeated.insert(dim.axis, last - tail);
+        let state = step(self, Affine::constant((extent - last).into()), last, state);
+        self.repeated.remove(&dim.axis);
+        state
+    }
+
+    /// For each lane of a tile, whether no earlier tile has covered its point.
+    pub fn new_lanes(&self, tile: &Tile) -> Vec<bool> {
+        let mut are_new = vec![true; tile.lanes().max(1) as usize];
+        for (&axis, &repeated) in self.repeated.iter().filter(|&(&axis, _)| tile.axes() >> axis & 1 == 1) {
+            let points = tile.spread(0, |&sum, digit, distance| if digit.axis == axis { sum + distance } else { sum });
+            are_new.iter_mut().zip(points).for_each(|(is_new, point)| *is_new &= point >= repeated);
+        }
+        are_new
+    }
+
+    /// How many points of a row, fewer than `size`, come before the first tile that is aligned if its buffer is.
+    pub fn points_before_boundary(&self, at: &Location, dim: &Dim, size: u32, is_descending: bool) -> u32 {
+        let Some(stride) = at.offset.constant_stride(dim.axis).filter(|_| !self.is_unaligned) else { return 0 };
+        let skew = self.kernel.alignments.get(&at.base).map_or(0, |base| i64::from(base.residue));
+        let is_boundary = |&points: &u32| {
+            let position = if is_descending { dim.extent.constant - i64::from(points) } else { points.into() };
+            skew.wrapping_add(at.offset.fixed.constant).wrapping_add(position.wrapping_mul(stride))
+                % i64::from(self.word())
+                == 0
+        };
+        (0..size).find(is_boundary).unwrap_or(0)
     }
 
     fn expected_extent(&self, dim: &Dim) -> u32 {
@@ -324,40 +374,56 @@ impl<'b, 'a> PlanBuilder<'b, 'a> {
         expected.and_then(|extent| u32::try_from(extent).ok()).unwrap_or(self.graph.expected().unknown_trips() as u32)
     }
 
-    /// A row with its own guard: whole aligned tiles in a loop that can be pipelined, and then whatever is left.
+    /// A row whose length or alignment is known only at run time. It comes in up to three versions:
+    ///
+    /// ```text
+    /// if aligned, apart and at least 16 tiles { a loop that can be pipelined deeply }
+    /// else if aligned and at least 2 tiles    { the same loop, with no such promise }
+    /// if points are left                      { the rest of the row, with nothing assumed }
+    /// ```
     fn row(
         &mut self,
         dim: &Dim,
         extent: Id,
         size: u32,
-        rest: Rest,
+        Tiling { head, rest, .. }: Tiling,
         state: Vec<Id>,
         step: &RowStep<'_, 'b, 'a>,
     ) -> Option<Vec<Id>> {
         let expected = self.expected_extent(dim);
-        let (trips, zero) = (self.graph.op_with(Generic::UDiv, extent, size.into()), self.graph.int(Type::I32, 0));
-        let tiles = |this: &mut Self, min_trips: u32, expected: u32, state: Vec<Id>| {
+        let zero = self.graph.int(Type::I32, 0);
+        let after_head = self.graph.plus(extent, -i64::from(head));
+        let trips = self.graph.op_with(Generic::UDiv, after_head, size.into());
+        let tiles = |this: &mut Self, min_trips: u32, expected: u32, mut state: Vec<Id>| {
+            if head > 0 {
+                state = step(this, Affine::default(), head, state)?;
+            }
             this.repeat(trips, expected.into(), min_trips, state, |this, index, state| {
-                step(this, Affine::atom(index).scaled(size.into()), size, state)
+                step(this, Affine::atom(index).scaled(size.into()).shifted(head.into()), size, state)
             })
         };
         let has_deep_version =
-            dim.constant().is_none() && self.body_size <= SHORT_BODY && expected / size >= DEEP_TRIPS;
+            dim.constant().is_none() && self.listing.len() <= SHORT_BODY && expected / size >= DEEP_TRIPS;
         let covered = self.graph.times(trips, size.into());
+        let covered = self.graph.plus(covered, head.into());
         // Each version has one test, so the usual case takes one branch.
         let version = |this: &mut Self, share: f64, least: u32, expected: u32, is_apart: bool| {
             let (aligned, arm) = this.assuming(|this| {
                 this.assumptions.as_mut()?.is_apart = is_apart;
                 this.arm(share, |this| Some([tiles(this, least, expected, state.clone())?, vec![covered]].concat()))
             })?;
-            let is_long = this.graph.op_with(ICmp::Uge, trips, if dim.constant().is_some() { 1 } else { least.into() });
+            let is_long = match head {
+                0 => this.graph.op_with(ICmp::Uge, trips, least.into()),
+                _ => this.graph.op_with(ICmp::Uge, extent, (head + least * size).into()),
+            };
             Some((Guard { holds: this.graph.op(Generic::And, &[aligned.holds, is_long]), ..aligned }, arm))
         };
-        // The tests for being apart go to the deep version alone, so that an update in place has the other.
+        // Only the deep version tests that the buffers are apart. An update in place fails that, and takes the shallow one.
         let failures = Cell::new(GUARD_FAILURES);
         let shallow = |this: &mut Self| {
+            let least = if expected < head + FEWEST_TRIPS * size { 1 } else { FEWEST_TRIPS };
             let expected = if has_deep_version { DEEP_TRIPS / 2 } else { expected / size };
-            let (guard, fast) = version(this, 1.0, FEWEST_TRIPS, expected, !has_deep_version)?;
+            let (guard, fast) = version(this, 1.0, least, expected, !has_deep_version)?;
             failures.set(guard.failures);
             let skipped = this.arm(guard.failures, |_| Some([&state[..], &[zero]].concat()))?;
             Some(this.either(guard.holds, percent_passing(guard.failures), [fast, skipped]))

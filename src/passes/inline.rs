@@ -15,12 +15,16 @@ const MAX_GROWTH: usize = 4000;
 /// How many levels of calls are followed.
 const MAX_DEPTH: usize = 3;
 
+/// Gives a callee's body in the form in which it is to be copied.
+type Prepare<'p> = &'p dyn for<'f> Fn(&'f Function) -> Cow<'f, Function>;
+
 /// The function with its calls replaced, and whose bodies it took. `None` if no call qualifies.
-pub fn inline_calls(module: &Module, function: &Function) -> Option<(Function, BTreeSet<Name>)> {
+pub fn inline_calls(module: &Module, function: &Function, prepare: Prepare) -> Option<(Function, BTreeSet<Name>)> {
     let (mut caller, mut inlined) = (None::<Function>, BTreeSet::new());
     for _ in 0..MAX_DEPTH {
         let current = caller.as_ref().unwrap_or(function);
-        let sites = sites(module, current, (function.insts.len() + MAX_GROWTH).saturating_sub(current.insts.len()));
+        let room = (function.insts.len() + MAX_GROWTH).saturating_sub(current.insts.len());
+        let sites = sites(module, current, room, prepare);
         if sites.is_empty() {
             break;
         }
@@ -39,7 +43,12 @@ pub fn inline_calls(module: &Module, function: &Function) -> Option<(Function, B
     Some((caller?, inlined))
 }
 
-fn sites<'m>(module: &'m Module, caller: &Function, mut room: usize) -> Vec<(BlockId, InstId, Cow<'m, Function>)> {
+fn sites<'m>(
+    module: &'m Module,
+    caller: &Function,
+    mut room: usize,
+    prepare: Prepare,
+) -> Vec<(BlockId, InstId, Cow<'m, Function>)> {
     let defined = |inst: &Inst| module.function(inst.callee()?).filter(|callee| !callee.is_declaration());
     let is_routine = |inst: &Inst| inst.callee().is_some_and(|name| name.starts_with("llvm.mem"));
     if !caller.placed_insts().any(|(_, inst)| defined(inst).is_some() || is_routine(inst)) {
@@ -59,10 +68,16 @@ fn sites<'m>(module: &'m Module, caller: &Function, mut room: usize) -> Vec<(Blo
             };
             // A call spills every vector, which can overflow the stack. That outweighs a wish to keep it.
             let spills = has_vectors && callee.blocks.len() == 1;
-            let is_wanted = spills || (is_repeated && !module.has_attribute(&callee.suffix, "noinline"));
-            if is_wanted && callee.name != caller.name && can_inline(module, caller, call, callee) {
+            // Unoptimized code has `noinline` on every function, because `optnone` needs it.
+            let is_kept =
+                module.has_attribute(&callee.suffix, "noinline") && !module.has_attribute(&callee.suffix, "optnone");
+            if callee.name == caller.name || !(spills || (is_repeated && !is_kept)) {
+                continue;
+            }
+            let callee = prepare(callee);
+            if callee.insts.len() <= room && can_inline(module, caller, call, &callee) {
                 room -= callee.insts.len();
-                sites.push((block, id, Cow::Borrowed(callee)));
+                sites.push((block, id, callee));
             }
         }
     }

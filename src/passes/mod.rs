@@ -1,17 +1,26 @@
 //! The few steps that work on plain SSA, before import. Each has a name and a family, for `--disable`.
 //!
-//! A pass changes what an e-graph does not hold: calls, their signatures, and the phis of the skeleton. Its result is
-//! another form of the whole function. That form gets an e-graph of its own, and the cheaper outcome is taken.
+//! A pass changes what an e-graph does not hold: stack slots, calls, their signatures, and the phis of the skeleton.
+//! The [`CLEANUPS`] run first, one after the other. Each of the rest gives another form of the whole function, which gets
+//! an e-graph of its own, and the cheapest outcome is taken.
 
+mod edit;
 mod elements;
 mod inline;
+mod narrow_phis;
 mod pack_phis;
+mod promote_slots;
+mod reload_lanes;
+mod search_whole_range;
+mod split_aggregates;
+mod tidy_loops;
 mod unpack_sums;
 
 pub use inline::inline_calls;
 
 use crate::cost::Model;
 use crate::ir::{Function, Module};
+use std::borrow::Cow;
 
 /// How a pass is listed and switched off.
 pub struct Pass {
@@ -47,6 +56,48 @@ pub const SHARE_ROUTINE: Pass = Pass {
     summary: "calls one copy of a recipe, where room is short",
 };
 
+/// Passes whose result is never worse than their input, and that bring loops into the form that planning needs.
+pub const CLEANUPS: &[PrePass] = &[
+    cleanup("promote-slots", "keeps the scalars of stack slots in registers", promote_slots::promote_slots),
+    cleanup(
+        "split-aggregates",
+        "carries each member of a struct in a phi of its own",
+        split_aggregates::split_aggregates,
+    ),
+    cleanup("narrow-phis", "carries round a loop only the bits that are read", narrow_phis::narrow_phis),
+    cleanup(
+        "tidy-loops",
+        "computes a loop's bound before it, and drops ways out that are never taken",
+        tidy_loops::tidy_loops,
+    ),
+];
+
+const fn cleanup(
+    name: &'static str,
+    summary: &'static str,
+    apply: fn(&Module, &Model, &Function) -> Option<Function>,
+) -> PrePass {
+    PrePass { pass: Pass { name, family: "cleanup", target: Some("aie2"), summary }, apply, redeclare: None }
+}
+
+/// The function after the cleanups that `runs` allows, with the names of those that changed it.
+pub fn clean_up<'f>(
+    module: &Module,
+    model: &Model,
+    function: &'f Function,
+    runs: &dyn Fn(&Pass) -> bool,
+) -> (Cow<'f, Function>, Vec<&'static str>) {
+    let mut form = Cow::Borrowed(function);
+    let mut names = Vec::new();
+    for cleanup in CLEANUPS.iter().filter(|cleanup| runs(&cleanup.pass)) {
+        if let Some(cleaner) = (cleanup.apply)(module, model, &form) {
+            form = Cow::Owned(cleaner);
+            names.push(cleanup.pass.name);
+        }
+    }
+    (form, names)
+}
+
 pub const PRE_PASSES: &[PrePass] = &[
     PrePass {
         pass: Pass {
@@ -62,7 +113,7 @@ pub const PRE_PASSES: &[PrePass] = &[
         pass: Pass {
             name: "pack-phis",
             family: "vectorize-joint",
-            target: Some("packs"),
+            target: None,
             summary: "carries the lanes of a vector in one phi",
         },
         apply: pack_phis::pack_phis,
@@ -78,8 +129,28 @@ pub const PRE_PASSES: &[PrePass] = &[
         apply: unpack_sums::unpack_sums,
         redeclare: None,
     },
+    PrePass {
+        pass: Pass {
+            name: "search-whole-range",
+            family: "vectorize-joint",
+            target: Some("aie2"),
+            summary: "turns a search with an early exit into a reduction, where all its memory exists",
+        },
+        apply: search_whole_range::search_whole_range,
+        redeclare: None,
+    },
+    PrePass {
+        pass: Pass {
+            name: "reload-lanes",
+            family: "vectorize-joint",
+            target: Some("aie2"),
+            summary: "reads from memory the lanes that a loop takes from a loaded vector",
+        },
+        apply: reload_lanes::reload_lanes,
+        redeclare: None,
+    },
 ];
 
 pub fn all() -> impl Iterator<Item = &'static Pass> {
-    PRE_PASSES.iter().map(|pre_pass| &pre_pass.pass).chain([&INLINE, &SHARE_ROUTINE])
+    CLEANUPS.iter().chain(PRE_PASSES).map(|pre_pass| &pre_pass.pass).chain([&INLINE, &SHARE_ROUTINE])
 }

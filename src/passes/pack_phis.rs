@@ -9,6 +9,9 @@ use crate::ops::Op;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub(super) fn pack_phis(_: &Module, model: &Model, input: &Function) -> Option<Function> {
+    if !model.lists("pack.phi") && !model.lists("pack.uniform.phi") {
+        return None;
+    }
     let groups = Some(phi_groups(model, input)).filter(|groups| !groups.is_empty())?;
     let mut function = Function { original: None, ..input.clone() };
     let index = |lane: usize| Value::Constant(Constant::splat(Type::I32, lane as u64));

@@ -13,6 +13,7 @@ use crate::passes::{self, PrePass};
 use crate::report::{Assumed, FunctionReport};
 use rustc_hash::FxHashSet;
 use std::borrow::Cow;
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 /// How one search trades speed for room.
@@ -79,8 +80,9 @@ pub(super) fn optimize_function(
         return Ok(Outcome::unchanged(report));
     }
 
-    let merged = if job.rules.runs(&passes::INLINE) { passes::inline_calls(job.module, function) } else { None };
-    let forms = forms_of(job, function);
+    let (cleaned, cleanups) = clean_up(job, function);
+    let merged = inlined(job, &cleaned);
+    let forms = forms_of(job, &cleaned);
     let attempts = forms.iter().map(|(rule, form)| (*rule, optimize_form(job, form, callees, thrift, withdrawn)));
     let size = |Candidate { estimate, .. }: &Candidate| (overflow(estimate, thrift), estimate.cycles, estimate.bytes);
     let best = attempts.min_by_key(|(_, attempt)| attempt.candidate.as_ref().map_or((u64::MAX, u64::MAX, 0), size));
@@ -118,6 +120,10 @@ pub(super) fn optimize_function(
     describe::search(job, &mut report, &search, &decision);
     report.rules_used.extend(pre_pass.filter(|_| is_taken).map(|pre_pass| ir::Name::from(pre_pass.pass.name)));
 
+    if is_taken {
+        report.rules_used.extend(cleanups.into_iter().map(ir::Name::from));
+    }
+
     let called: FxHashSet<ir::Name> = candidate.function.placed_insts().filter_map(|(_, inst)| inst.callee()).collect();
     let mut routines = std::mem::take(&mut search.routines);
     routines.retain(|routine| is_taken && called.contains(&routine.function.name));
@@ -146,6 +152,18 @@ fn overflow(estimate: &Estimate, thrift: Thrift) -> u64 {
 fn pays_to_inline(whole: &Estimate, apart: &Estimate, thrift: Thrift) -> bool {
     let is_much_faster = whole.cycles.saturating_mul(8) <= apart.cycles.saturating_mul(7);
     is_better(whole, apart, thrift) && (is_much_faster || whole.stack < apart.stack)
+}
+
+fn clean_up<'f>(job: Job, function: &'f Function) -> (Cow<'f, Function>, Vec<&'static str>) {
+    passes::clean_up(job.module, job.model, function, &|pass| job.rules.runs(pass))
+}
+
+/// The function with its small callees copied in, and their names.
+fn inlined(job: Job, function: &Function) -> Option<(Function, BTreeSet<ir::Name>)> {
+    if !job.rules.runs(&passes::INLINE) {
+        return None;
+    }
+    passes::inline_calls(job.module, function, &|callee| clean_up(job, callee).0)
 }
 
 /// The function as it is and as each pre-pass leaves it, unless one of those leaves no choice.

@@ -7,12 +7,15 @@
 //! graph.refine(product, sum);
 //! ```
 
+mod code;
 mod copy;
 mod lanes;
 mod reduce;
 mod statements;
 mod values;
 
+pub use code::{Code, Trip};
+pub use copy::Copier;
 pub use reduce::reduce_groups;
 pub use statements::Carrier;
 
@@ -79,7 +82,7 @@ impl<'a> GraphBuilder<'a> {
 
     pub fn add(&mut self, node: Node) -> Id {
         let is_uniform = self.would_be_uniform(&node, self.origin.inst);
-        let pinned_to = if node.is_statement() || self.origin.rule.is_some() { None } else { node.place };
+        let pinned_to = if node.is_statement() { None } else { node.place };
         let known_nodes = self.node_count();
         let class = self.graph.egraph.add(node);
         self.graph.is_uniform.resize(self.graph.egraph.nodes().len(), is_uniform);
@@ -88,7 +91,11 @@ impl<'a> GraphBuilder<'a> {
         if let Some(place) = pinned_to
             && self.node_count() > known_nodes
         {
-            self.graph.pinned.entry(place).or_default().push(class);
+            let pinned = self.graph.pinned.entry(place).or_default();
+            // What rules add later at the same place are only other spellings.
+            if pinned.is_empty() || self.origin.rule.is_none() {
+                pinned.push(class);
+            }
         }
         class
     }

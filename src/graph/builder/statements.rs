@@ -40,7 +40,12 @@ impl GraphBuilder<'_> {
 
     /// The start of a loop, to be finished by [`GraphBuilder::close_loop`]. `expected` is used where the sizes give no count.
     pub fn open_loop(&mut self, region: RegionId, trips: Id, expected: f64) -> LoopInfo {
-        let (ty, count) = (self.ty(trips), self.range(trips));
+        self.open_loop_within(region, trips, self.range(trips), expected)
+    }
+
+    /// For a loop that runs only where its number of trips is in the range `count`.
+    pub(super) fn open_loop_within(&mut self, region: RegionId, trips: Id, count: Range, expected: f64) -> LoopInfo {
+        let ty = self.ty(trips);
         let body_region = self.new_region(region, self.expected().trips(trips).map_or(expected, |trips| trips as f64));
         let range = if count.min > 0 { Range { min: 0, max: count.max - 1 } } else { Range::full(ty) };
         let index = self.new_var(VarInfo {
@@ -60,6 +65,7 @@ impl GraphBuilder<'_> {
             min_trips: 1,
             name: None,
             source: None,
+            keeps_trip_count: false,
         }
     }
 

@@ -84,12 +84,18 @@ impl GraphBuilder<'_> {
 
     /// A generic operation whose operands decide its type.
     pub fn op(&mut self, generic: impl Into<Generic>, operands: &[Id]) -> Id {
-        use Generic::*;
         let generic = generic.into();
         let ty = Op::from(generic).result_type(&self.types(operands), None).unwrap_or_else(|error| panic!("{error}"));
+        self.deciding_operand(generic, operands)
+            .unwrap_or_else(|| self.apply(Operation::plain(generic), ty, operands, None))
+    }
+
+    /// The operand that an operation comes down to, because of a constant among them.
+    pub(super) fn deciding_operand(&self, generic: Generic, operands: &[Id]) -> Option<Id> {
+        use Generic::*;
         let is =
             |index: usize, value: i64| operands.get(index).and_then(|&operand| self.integer(operand)) == Some(value);
-        match generic {
+        Some(match generic {
             Add | Sub | Or | Xor | Shl | LShr | AShr if is(1, 0) => operands[0],
             Add | Or if is(0, 0) => operands[1],
             Mul | UDiv if is(1, 1) => operands[0],
@@ -97,8 +103,8 @@ impl GraphBuilder<'_> {
             And if is(0, -1) => operands[1],
             Select if is(0, -1) => operands[1],
             Select if is(0, 0) => operands[2],
-            _ => self.apply(Operation::plain(generic), ty, operands, None),
-        }
+            _ => return None,
+        })
     }
 
     /// Like [`GraphBuilder::op`], for an instruction of the target that is wanted as it is: it neither folds nor is rewritten.

@@ -107,6 +107,7 @@ impl Importer<'_, '_> {
         let most = Some(self.graph.range(trips)).filter(|range| range.min >= 0).map_or(i64::MAX, |range| range.max);
         let mut info = self.graph.open_loop(self.region, trips, expected.min(most as f64).max(1.0));
         (info.name, info.source) = (self.function[header].name, Some((header, branch)));
+        info.keeps_trip_count = true;
         info.unchanged = self.memory.unchanged.iter().map(|&(.., load)| load).collect();
         let starts: Vec<Id> = carried.iter().map(|&phi| self.incoming(phi, counted.entering)).collect();
         let (statements, (carriers, lasts)) = self.within(info.body_region, |this| {

@@ -1,7 +1,7 @@
 //! Loads and stores: what each address is aligned to, and which loads repeat what is already known.
 
 use super::Importer;
-use crate::graph::{Access, Address, Affine, Alignment, Id, Kind, VarSource};
+use crate::graph::{Access, Address, Affine, Alignment, Graph, Id, Kind, VarSource};
 use crate::ir::{BlockId, Inst, InstId, Name, Opcode, Type};
 use crate::ops::{Effects, Generic, Hint, ICmp, Op};
 use rustc_hash::FxHashMap;
@@ -29,6 +29,11 @@ pub(super) struct Memory {
     pub has_false_alignment: bool,
 }
 
+pub(super) struct KnownValues {
+    contents: VecDeque<(Address, u64, Id)>,
+    unchanged: Loads,
+}
+
 impl Memory {
     pub fn new(trusts_alignment: bool) -> Memory {
         let (contents, unchanged, registers, assumed, claimed) = Default::default();
@@ -44,6 +49,22 @@ impl Memory {
     pub fn forget_values(&mut self) {
         self.contents.clear();
         self.unchanged.clear();
+    }
+
+    /// What is known of scalars, which cost little to keep in registers across a branch.
+    pub fn known_values(&self, graph: &Graph) -> KnownValues {
+        let is_kept =
+            |(.., value): &&(Address, u64, Id)| graph.model.vectorizes_loops() && !graph.ty(*value).is_vector();
+        KnownValues {
+            contents: self.contents.iter().filter(is_kept).cloned().collect(),
+            unchanged: self.unchanged.clone(),
+        }
+    }
+
+    /// For a point that `known` dominates, with no store on the way.
+    pub fn restore(&mut self, known: &KnownValues) {
+        self.contents.clone_from(&known.contents);
+        self.unchanged.clone_from(&known.unchanged);
     }
 
     fn remember(&mut self, address: Address, size: u64, value: Id) {

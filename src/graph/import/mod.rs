@@ -2,12 +2,13 @@
 
 mod aggregates;
 mod anchors;
+mod branches;
 mod indices;
 mod loops;
 mod memory;
 
 use super::{Carrier, GraphBuilder, Id, Kind, Node, Operation, RegionId, Var, VarInfo, VarSource};
-use crate::analysis::{self, Cfg, Chain, Counted, Item, PinnedAccess, Structured};
+use crate::analysis::{self, Cfg, Counted, PinnedAccess, Structured};
 use crate::ir::{BlockId, Constant, ConstantKind, Flags, Function, Inst, InstId, Opcode, Type, Value};
 use crate::ops::{Effects, Generic, Op};
 use memory::{Loads, Memory};
@@ -225,52 +226,6 @@ impl<'g, 'a> Importer<'g, 'a> {
         let carrier = self.graph.carrier(self.var_info(id));
         self.values[id.index()] = Some(carrier.value);
         carrier
-    }
-
-    /// Runs `import` in a region of its own, and returns its statements.
-    fn within<T>(&mut self, region: RegionId, import: impl FnOnce(&mut Self) -> T) -> (Vec<Id>, T) {
-        let outer = (std::mem::replace(&mut self.region, region), std::mem::take(&mut self.statements));
-        self.memory.forget_contents();
-        let result = import(self);
-        self.memory.forget_contents();
-        self.region = outer.0;
-        (std::mem::replace(&mut self.statements, outer.1), result)
-    }
-
-    fn chain(&mut self, chain: &Chain) {
-        for item in &chain.items {
-            match item {
-                Item::Block(block) => self.block(*block),
-                Item::Loop(id) => self.counted_loop(*id),
-                Item::If { from, arms } => self.conditional(*from, arms),
-            }
-        }
-    }
-
-    fn conditional(&mut self, from: BlockId, arms: &[Chain; 2]) {
-        let condition = self.value(&self.function.terminator(from).operands[0]);
-        let phis: Vec<_> = self.phis_of(arms[0].next).map(|phi| (phi, self.carrier_for(phi))).collect();
-        let unchanged = self.memory.unchanged.clone();
-        let [taken, other] = arms.each_ref().map(|arm| {
-            let guards_loop = arm.items.iter().any(|item| matches!(item, Item::Loop(_)));
-            let region = self.graph.new_region(self.region, if guards_loop { 1.0 } else { 0.5 });
-            let (statements, ()) = self.within(region, |this| {
-                this.memory.unchanged.clone_from(&unchanged);
-                this.chain(arm);
-                for (phi, carrier) in &phis {
-                    let value = this.incoming(*phi, arm.last);
-                    this.statements.extend(this.graph.bind(region, carrier, value));
-                }
-            });
-            (region, statements)
-        });
-        self.graph.origin.inst = self.function[from].insts.last().copied();
-        self.statements.push(self.graph.branch(
-            self.region,
-            condition,
-            None,
-            [(taken.0, &taken.1), (other.0, &other.1)],
-        ));
     }
 
     fn block(&mut self, block: BlockId) {

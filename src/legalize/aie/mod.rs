@@ -2,6 +2,7 @@
 
 mod network;
 mod registers;
+mod rotations;
 mod shuffles;
 mod zero;
 

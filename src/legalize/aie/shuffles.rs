@@ -5,6 +5,7 @@
 //! operands that this calls for are plain, or one more such step from it.
 
 use super::registers::{HALF, REGISTER, WORDS, broadcast, join};
+use super::rotations;
 use crate::graph::{Bits, Graph, GraphBuilder, Id, Slice};
 use crate::ir::{Constant, Lane, Type};
 use crate::legalize::generic::fit_lanes::{best_base, by_lane, reinterpret};
@@ -12,14 +13,14 @@ use crate::ops::Op;
 use std::sync::LazyLock;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Byte {
+pub(super) enum Byte {
     Any,
     Constant(u8),
     /// A source, and the index of a byte in it.
     Of(Id, u32),
 }
 
-type Register = [Byte; 64];
+pub(super) type Register = [Byte; 64];
 
 /// What fills one half of a plain register.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -48,9 +49,7 @@ pub(super) static MOVES: LazyLock<Vec<Move>> = LazyLock::new(|| {
             .flat_map(|run| (0..run.len / 8).map(move |byte| Some((64 * run.source? + run.from / 8 + byte) as u8)));
         Some(Move { is_shift: false, control, takes: bytes.collect::<Option<Vec<u8>>>()?.try_into().ok()? })
     };
-    let shift =
-        |control: u32| Move { is_shift: true, control, takes: std::array::from_fn(|byte| byte as u8 + control as u8) };
-    (0..48).filter_map(shuffle).chain((1..64).map(shift)).collect()
+    (0..48).filter_map(shuffle).chain((1..64).map(Move::shift)).collect()
 });
 
 /// By a byte of the result and a place in a half register, a bit for each move that takes the byte from such a place.
@@ -63,6 +62,10 @@ static TAKERS: LazyLock<[[u128; 32]; 64]> = LazyLock::new(|| {
 });
 
 impl Move {
+    pub fn shift(bytes: u32) -> Move {
+        Move { is_shift: true, control: bytes, takes: std::array::from_fn(|byte| byte as u8 + bytes as u8) }
+    }
+
     pub fn emit(&self, graph: &mut GraphBuilder, a: Id, b: Id) -> Id {
         let [zero, control] = [0, self.control].map(|value| graph.int(Type::I32, value.into()));
         match self.is_shift {
@@ -184,7 +187,7 @@ fn bits_for(graph: &mut GraphBuilder, wanted: &Register) -> Bits {
     bits
 }
 
-fn register(graph: &mut GraphBuilder, ty: Type, wanted: &Register) -> Id {
+pub(super) fn register(graph: &mut GraphBuilder, ty: Type, wanted: &Register) -> Id {
     let bits = bits_for(graph, wanted);
     graph.lanes(ty, &bits)
 }
@@ -192,6 +195,8 @@ fn register(graph: &mut GraphBuilder, ty: Type, wanted: &Register) -> Id {
 pub(super) fn fit(graph: &mut GraphBuilder, id: Id, bits: &Bits) {
     /// Up to this many inserts may beat a shuffle, which needs its scalars in a vector first.
     const FEW_INSERTS: u32 = 2;
+    /// From here on they lose to a network of rotations.
+    const MANY_INSERTS: u32 = 7;
     let ty = graph.ty(id);
     let grain = 1 << bits.filled().fold(32, |all, (_, at, slice)| all | at | slice.from | slice.len).trailing_zeros();
     let lanes = if grain >= ty.lane_bits() && ty.lane_bits() == 32 || grain == ty.lane_bits() {
@@ -215,6 +220,9 @@ pub(super) fn fit(graph: &mut GraphBuilder, id: Id, bits: &Bits) {
                 .operands(&wanted)
                 .map(|operand| operand.iter().any(|&byte| byte != Byte::Any).then(|| register(graph, WORDS, &operand)));
             found.extend(a.or(b).map(|either| step.emit(graph, a.unwrap_or(either), b.unwrap_or(either))));
+        }
+        if !is_settled && found.is_empty() && !has_scalars && inserts > MANY_INSERTS {
+            found.extend(rotations::fit(graph, lanes.lane_bits(), &wanted));
         }
         if !is_settled {
             found.extend(blend(graph, lanes.lane_bits(), &wanted, if found.is_empty() { inserts } else { 2 }));
@@ -304,14 +312,20 @@ fn blend(graph: &mut GraphBuilder, lane_bits: u32, wanted: &Register, limit: u32
         let lanes = group.chunks(lane_bits as usize / 8).enumerate();
         let taken = lanes
             .fold(0_u64, |mask, (lane, bytes)| mask | u64::from(bytes.iter().any(|&byte| byte != Byte::Any)) << lane);
-        let words = [taken, taken >> 32].map(|word| Lane::Bits(word & u64::from(u32::MAX)));
-        let mask = if lane_bits == 8 {
-            Constant::from_lanes(Type::I32.with_lanes(2), words)
-        } else {
-            Constant::splat(Type::I32, taken)
-        };
-        let operands = [blended, register(graph, ty, group), graph.literal(mask)];
-        blended = graph.machine_op(Op::known(&format!("llvm.aie2.vsel{lane_bits}")), ty, &operands);
+        let other = register(graph, ty, group);
+        blended = select_lanes(graph, blended, other, taken);
     }
     Some(blended)
+}
+
+/// The lanes of `other` whose bits are set in `taken`, and the rest of `first`.
+pub(super) fn select_lanes(graph: &mut GraphBuilder, first: Id, other: Id, taken: u64) -> Id {
+    let ty = graph.ty(first);
+    let words = [taken, taken >> 32].map(|word| Lane::Bits(word & u64::from(u32::MAX)));
+    let mask = match ty.lane_bits() {
+        8 => Constant::from_lanes(Type::I32.with_lanes(2), words),
+        _ => Constant::splat(Type::I32, taken),
+    };
+    let operands = [first, other, graph.literal(mask)];
+    graph.machine_op(Op::known(&format!("llvm.aie2.vsel{}", ty.lane_bits())), ty, &operands)
 }

@@ -6,15 +6,16 @@
 //! widest of those widths, never at a narrower one.
 //!
 //! **Branches.** Both arms are computed, and a `select` drops the one that the input skips, with any poison in it.
-//! No operation that may trap is lifted, `finish` checks that each load may run, and a location is stored to only if
-//! the input stores to it whichever arm it takes.
+//! Divisions are made safe. An arm that does not store to a location writes back what was there. `finish` checks that
+//! each load may run, and that the input loads or stores each location that is written back, whichever arms it takes.
 
 use super::memory::{Cell, Scope};
 use super::{Lifter, MAX_LOOPS, MEMORY_LEVEL};
 use crate::graph::{Id, Kind, LoopId};
-use crate::ir::Flags;
+use crate::ir::{Flags, Type};
 use crate::loops::Refusal;
 use crate::loops::kernel::{Axis, Dim, Expr, ExprId, Fold, Location};
+use crate::loops::transform::GUARD_PERCENT;
 use crate::ops::{Generic, ICmp};
 use rustc_hash::FxHashSet;
 
@@ -58,6 +59,7 @@ impl Lifter<'_, '_> {
             return Err(Refusal::CarriesVectors);
         }
         let axis = self.dims.len() as Axis;
+        self.kernel.input_loops += 1;
         let outer_levels = self.levels;
         let inits: Vec<ExprId> = parts.inits.iter().map(|&init| self.lane(init, 0, 0)).collect::<Result<_, _>>()?;
         let mut held = Vec::new();
@@ -94,12 +96,20 @@ impl Lifter<'_, '_> {
             self.kernel.substitute(users, &[(held[open.remove(place)], value)].into_iter().collect());
         }
         let mut reductions = Vec::new();
+        let mut folds = Vec::new();
         for var in open {
-            let level = outer_levels + var as u8;
             let step = ends[var];
-            let fold = Expr::Fold(Fold { dims: vec![dim.clone()], level, init: inits[var], step });
-            let fold = self.kernel.add(fold, self.kernel[step].ty);
+            let fold = Fold { dims: vec![dim.clone()], level: outer_levels + var as u8, init: inits[var], step };
+            folds.push(fold.clone());
+            // A variable that no trip changes keeps its first value.
+            let fold =
+                if step == held[var] { inits[var] } else { self.kernel.add(Expr::Fold(fold), self.kernel[step].ty) };
             reductions.push(Reduced { next: parts.nexts[var], step, fold });
+        }
+        if trip.cells.iter().all(|cell| cell.dims.is_empty()) {
+            let scans = self.scans_of(folds);
+            let moving = trip.cells.iter_mut().filter(|cell| cell.at.offset.moves_along(axis));
+            self.kernel.substitute(moving.map(|cell| &mut cell.value), &scans);
         }
 
         for cell in trip.cells {
@@ -131,6 +141,9 @@ impl Lifter<'_, '_> {
         for id in self.kernel.listing(trip.cells.iter().map(|cell| cell.value).chain(ends.iter().copied())) {
             match &self.kernel[id].expr {
                 Expr::Index(linear) if linear.moves_along(axis) => bits = bits.max(self.kernel[id].ty.bits()),
+                Expr::Gather(gather) if gather.at.offset.moves_along(axis) => {
+                    bits = bits.max(self.graph.index_bits(gather.at.base))
+                }
                 Expr::Load { at, .. } if at.offset.moves_along(axis) => {
                     bits = bits.max(self.graph.index_bits(at.base));
                     walks_memory |= at.offset.constant_stride(axis).is_some();
@@ -162,7 +175,11 @@ impl Lifter<'_, '_> {
         // Without `noalias`, a compiler keeps a sum in a register but still stores it on every trip.
         cell.value = match reductions.iter().find(|reduced| reduced.step == cell.value) {
             Some(reduced) => reduced.fold,
-            None => self.fold_in_memory(dim, &cell)?.ok_or(Refusal::SameCellEveryTrip)?,
+            None => match self.fold_in_memory(dim, &cell)? {
+                Some(fold) => fold,
+                None if cell.dims.is_empty() => self.on_last_trip(dim, cell.value).ok_or(Refusal::SameCellEveryTrip)?,
+                None => return Err(Refusal::SameCellEveryTrip),
+            },
         };
         Ok(cell)
     }
@@ -194,10 +211,11 @@ impl Lifter<'_, '_> {
         }
     }
 
-    pub(super) fn conditional(&mut self, children: &[Id]) -> Result<(), Refusal> {
+    pub(super) fn conditional(&mut self, children: &[Id], percent: Option<u8>) -> Result<(), Refusal> {
         let &[condition, taken, other] = children else { unreachable!("a branch has a condition and two arms") };
         let (arm, is_negated) = match (self.holds_loop(taken), self.holds_loop(other)) {
             (false, false) => return self.select_between(condition, [taken, other]),
+            (true, true) if percent == Some(GUARD_PERCENT) => (taken, false),
             (true, true) => return Err(Refusal::LoopsInBothArms),
             (true, false) => (taken, false),
             (false, true) => (other, true),
@@ -215,12 +233,17 @@ impl Lifter<'_, '_> {
         let outer = self.vars.clone();
         let was_conditional = std::mem::replace(&mut self.is_conditional, true);
         let mut lifted = Vec::new();
+        let mut touched = Vec::new();
+        let before = std::mem::take(&mut self.touched);
         for arm in arms {
             self.scopes.push(Scope::default());
             self.statement(arm)?;
+            touched.push(std::mem::take(&mut self.touched));
             lifted.push((std::mem::replace(&mut self.vars, outer.clone()), self.close_scope()));
         }
         self.is_conditional = was_conditional;
+        self.touched = before;
+        self.touched.extend(touched[0].intersection(&touched[1]).cloned());
         let [(taken_vars, taken), (other_vars, other)] = &lifted[..] else { unreachable!("a branch has two arms") };
 
         let mut bound: Vec<_> = taken_vars
@@ -234,10 +257,10 @@ impl Lifter<'_, '_> {
             self.vars.insert(var, value);
         }
         let only_in_other = other.cells.iter().filter(|cell| taken.cell(&cell.at).is_none());
-        for Cell { at, .. } in taken.cells.iter().chain(only_in_other) {
-            let a = self.stored_after(taken, at)?;
-            let ty = self.kernel[a].ty;
-            let b = self.stored_after(other, at)?;
+        for Cell { at, value, .. } in taken.cells.iter().chain(only_in_other) {
+            let ty = self.kernel[*value].ty;
+            let a = self.stored_after(taken, at, ty)?;
+            let b = self.stored_after(other, at, ty)?;
             let b = self.reinterpreted(b, ty)?;
             let value = self.apply(Generic::Select, Flags::empty(), ty, &[condition, a, b]);
             self.write(Cell { at: at.clone(), value, dims: Vec::new() })?;
@@ -245,16 +268,18 @@ impl Lifter<'_, '_> {
         Ok(())
     }
 
-    /// What the current trip has stored to a location by the end of an arm.
-    fn stored_after(&mut self, arm: &Scope, at: &Location) -> Result<ExprId, Refusal> {
+    /// What a location holds at the end of an arm.
+    fn stored_after(&mut self, arm: &Scope, at: &Location, ty: Type) -> Result<ExprId, Refusal> {
         if let Some(cell) = arm.cell(at) {
             return Ok(cell.value);
         }
-        // The other arm stores over this.
-        self.kernel.overwrites = true;
-        match self.latest_store(at) {
-            Ok(cell) if cell.dims.is_empty() => Ok(cell.value),
-            _ => Err(Refusal::ConditionalStore),
+        if self.latest_store(at).is_ok() {
+            // The other arm stores over this.
+            self.kernel.overwrites = true;
+        } else {
+            self.written_back.push(self.footprint(at.clone(), ty));
+            self.speculated.push(self.footprint(at.clone(), ty));
         }
+        self.read(at, ty)
     }
 }

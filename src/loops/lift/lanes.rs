@@ -5,7 +5,7 @@ use crate::graph::{Access, Affine, Id, Kind, Operation, VarSource};
 use crate::ir::{Flags, Type};
 use crate::loops::Refusal;
 use crate::loops::kernel::{Expr, ExprId, Linear, Location};
-use crate::ops::{FpMode, Generic, Op};
+use crate::ops::{FpMode, Generic, ICmp, Op};
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
@@ -18,11 +18,35 @@ impl Lifter<'_, '_> {
         self.kernel.add(Expr::Apply(Operation { flags, ..Operation::plain(op) }, operands.into()), ty)
     }
 
+    /// A division that cannot trap, so that it may run in lanes and on paths where the input does not. Plans give an
+    /// unsigned one a safe divisor, and a signed one is the unsigned one of the magnitudes.
+    fn division(&mut self, operation: Operation, [a, b]: [ExprId; 2], ty: Type) -> Option<ExprId> {
+        /// Wider ones have no vector form.
+        const MAX_BITS: u32 = 32;
+        let none = Flags::empty();
+        let (unsigned, is_signed) = match operation.op.generic().filter(|_| ty.bits() <= MAX_BITS)? {
+            generic @ (Generic::UDiv | Generic::URem) => (generic, false),
+            Generic::SDiv => (Generic::UDiv, true),
+            Generic::SRem => (Generic::URem, true),
+            _ => return None,
+        };
+        if !is_signed {
+            return Some(self.apply(unsigned, none, ty, &[a, b]));
+        }
+        let [zero, no] = [ty, Type::I1].map(|ty| self.kernel.add(Expr::Invariant(self.graph.int(ty, 0)), ty));
+        let sizes = [a, b].map(|operand| self.apply(Generic::Abs, none, ty, &[operand, no]));
+        let size = self.apply(unsigned, none, ty, &sizes);
+        let sign = if unsigned == Generic::UDiv { self.apply(Generic::Xor, none, ty, &[a, b]) } else { a };
+        let is_negative = self.apply(Generic::ICmp(ICmp::Slt), none, Type::I1, &[sign, zero]);
+        let negated = self.apply(Generic::Sub, none, ty, &[zero, size]);
+        Some(self.apply(Generic::Select, none, ty, &[is_negative, negated, size]))
+    }
+
     pub(super) fn is_invariant(&self, class: Id) -> bool {
         self.graph.position_of(class) < self.start
     }
 
-    fn linear(&mut self, mut affine: Affine) -> Option<Linear> {
+    pub(super) fn linear(&mut self, mut affine: Affine) -> Option<Linear> {
         let mut linear = Linear::default();
         for &(index, axis) in
             self.indices.iter().filter(|(index, _)| affine.atoms().any(|atom| atom == *index)).collect::<Vec<_>>()
@@ -127,7 +151,12 @@ impl Lifter<'_, '_> {
             Kind::Var(var) => self.vars.get(&var).copied().ok_or(Refusal::Carried),
             Kind::Load(access) => {
                 let is_conditional = node.place.is_some_and(|place| self.conditional_places.contains(&place));
-                let at = of_lane(&self.location(node.children[0])?, node.ty, lane)?;
+                let at = match self.location(node.children[0]) {
+                    Ok(start) => of_lane(&start, node.ty, lane)?,
+                    Err(_) if let Some(&chosen) = self.loaded.get(&(class, lane)) => return chosen,
+                    Err(Refusal::AddressFromData) if !is_conditional => return self.gather(&node, access, depth),
+                    Err(refusal) => return Err(refusal),
+                };
                 self.note_alignment(at.base, access, is_conditional);
                 let footprint = self.footprint(at, ty);
                 if is_conditional {
@@ -137,7 +166,11 @@ impl Lifter<'_, '_> {
                 }
                 self.loaded.get(&(class, lane)).copied().unwrap_or(Err(Refusal::OrderedInstruction))
             }
-            Kind::Apply(_) if node.place.is_some() => Err(Refusal::Division),
+            Kind::Apply(operation) if node.place.is_some() => {
+                let &[dividend, divisor] = &node.children[..] else { return Err(Refusal::Division) };
+                let operands = [self.lane(dividend, lane, depth)?, self.lane(divisor, lane, depth)?];
+                self.division(operation, operands, ty).ok_or(Refusal::Division)
+            }
             Kind::Apply(operation) if operation.op.is_lanewise_at(node.ty, &self.graph.types(&node.children)) => {
                 let operand =
                     |&child: &Id| self.lane(child, if self.graph.ty(child).is_vector() { lane } else { 0 }, depth);

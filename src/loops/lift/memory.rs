@@ -44,6 +44,12 @@ impl Scope {
         Scope { axis: Some(axis), ..Scope::default() }
     }
 
+    /// For a location that has no cell yet.
+    pub fn add(&mut self, cell: Cell) {
+        self.positions.insert(cell.at.clone(), self.cells.len());
+        self.cells.push(cell);
+    }
+
     pub fn cell(&self, at: &Location) -> Option<&Cell> {
         Some(&self.cells[*self.positions.get(at)?])
     }
@@ -92,8 +98,7 @@ impl Lifter<'_, '_> {
     pub(super) fn write(&mut self, cell: Cell) -> Result<(), Refusal> {
         let scope = self.scopes.last_mut().expect("the run has a scope");
         let Some(&position) = scope.positions.get(&cell.at) else {
-            scope.positions.insert(cell.at.clone(), scope.cells.len());
-            scope.cells.push(cell);
+            scope.add(cell);
             return Ok(());
         };
         let earlier = &mut scope.cells[position];

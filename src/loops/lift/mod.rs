@@ -2,9 +2,11 @@
 
 mod control;
 mod finish;
+mod indirect;
 mod lanes;
 mod memory;
 mod reload;
+mod scan;
 
 use super::Refusal;
 use super::kernel::{Axis, Dim, ExprId, Kernel, Location};
@@ -28,7 +30,7 @@ pub struct Run {
 }
 
 /// The bytes that one lane of an access covers, over the loops that move it.
-#[derive(PartialEq, Eq, Hash)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 struct Footprint {
     at: Location,
     bytes: i64,
@@ -57,6 +59,10 @@ struct Lifter<'l, 'a> {
     speculated: Vec<Footprint>,
     certain: FxHashSet<Footprint>,
     stored: FxHashSet<Footprint>,
+    /// What the input loads or stores on every path so far.
+    touched: FxHashSet<Footprint>,
+    /// What the kernel stores unchanged on the paths where the input does not store.
+    written_back: Vec<Footprint>,
     levels: u8,
 }
 
@@ -92,6 +98,8 @@ pub fn lift(graph: &mut GraphBuilder, run: &Run) -> Result<Kernel, Refusal> {
         speculated: Vec::new(),
         certain: FxHashSet::default(),
         stored: FxHashSet::default(),
+        touched: FxHashSet::default(),
+        written_back: Vec::new(),
         levels: 0,
     };
     run.statements.iter().try_for_each(|&statement| lifter.statement(statement))?;
@@ -106,7 +114,7 @@ impl Lifter<'_, '_> {
             Kind::Seq => node.children.iter().try_for_each(|&child| self.statement(child)),
             Kind::Store(access) => self.store(&node, access),
             Kind::Loop(info) => self.counted_loop(info, &node.children),
-            Kind::If { .. } => self.conditional(&node.children),
+            Kind::If { percent } => self.conditional(&node.children, percent),
             Kind::Bind(var) if self.graph.var(var).ty.is_vector() => Err(Refusal::MergesVectors),
             Kind::Bind(var) => {
                 let value = self.lane(node.children[0], 0, 0)?;
@@ -144,9 +152,18 @@ impl Lifter<'_, '_> {
         if !matches!(node.kind, Kind::Load(_)) || !node.ty.is_numeric() {
             return;
         }
-        let Ok(start) = self.location(node.children[0]) else { return };
+        let pointer = node.children[0];
+        let Ok(start) = self.location(pointer) else {
+            if let Some(value) = self.load_through_select(&node) {
+                self.loaded.insert((class, 0), Ok(value));
+            }
+            return;
+        };
         for lane in 0..node.ty.lane_count() {
-            let value = of_lane(&start, node.ty, lane).and_then(|at| self.read(&at, node.ty.lane_type()));
+            let value = of_lane(&start, node.ty, lane).and_then(|at| {
+                self.touched.insert(self.footprint(at.clone(), node.ty));
+                self.read(&at, node.ty.lane_type())
+            });
             self.loaded.insert((class, lane), value);
         }
     }
@@ -159,6 +176,7 @@ impl Lifter<'_, '_> {
             let value = self.lane(node.children[0], lane, 0)?;
             let at = of_lane(&start, ty, lane)?;
             self.stored.insert(self.footprint(at.clone(), ty));
+            self.touched.insert(self.footprint(at.clone(), ty));
             self.write(Cell { at, value, dims: Vec::new() })?;
         }
         Ok(())

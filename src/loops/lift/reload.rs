@@ -87,7 +87,10 @@ impl Lifter<'_, '_> {
     }
 
     fn is_plain(&self, value: ExprId) -> bool {
-        self.kernel[value].accumulators == 0 && !self.kernel.has_fold(value) && self.speculated.is_empty()
+        self.kernel[value].accumulators == 0
+            && !self.kernel.has_fold(value)
+            && self.kernel.scans([value]).is_empty()
+            && self.speculated.is_empty()
     }
 
     fn moved(&mut self, value: ExprId, map: impl Fn(&Linear) -> Linear) -> ExprId {

@@ -233,17 +233,21 @@ impl<'a> Lockstep<'a> {
             let address = self.machines[0].memory.written[at];
             self.compare_byte([address; 2], Place::Memory)?;
         }
-        let [before, after] = &mut self.machines;
-        let object = |address| self.world.object_at(address).and_then(|id| self.world.object(id));
-        let is_stray = |&&address: &&u64| {
-            !before.memory.own(address).is_written
-                && object(address).is_none_or(|object| object.sharing != Sharing::Scratch)
-        };
-        if let Some(&address) = after.memory.written.iter().find(is_stray) {
-            return Err(Mismatch::StrayStore(address));
+        for at in 0..self.machines[1].memory.written.len() {
+            let address = self.machines[1].memory.written[at];
+            let object = || self.world.object_at(address).and_then(|id| self.world.object(id));
+            if self.machines[0].memory.own(address).is_written
+                || object().is_some_and(|object| object.sharing == Sharing::Scratch)
+            {
+                continue;
+            }
+            // A byte that the original loads here is no DMA's, so it may be written back unchanged.
+            if !self.machines[0].memory.was_loaded(address) {
+                return Err(Mismatch::StrayStore(address));
+            }
+            self.compare_byte([address; 2], Place::Memory)?;
         }
-        before.memory.settle();
-        after.memory.settle();
+        self.machines.iter_mut().for_each(|machine| machine.memory.settle());
         Ok(())
     }
 

@@ -297,6 +297,9 @@ impl Machine<'_> {
             return undefined(format!("{verb} {size} bytes of {name}, which is smaller than that"));
         }
         if pointer.object < Pointer::FIRST_SLOT {
+            if kind != Kind::Store {
+                self.memory.note_load(first..after);
+            }
             let (start, end) = if self.footprint.counts_overhang { (first, after) } else { (start, end) };
             self.footprint.extend(pointer.object, Extent { start: (start, step.span), end: (end, step.span) });
             if let Some(watched) = self.footprint.watched.filter(|_| kind == Kind::Store) {

@@ -8,6 +8,7 @@ use super::data::{Data, Role};
 use super::slack::{Lane, Slack, is_nan};
 use crate::ir::{Float, Type, low_bits};
 use crate::ops::{Cell, Word, format_of};
+use rustc_hash::FxHashMap;
 use std::ops::Range;
 
 const PAGE_BITS: u32 = 8;
@@ -125,6 +126,8 @@ pub struct Memory {
     pages: Pages,
     /// The addresses outside the stack that were written since the last event.
     pub written: Vec<u64>,
+    /// The same for loads, as one bit for each byte of a block of 64.
+    loaded: FxHashMap<u64, u64>,
 }
 
 impl Pages {
@@ -366,8 +369,21 @@ impl Memory {
         }
     }
 
+    pub fn note_load(&mut self, addresses: Range<u64>) {
+        for block in addresses.start / 64..addresses.end.div_ceil(64) {
+            let (first, after) = (addresses.start.saturating_sub(64 * block), (addresses.end - 64 * block).min(64));
+            *self.loaded.entry(block).or_default() |= low_bits(u64::MAX, after as u32) & u64::MAX << first;
+        }
+    }
+
+    /// Whether the byte was loaded since the last event.
+    pub fn was_loaded(&self, address: u64) -> bool {
+        self.loaded.get(&(address / 64)).is_some_and(|bits| bits >> (address % 64) & 1 == 1)
+    }
+
     /// Starts a new stretch between events.
     pub fn settle(&mut self) {
+        self.loaded.clear();
         for address in self.written.drain(..) {
             self.pages.get_mut(address).is_written = false;
         }
