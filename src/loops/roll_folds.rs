@@ -10,7 +10,7 @@ use super::fold::{Reduction, identity, is_associative};
 use super::kernel::{Axis, Dim, Expr, ExprId, FIRST_CHAIN_AXIS, Fold, Kernel, ParallelLoop};
 use super::reroll::{MIN_TERMS, progression, runs_on, shape_of, with_axis};
 use crate::graph::{Affine, GraphBuilder, Operation};
-use crate::ir::Type;
+use crate::ir::{Constant, Type};
 use crate::ops::Generic;
 use rustc_hash::FxHashSet;
 
@@ -193,7 +193,8 @@ impl Roller<'_, '_> {
         let inner = self.kernel.fold(sum)?.clone();
         let reduction = Reduction::of(self.kernel, &inner).filter(|each| each.operation == operation)?;
         let Expr::Invariant(start) = self.kernel[inner.init].expr else { return None };
-        let is_sum_from_zero = operation.op.is(Generic::FAdd) && self.graph.integer(start) == Some(0);
+        let is_sum_from_zero =
+            operation.op.is(Generic::FAdd) && self.graph.constant(start).and_then(Constant::as_splat) == Some(0);
         if !is_sum_from_zero && Some(start) != identity(self.graph, operation, ty) {
             return None;
         }

@@ -34,6 +34,8 @@ pub(super) fn define(v: &mut Vocabulary) {
 
     intrinsic(v, "unpack.I16.I8", "v32i8 i32 -> v32i16")
         .means(|call| convert(call, 8, |lane| confirmed(lane.extend(signedness(call.scalar(1)), 16))));
+    intrinsic(v, "unpack.I8.I4", "v32i8 i32 -> v32i16")
+        .means(|call| convert(call, 4, |lane| confirmed(lane.extend(signedness(call.scalar(1)), 8))));
     intrinsic(v, "pack.I8.I16", "v32i16 i32 -> v32i8").reads_saturation().means(|call| {
         convert(call, 16, |lane| confirmed(datapath::saturate(call.machine, lane, 8, signedness(call.scalar(1)))))
     });

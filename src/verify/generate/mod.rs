@@ -1,9 +1,11 @@
 //! Valid modules to test the optimizer on: seeded programs, and a sweep of every operation.
 
+mod branching;
 mod carried;
 mod choices;
 mod counters;
 mod expression;
+mod indices;
 mod intel;
 mod nest;
 mod operations;

@@ -1,5 +1,6 @@
 //! A generated module: its form, its buffers and its sequence of statements.
 
+use super::branching::Branching;
 use super::choices::Choices;
 use super::nest::Nest;
 use super::writer::{AIE2_HEADER, Operand, Writer};
@@ -97,6 +98,9 @@ impl Program<'_> {
     }
 
     fn statement(&mut self) {
+        if self.choices.one_in(3) {
+            return Branching::write(self);
+        }
         if !self.choices.one_in(16) {
             return Nest::write(self);
         }

@@ -182,6 +182,18 @@ impl Writer {
         self.value(ty, text)
     }
 
+    /// A stack slot in the entry block, which is set to `first` here.
+    pub fn variable(&mut self, first: &Operand) -> Operand {
+        let slot = self.reserve(Type::PTR);
+        self.body.insert_str("entry:\n".len(), &format!("  {} = alloca {}\n", slot.text, first.ty));
+        self.store(first, &slot);
+        slot
+    }
+
+    pub fn element(&mut self, ty: Type, array: &Operand, index: &Operand) -> Operand {
+        self.value(Type::PTR, format_args!("getelementptr inbounds {ty}, {array}, {index}"))
+    }
+
     pub fn load(&mut self, ty: Type, pointer: &Operand) -> Operand {
         self.value(ty, format_args!("load {ty}, {pointer}, align {}", element_align(ty)))
     }
