@@ -77,7 +77,7 @@ impl Aliasing<'_, '_> {
     /// How many bytes from a base pointer on are known to exist throughout the function.
     pub fn existing_bytes(&self, base: Id) -> Option<u64> {
         if let Some(global) = self.global_at(base) {
-            return self.graph.module.layout.size_of(global.ty);
+            return global.existing_bytes(&self.graph.module.layout);
         }
         let Kind::Var(var) = self.graph.definition(base).kind else { return None };
         match self.graph.var(var).source {

@@ -51,6 +51,13 @@ pub struct Global {
     pub original: Option<Span>,
 }
 
+impl Global {
+    /// Its size, unless it is weak and so may be null.
+    pub fn existing_bytes(&self, layout: &Layout) -> Option<u64> {
+        layout.size_of(self.ty).filter(|_| !self.prefix.split_whitespace().any(|word| word == "extern_weak"))
+    }
+}
+
 impl Module {
     pub fn function(&self, name: Name) -> Option<&Function> {
         self.look_up(name, &self.functions, |function| function.name)

@@ -4,7 +4,7 @@
 //! A contraction stands for the one fold that it was found in, even where another has the same factors.
 
 use super::fold::Reduction;
-use super::kernel::{Axis, Dim, ExprId, Fold, Kernel, Location, ParallelLoop, axes_of};
+use super::kernel::{Axis, Dim, Expr, ExprId, Fold, Kernel, Location, ParallelLoop, axes_of};
 use super::tile::{Digit, Known, Tile};
 use super::walk::{PlanBuilder, Tiling};
 use crate::graph::{Graph, Id, Operation, Slice};
@@ -128,7 +128,11 @@ impl Contraction {
         let strides = |at: Option<&Location>, axis: Axis| at.and_then(|at| at.offset.constant_stride(axis));
         let word_bits = graph.model.memory.access_bits;
         let accumulator_bits = graph.model.accumulator_bits();
+        // The lanes that an overlapping block computes again are dropped, but a gather would load through them.
+        let has_gathers =
+            kernel.listing(parallel.values()).into_iter().any(|id| matches!(kernel[id].expr, Expr::Gather(_)));
         let matrix = |mode: Mode, share: u32, overlaps: bool| {
+            let overlaps = overlaps && !has_gathers;
             let ([a, b], [a_type, b_type, c_type]) = (mode.factors, mode.types);
             let m = (a_type.lanes * c_type.lanes / b_type.lanes).isqrt();
             let (k, n) = (a_type.lanes / m, c_type.lanes / m);

@@ -8,7 +8,8 @@
 //! and a plan does all the loads of a point before its stores.
 //!
 //! An output may sit on an input only if its parallel loop has one store and stores once to each
-//! place: each load then comes before the one store that meets it, since that store's value depends on it.
+//! place: each load then comes before the one store that meets it, since that store's value depends on it. A scan
+//! does not qualify, because its store may depend on earlier trips alone.
 //!
 //! Sizes and distances are compared at the width of the pointer's index. No buffer wraps round the end of memory.
 
@@ -54,10 +55,15 @@ pub fn add_tests(graph: &mut GraphBuilder, kernel: &mut Kernel, is_distributed: 
             .enumerate()
             .filter(|&(position, other)| position != index && (position > index || !other.is_stored()));
         for (_, other) in others {
-            let is_ordered = is_distributed && (family.base, &family.strides) == (other.base, &other.strides);
+            // Strides that became equal only when one of the loops was turned round do not count.
+            let is_ordered = is_distributed
+                && (family.base, &family.strides) == (other.base, &other.strides)
+                && family.turned_axes(kernel) == other.turned_axes(kernel);
             if !is_ordered && !graph.aliasing().are_apart(family.base, other.base) {
                 let may_coincide = !kernel.overwrites
-                    && family.parallel.is_some_and(|parallel| kernel.loops[parallel].stores.len() == 1)
+                    && family.parallel.map(|parallel| &kernel.loops[parallel]).is_some_and(|parallel| {
+                        parallel.stores.len() == 1 && kernel.scans(parallel.values()).is_empty()
+                    })
                     && family.mirrors(other);
                 let refusal = family.refusal_of_meeting(other);
                 let (apart, coincides) = family.is_apart_from(graph, other, 0, &mut tests).ok_or(refusal)?;
@@ -180,6 +186,10 @@ fn families(kernel: &Kernel) -> Option<Vec<Family>> {
 impl Family {
     fn is_stored(&self) -> bool {
         self.members.iter().any(|&(.., is_store)| is_store)
+    }
+
+    fn turned_axes(&self, kernel: &Kernel) -> u64 {
+        self.parallel.map_or(0, |parallel| kernel.loops[parallel].turned_axes)
     }
 
     /// The first byte of one point's cell, and the byte after its last.

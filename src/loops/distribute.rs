@@ -78,6 +78,7 @@ pub fn distribute(kernel: &mut Kernel) -> Result<(), Refusal> {
             stores: group.iter().map(|&statement| lifted[statement].stores[0].clone()).collect(),
             order: max_points.map(|max_points| Order { axis: carrier.axis, max_points, is_descending: false }),
             is_as_written: false,
+            turned_axes: 0,
         };
         arrange_dims(kernel, &mut parallel);
         kernel.loops.push(parallel);

@@ -12,6 +12,8 @@ use std::rc::Rc;
 
 /// A fold of at most this many vector steps is written out, so that the loop around it can be pipelined.
 const MAX_UNROLLED: u32 = 16;
+/// A term of more expressions than this fills the slots without that.
+const MAX_UNROLLED_TERM: usize = 12;
 
 #[derive(Clone, Debug)]
 pub enum Strategy {
@@ -225,10 +227,15 @@ impl<'b, 'a> PlanBuilder<'b, 'a> {
         let moving = kernel.loads([term]).filter(|(at, _)| at.offset.moves_along(axis));
         let heads: Vec<u32> = moving.map(|(at, _)| self.points_before_boundary(at, row, size, false)).collect();
         let has_common_head = row.axis == axis && points.len() == 1 && heads.iter().all(|&head| head == heads[0]);
-        let has_gathers = kernel.listing([term]).into_iter().any(|id| matches!(kernel[id].expr, Expr::Gather(_)));
+        let listing = kernel.listing([term]);
+        let has_gathers = listing.iter().any(|&id| matches!(kernel[id].expr, Expr::Gather(_)));
         let tiling = Tiling {
             sizes: &sizes,
-            unroll: if copies == 1 && !has_gathers { MAX_UNROLLED / 2 } else { 1 },
+            unroll: if copies == 1 && !has_gathers && listing.len() <= MAX_UNROLLED_TERM {
+                MAX_UNROLLED / 2
+            } else {
+                1
+            },
             head: heads.first().copied().filter(|_| has_common_head).unwrap_or(0),
             rest: if has_gathers { Rest::Scalar } else { Rest::Partial(size) },
             ..Tiling::SCALAR

@@ -27,16 +27,10 @@ struct Canonicalizer<'r, 'a> {
 
 /// With `gathers`, a step that takes in several terms combines them first.
 pub fn canonicalize_reductions(graph: &mut GraphBuilder, kernel: &mut Kernel, gathers: bool) {
-    let mut canonicalize = |kernel: &mut Kernel, root: ExprId| {
-        kernel.rewrite(root, |kernel, _, expr| match &expr {
-            Expr::Fold(fold) => Canonicalizer { graph, kernel }.fold(fold, gathers).unwrap_or(expr),
-            _ => expr,
-        })
-    };
-    let (mut loops, mut results) = (std::mem::take(&mut kernel.loops), std::mem::take(&mut kernel.results));
-    let stored = loops.iter_mut().flat_map(|parallel| &mut parallel.stores).map(|store| &mut store.value);
-    stored.chain(results.iter_mut().map(|(_, value)| value)).for_each(|value| *value = canonicalize(kernel, *value));
-    (kernel.loops, kernel.results) = (loops, results);
+    kernel.rewrite_roots(|kernel, expr| match &expr {
+        Expr::Fold(fold) => Canonicalizer { graph, kernel }.fold(fold, gathers).unwrap_or(expr),
+        _ => expr,
+    });
 }
 
 fn operation(generic: impl Into<Generic>, flags: Flags) -> Operation {

@@ -124,6 +124,8 @@ pub struct ParallelLoop {
     pub order: Option<Order>,
     /// Whether its points are still numbered as the input runs them.
     pub is_as_written: bool,
+    /// A bit for each axis whose points are numbered from the other end.
+    pub turned_axes: u64,
 }
 
 /// The tiles of a dimension must run in order, each with all its loads before its stores.
@@ -358,6 +360,18 @@ impl Kernel {
         self.loops.iter().flat_map(ParallelLoop::values).chain(self.results.iter().map(|&(_, value)| value))
     }
 
+    /// Like [`Kernel::rewrite`], for every stored value and result.
+    pub fn rewrite_roots(&mut self, mut change: impl FnMut(&mut Kernel, Expr) -> Expr) {
+        let mut loops = std::mem::take(&mut self.loops);
+        let mut results = std::mem::take(&mut self.results);
+        let stored = loops.iter_mut().flat_map(|parallel| &mut parallel.stores).map(|store| &mut store.value);
+        for root in stored.chain(results.iter_mut().map(|(_, value)| value)) {
+            *root = self.rewrite(*root, |kernel, _, expr| change(kernel, expr));
+        }
+        self.loops = loops;
+        self.results = results;
+    }
+
     pub fn substitute_everywhere(&mut self, replacements: &FxHashMap<ExprId, ExprId>) {
         let mut loops = std::mem::take(&mut self.loops);
         let mut results = std::mem::take(&mut self.results);
@@ -438,7 +452,7 @@ impl Kernel {
 
 impl ParallelLoop {
     pub fn new(dims: Vec<Dim>, store: Store) -> ParallelLoop {
-        ParallelLoop { dims, stores: vec![store], order: None, is_as_written: true }
+        ParallelLoop { dims, stores: vec![store], order: None, is_as_written: true, turned_axes: 0 }
     }
 
     pub fn values(&self) -> impl Iterator<Item = ExprId> {

@@ -5,7 +5,7 @@ use super::idioms::canonicalize_reductions;
 use super::kernel::{Dim, ExprId, Kernel, axes_of};
 use super::lift::{Run, lift};
 use super::plans::Part;
-use super::{GUARD_FAILURES, Refusal, dependence, guard, reroll};
+use super::{GUARD_FAILURES, Refusal, dependence, guard, reroll, roll_folds};
 use crate::graph::{Code, Copier, Graph, GraphBuilder, Id, Kind, RegionId};
 use crate::ops::FpMode;
 use crate::rules::native::Context;
@@ -109,6 +109,8 @@ fn independent_kernel(graph: &mut GraphBuilder, run: &Run) -> Result<(Kernel, bo
 fn compacted(graph: &mut GraphBuilder, mut kernel: Kernel, rolls_stores: bool) -> Result<(Kernel, bool), Refusal> {
     let is_rolled = reroll::reroll(graph, &mut kernel, rolls_stores);
     canonicalize_reductions(graph, &mut kernel, true);
+    roll_folds::absorb_inner_sums(graph, &mut kernel);
+    roll_folds::expand_folds_over_records(&mut kernel);
     Ok((tested(graph, kernel, false)?, is_rolled))
 }
 

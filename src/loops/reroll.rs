@@ -156,6 +156,7 @@ pub(super) fn arrange_dims(kernel: &mut Kernel, parallel: &mut ParallelLoop) {
         let walks_down = parallel.stores[0].at.offset.constant_stride(dim.axis).is_some_and(|stride| stride < 0);
         if walks_down && !(has_scans && order.is_some()) {
             order.into_iter().for_each(|order| order.is_descending = true);
+            parallel.turned_axes |= 1 << dim.axis;
             change_linears(kernel, parallel, &|linear| linear.turned_round(&dim));
         }
     }

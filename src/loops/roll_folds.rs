@@ -7,7 +7,7 @@
 //! The terms keep their order, unless the operation is associative.
 
 use super::fold::{Reduction, identity, is_associative};
-use super::kernel::{Axis, Dim, Expr, ExprId, FIRST_CHAIN_AXIS, Fold, Kernel, ParallelLoop};
+use super::kernel::{Axis, Dim, Expr, ExprId, FIRST_CHAIN_AXIS, Fold, Kernel, Linear, ParallelLoop};
 use super::reroll::{MIN_TERMS, progression, runs_on, shape_of, with_axis};
 use crate::graph::{Affine, GraphBuilder, Operation};
 use crate::ir::{Constant, Type};
@@ -49,12 +49,23 @@ pub fn compact_folds(graph: &mut GraphBuilder, kernel: &mut Kernel, root: ExprId
         *has_chains |= rolled.is_some();
         match rolled.map_or(expr, Expr::Fold) {
             Expr::Fold(fold) => {
-                let fold = roller.absorb_inner_sum(&fold).unwrap_or(fold);
+                let fold = absorb_inner_sum(graph, kernel, &fold).unwrap_or(fold);
                 Expr::Fold(flatten(kernel, fold))
             }
             other => other,
         }
     })
+}
+
+/// For sums whose steps took in several terms until those were gathered.
+pub fn absorb_inner_sums(graph: &mut GraphBuilder, kernel: &mut Kernel) {
+    kernel.rewrite_roots(|kernel, expr| match expr {
+        Expr::Fold(fold) => match absorb_inner_sum(graph, kernel, &fold) {
+            Some(absorbed) => Expr::Fold(flatten(kernel, absorbed)),
+            None => Expr::Fold(fold),
+        },
+        other => other,
+    });
 }
 
 impl Roller<'_, '_> {
@@ -173,43 +184,78 @@ impl Roller<'_, '_> {
         let step = self.kernel.add(Expr::Apply(operation, operands[..].into()), ty);
         Some(Fold { dims, level, init, step })
     }
+}
 
-    /// Makes one fold of a sum of sums. A short inner sum may be scaled first, as a group of quantized weights is.
-    fn absorb_inner_sum(&mut self, outer: &Fold) -> Option<Fold> {
-        let Reduction { operation, term } =
-            Reduction::of(self.kernel, outer).filter(|each| is_associative(self.graph, each.operation))?;
-        let ty = self.kernel[term].ty;
-        let (sum, scaling) = match (&self.kernel[term].expr, operation.op.generic()?) {
-            (Expr::Fold(_), _) => (term, None),
-            (Expr::Apply(product, factors), add @ (Generic::Add | Generic::FAdd))
-                if product.op.is(if add == Generic::Add { Generic::Mul } else { Generic::FMul })
-                    && is_associative(self.graph, *product) =>
-            {
-                let side = factors.iter().position(|&factor| self.kernel.fold(factor).is_some())?;
-                (factors[side], Some((*product, factors[1 - side])))
-            }
-            _ => return None,
-        };
-        let inner = self.kernel.fold(sum)?.clone();
-        let reduction = Reduction::of(self.kernel, &inner).filter(|each| each.operation == operation)?;
-        let Expr::Invariant(start) = self.kernel[inner.init].expr else { return None };
-        let is_sum_from_zero =
-            operation.op.is(Generic::FAdd) && self.graph.constant(start).and_then(Constant::as_splat) == Some(0);
-        if !is_sum_from_zero && Some(start) != identity(self.graph, operation, ty) {
+/// Makes one fold of a sum of sums. A short inner sum may be scaled first, as a group of quantized weights is.
+fn absorb_inner_sum(graph: &mut GraphBuilder, kernel: &mut Kernel, outer: &Fold) -> Option<Fold> {
+    let Reduction { operation, term } =
+        Reduction::of(kernel, outer).filter(|each| is_associative(graph, each.operation))?;
+    let ty = kernel[term].ty;
+    let (sum, scaling) = match (&kernel[term].expr, operation.op.generic()?) {
+        (Expr::Fold(_), _) => (term, None),
+        (Expr::Apply(product, factors), add @ (Generic::Add | Generic::FAdd))
+            if product.op.is(if add == Generic::Add { Generic::Mul } else { Generic::FMul })
+                && is_associative(graph, *product) =>
+        {
+            let side = factors.iter().position(|&factor| kernel.fold(factor).is_some())?;
+            (factors[side], Some((*product, factors[1 - side])))
+        }
+        _ => return None,
+    };
+    let inner = kernel.fold(sum)?.clone();
+    let reduction = Reduction::of(kernel, &inner).filter(|each| each.operation == operation)?;
+    let Expr::Invariant(start) = kernel[inner.init].expr else { return None };
+    let is_sum_from_zero =
+        operation.op.is(Generic::FAdd) && graph.constant(start).and_then(Constant::as_splat) == Some(0);
+    if !is_sum_from_zero && Some(start) != identity(graph, operation, ty) {
+        return None;
+    }
+    let mut term = reduction.term;
+    if let Some((product, scale)) = scaling {
+        let terms = inner.dims.iter().try_fold(1, |terms: u32, dim| terms.checked_mul(dim.constant()?))?;
+        if terms > MAX_SCALED_TERMS || kernel.has_fold(scale) {
             return None;
         }
-        let mut term = reduction.term;
-        if let Some((product, scale)) = scaling {
-            let terms = inner.dims.iter().try_fold(1, |terms: u32, dim| terms.checked_mul(dim.constant()?))?;
-            if terms > MAX_SCALED_TERMS || self.kernel.has_fold(scale) {
-                return None;
-            }
-            term = self.kernel.add(Expr::Apply(product, [term, scale][..].into()), ty);
-        }
-        let accumulator = self.kernel.add(Expr::Accumulator(outer.level), ty);
-        let step = self.kernel.add(Expr::Apply(operation, [accumulator, term][..].into()), ty);
-        Some(Fold { dims: [&outer.dims[..], &inner.dims].concat(), step, ..outer.clone() })
+        term = kernel.add(Expr::Apply(product, [term, scale][..].into()), ty);
     }
+    let accumulator = kernel.add(Expr::Accumulator(outer.level), ty);
+    let step = kernel.add(Expr::Apply(operation, [accumulator, term][..].into()), ty);
+    Some(Fold { dims: [&outer.dims[..], &inner.dims].concat(), step, ..outer.clone() })
+}
+
+/// Writes out each fold over the few fields of a record. Lanes then run across the records, whose fields are loaded
+/// together. Sums of products stay, for the matrix modes.
+pub fn expand_folds_over_records(kernel: &mut Kernel) {
+    const MAX_FIELDS: u32 = 8;
+    kernel.rewrite_roots(|kernel, expr| {
+        let Expr::Fold(fold) = &expr else { return expr };
+        let [dim] = &fold.dims[..] else { return expr };
+        let Some(fields @ 2..=MAX_FIELDS) = dim.constant() else { return expr };
+        let is_of_records = kernel.loads([fold.step]).any(|(at, size)| {
+            let mut strides = at.offset.strides.values().filter_map(Affine::as_constant);
+            at.offset.constant_stride(dim.axis) == Some(size)
+                && strides.any(|stride| stride == size * i64::from(fields))
+        });
+        let listing = kernel.listing([fold.step]);
+        let multiplies = listing.iter().any(|&id| {
+            [Generic::Mul, Generic::FMul].into_iter().any(|product| kernel.operands_of(id, product).is_some())
+        });
+        if !is_of_records || multiplies || kernel.has_fold(fold.step) || !kernel.scans([fold.step]).is_empty() {
+            return expr;
+        }
+        let mut running = fold.init;
+        for field in 0..i64::from(fields) {
+            let at_field = |linear: &Linear| {
+                let fixed = linear.fixed.plus(&linear.stride(dim.axis).scaled(field));
+                Linear { fixed, ..linear.without_axis(dim.axis) }
+            };
+            let mut step = kernel.map_linears(fold.step, at_field);
+            let accumulator = kernel.add(Expr::Accumulator(fold.level), kernel[fold.step].ty);
+            kernel.substitute([&mut step], &[(accumulator, running)].into_iter().collect());
+            running = step;
+        }
+        kernel[running].expr.clone()
+    });
 }
 
 /// Turns round each dimension of a sum along which a load moves against the stores, as `x[i - k]` does in a filter. That

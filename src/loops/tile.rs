@@ -2,7 +2,7 @@
 
 use super::kernel::{Axis, Expr, ExprId, Linear};
 use super::walk::PlanBuilder;
-use crate::graph::{Affine, Id};
+use crate::graph::{Affine, Id, Operation};
 use crate::ir::{Constant, Lane, Type, low_bits};
 use crate::ops::Generic;
 use rustc_hash::FxHashMap;
@@ -57,6 +57,12 @@ impl Tile {
     }
 }
 
+/// The lanes in which a tile of so many points is computed. Its registers must stay as many.
+fn whole_lanes(lanes: u32) -> u32 {
+    let whole = lanes.next_power_of_two();
+    if (9..=64).contains(&lanes) && 4 * lanes > 3 * whole { whole } else { lanes }
+}
+
 /// The classes of expressions that are built already, at one position and on one tile.
 pub type Known = FxHashMap<ExprId, Id>;
 
@@ -102,12 +108,31 @@ impl PlanBuilder<'_, '_> {
                 let lanes = classes.iter().map(|&class| self.graph.ty(class).lanes).max()?;
                 for (index, class) in classes.iter_mut().enumerate() {
                     if !operation.op.is_scalar_operand(index) || operation.op.is(Generic::Select) {
-                        *class = self.in_lanes(lanes, *class);
+                        *class = self.in_lanes(whole_lanes(lanes), *class);
                     }
                 }
-                Some(self.graph.apply(*operation, term.ty.with_lanes(lanes), &classes, None))
+                Some(self.apply_in_whole_vectors(*operation, term.ty.with_lanes(lanes), classes))
             }
         }
+    }
+
+    /// A tile of 31 points computes in 32 lanes. Rules would otherwise pad and trim around each step of each recipe.
+    fn apply_in_whole_vectors(&mut self, operation: Operation, ty: Type, mut operands: SmallVec<[Id; 4]>) -> Id {
+        let lanes = whole_lanes(ty.lanes);
+        if lanes == ty.lanes {
+            return self.graph.apply(operation, ty, &operands, None);
+        }
+        for operand in &mut operands {
+            let short = self.graph.ty(*operand);
+            if short.lanes == ty.lanes {
+                let known = self.padded.get(operand).copied();
+                *operand = known.unwrap_or_else(|| self.graph.window(short.with_lanes(lanes), *operand, 0));
+            }
+        }
+        let whole = self.graph.apply(operation, ty.with_lanes(lanes), &operands, None);
+        let trimmed = self.graph.window(ty, whole, 0);
+        self.padded.insert(trimmed, whole);
+        trimmed
     }
 
     /// The value of a linear function at the current position.

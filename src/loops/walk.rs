@@ -85,6 +85,8 @@ pub struct PlanBuilder<'b, 'a> {
     pub listing: Vec<ExprId>,
     /// By axis, how many of the tile's first points an earlier tile has covered.
     pub repeated: FxHashMap<Axis, u32>,
+    /// For a value of a short tile, the whole vector that it is the start of.
+    pub padded: FxHashMap<Id, Id>,
     /// The parallel loop that is being built, if it is one.
     pub parallel: Option<&'b ParallelLoop>,
     /// Whether this is the path for buffers that are known not to be aligned.
@@ -149,6 +151,7 @@ impl<'b, 'a> PlanBuilder<'b, 'a> {
             assumptions: None,
             listing,
             repeated: FxHashMap::default(),
+            padded: FxHashMap::default(),
             parallel: None,
             is_unaligned: false,
             refusal: Refusal::NoPlanFits,

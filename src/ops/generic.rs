@@ -40,6 +40,7 @@ pub enum Generic {
     ICmp(ICmp),
 
     FNeg,
+    FAbs,
     FAdd,
     FSub,
     FMul,
@@ -103,6 +104,7 @@ const NAMES: &[(Generic, &str)] = &[
     (Cttz, "llvm.cttz"),
     (Ctpop, "llvm.ctpop"),
     (FNeg, "fneg"),
+    (FAbs, "llvm.fabs"),
     (FAdd, "fadd"),
     (FSub, "fsub"),
     (FMul, "fmul"),
@@ -158,6 +160,11 @@ impl Generic {
     /// Whether it is a minimum or a maximum.
     pub fn is_extreme(self) -> bool {
         matches!(self, SMax | SMin | UMax | UMin | MaxNum | MinNum | Maximum | Minimum | MaximumNum | MinimumNum)
+    }
+
+    /// Whether the same operands always give the same bits of this type, in any `--fp` mode and in any form.
+    pub fn is_repeatable(self, ty: Type) -> bool {
+        self != Freeze && (!ty.is_float() || matches!(self, FPExt | FNeg | FAbs | Select | Bitcast))
     }
 
     pub fn is_float_addition(self) -> bool {

@@ -6,28 +6,28 @@
 //! ```
 //!
 //! Nothing has an effect between the load and the loop's end, so memory still holds the vector. An index past the
-//! last lane gave poison, for which any lane may stand.
+//! last lane gave poison, for which any lane may stand. The index is the loop's counter, so it is never poison itself.
 
 use super::edit::cannot_trap;
+use crate::analysis::Counted;
 use crate::cost::Model;
 use crate::ir::{BlockId, Cfg, Constant, Flags, Function, Inst, InstId, Module, Opcode, Type, Value};
 use rustc_hash::FxHashMap;
 
-pub(super) fn reload_lanes(_: &Module, _: &Model, input: &Function) -> Option<Function> {
+pub(super) fn reload_lanes(module: &Module, _: &Model, input: &Function) -> Option<Function> {
     let cfg = Cfg::new(input);
     let mut output = None;
     for id in cfg.loop_ids() {
         let (&[block], &[entering, _]) = (&cfg[id].blocks[..], cfg.predecessors(cfg[id].header)) else { continue };
-        if !input.insts_of(block).all(|(_, inst)| has_no_effect(inst)) {
+        let counted = Counted::find(input, &module.layout, &cfg, id).filter(|counted| counted.bits >= 16);
+        let Some(counted) = counted.filter(|_| input.insts_of(block).all(|(_, inst)| has_no_effect(inst))) else {
             continue;
-        }
+        };
         let last_loads = input.insts_of(entering).rev().take_while(|(_, inst)| has_no_effect(inst));
         let vectors: FxHashMap<InstId, &Inst> = last_loads.filter(|(_, inst)| is_load_of_lanes(inst)).collect();
         for (id, inst) in input.insts_of(block).filter(|(_, inst)| inst.is_simple("extractelement")) {
             let load = inst.operands[0].as_inst().and_then(|vector| vectors.get(&vector));
-            if let Some(load) =
-                load.filter(|_| inst.operands[1].as_inst().is_some() && input.type_of(&inst.operands[1]).bits() >= 16)
-            {
+            if let Some(load) = load.filter(|_| inst.operands[1] == Value::Inst(counted.counter.phi)) {
                 reload(output.get_or_insert_with(|| Function { original: None, ..input.clone() }), block, id, load);
             }
         }

@@ -92,7 +92,7 @@ impl Search {
         let may_run_ahead = |inst: &Inst| match inst.opcode {
             Opcode::Phi | Opcode::Br | Opcode::Debug(_) => true,
             Opcode::Load { .. } => !inst.flags.contains(Flags::VOLATILE) && before_last.is_inside_object(inst),
-            _ => cannot_trap(inst),
+            _ => cannot_trap(inst) && is_repeatable(inst),
         };
         let is_safe = blocks.iter().flat_map(|&block| function.insts_of(block)).all(|(_, inst)| may_run_ahead(inst));
         is_safe.then_some(Search { entering, blocks, counter, start, last, tests })
@@ -106,11 +106,14 @@ impl Search {
         function[self.counter] = Inst::new(Opcode::simple("zext"), Type::I32, vec![first]);
         function.blocks[header.index()].insts.retain(|&id| id != self.counter);
         insert_after_phis(function, header, self.counter);
-        // The one trip that is left does not go round.
-        let way_round = *function[latch].insts.last().expect("a block has a terminator");
-        let blocks: Vec<BlockId> = function[way_round].blocks.iter().copied().filter(|&to| to != header).collect();
+        // The one trip that is left does not go round. Loops go by their branch, so the reduction takes over this one.
+        let [old, new] =
+            [latch, reduction].map(|block| function.blocks[block.index()].insts.pop().expect("a terminator"));
+        let blocks: Vec<BlockId> = function[old].blocks.iter().copied().filter(|&to| to != header).collect();
         let opcode = if blocks.is_empty() { Opcode::Unreachable } else { Opcode::Br };
-        function[way_round] = Inst { blocks, ..Inst::new(opcode, Type::VOID, Vec::new()) };
+        function[old] = function[new].clone();
+        function.blocks[reduction.index()].insts.push(old);
+        function.append(latch, Inst { blocks, ..Inst::new(opcode, Type::VOID, Vec::new()) });
     }
 
     /// Returns the new loop's block, and the counter of the trip that leaves.
@@ -119,7 +122,11 @@ impl Search {
         let way_round = function.terminator(latch).clone();
         let int = |ty, value: i64| Value::Constant(Constant::splat(ty, value as u64));
         let [index, first] = [(Type::I32, self.start), (Type::I16, self.last)].map(|(ty, init)| {
-            let phi = Inst { blocks: vec![self.entering, block], ..Inst::new(Opcode::Phi, ty, vec![int(ty, init)]) };
+            let phi = Inst {
+                blocks: vec![self.entering, block],
+                span: function[self.counter].span,
+                ..Inst::new(Opcode::Phi, ty, vec![int(ty, init)])
+            };
             function.append(block, phi)
         });
         let mut copies = FxHashMap::from_iter([(Value::Inst(self.counter), Value::Inst(index))]);
@@ -162,6 +169,13 @@ impl Search {
     }
 }
 
+/// The trip that leaves runs twice, so each operation has to give the same bits both times. Some `--fp` mode lets any
+/// float arithmetic differ between vectors and scalars.
+fn is_repeatable(inst: &Inst) -> bool {
+    let generic = Op::of(inst).and_then(Op::generic);
+    generic.is_none_or(|generic| generic.is_repeatable(inst.ty))
+}
+
 /// The blocks of a loop in order, and its tests, if each block has one way on inside the loop.
 fn chain_of(function: &Function, cfg: &Cfg, id: LoopId) -> Option<(Vec<BlockId>, Vec<(Value, bool)>)> {
     const MAX_BLOCKS: usize = 8;
@@ -197,7 +211,7 @@ impl<'a> Intervals<'a> {
             Value::Inst(id) => return self.known.get(id).copied(),
             Value::Param(index) => self.function.params[*index as usize].dereferenceable_bytes(),
             Value::Constant(Constant { kind: ConstantKind::Global(name), .. }) => {
-                self.module.layout.size_of(self.module.global(*name)?.ty)
+                self.module.global(*name)?.existing_bytes(&self.module.layout)
             }
             Value::Constant(_) => return Some(Bounds { range: Range::exactly(number(value)?), object_bytes: None }),
         };

@@ -53,7 +53,7 @@ fn leaves_of(layout: &Layout, ty: Type) -> Option<Vec<Leaf>> {
     };
     let mut leaves = Vec::new();
     for index in 0..count {
-        let inner = leaves_of(layout, layout.member_type(ty, index)?)?;
+        let inner = leaves_of(layout, layout.member_type(ty, index)?).filter(|inner| !inner.is_empty())?;
         leaves.extend(inner.into_iter().map(|(path, leaf)| ([&[index as u32], &path[..]].concat(), leaf)));
         if leaves.len().max(index as usize) > MAX_MEMBERS {
             return None;

@@ -262,7 +262,12 @@ impl Lifter<'_, '_> {
             let a = self.stored_after(taken, at, ty)?;
             let b = self.stored_after(other, at, ty)?;
             let b = self.reinterpreted(b, ty)?;
-            let value = self.apply(Generic::Select, Flags::empty(), ty, &[condition, a, b]);
+            // What is written back must keep its bits, and a choice between floats may lose the sign of a zero.
+            let keeps_bits = ty.is_float() && self.written_back.iter().rev().any(|kept| kept.at == *at);
+            let chosen = if keeps_bits { Type::int(ty.bits()) } else { ty };
+            let operands = [condition, self.reinterpreted(a, chosen)?, self.reinterpreted(b, chosen)?];
+            let value = self.apply(Generic::Select, Flags::empty(), chosen, &operands);
+            let value = self.reinterpreted(value, ty)?;
             self.write(Cell { at: at.clone(), value, dims: Vec::new() })?;
         }
         Ok(())

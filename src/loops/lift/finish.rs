@@ -24,6 +24,19 @@ impl Lifter<'_, '_> {
         self.touched.contains(load) || self.lies_between_accesses(load) || self.is_in_bounds(load) == Some(true)
     }
 
+    /// A load that the input may never run says nothing true of its address.
+    fn forget_speculated_alignments(&mut self) {
+        for load in &self.speculated {
+            if self.touched.contains(load) || self.lies_between_accesses(load) {
+                continue;
+            }
+            let start = self.graph.aliasing().declared_alignment(load.at.base).plus(&load.at.offset.fixed).bytes();
+            let steps = load.dims.iter().map(|dim| load.at.offset.constant_stride(dim.axis).unwrap_or(1));
+            let proven = 1 << steps.fold(i64::from(start), |bits, stride| bits | stride).trailing_zeros();
+            self.kernel.natural.entry(load.at.base).and_modify(|natural| *natural = proven.min(*natural));
+        }
+    }
+
     /// Whether each point also touches bytes before a load and after it, as `a[i - 1]` and `a[i + 1]` do for `a[i]`.
     fn lies_between_accesses(&self, load: &Footprint) -> bool {
         /// Further neighbours are not looked for.
@@ -100,6 +113,7 @@ impl Lifter<'_, '_> {
         if !self.speculated.iter().all(|load| self.may_run(load)) {
             return Err(Refusal::ConditionalLoad);
         }
+        self.forget_speculated_alignments();
         for Cell { at, value, dims } in stores.cells.iter().cloned() {
             if self.kernel[value].axes & !axes_of(&dims) != 0 || self.kernel[value].accumulators != 0 {
                 return Err(Refusal::Carried);

@@ -1,7 +1,7 @@
 //! One lane of a value as a scalar expression, and a pointer as a location.
 
 use super::{Lifter, of_lane};
-use crate::graph::{Access, Affine, Id, Kind, Operation, VarSource};
+use crate::graph::{Access, Affine, Id, Kind, Node, Operation, VarSource};
 use crate::ir::{Flags, Type};
 use crate::loops::Refusal;
 use crate::loops::kernel::{Expr, ExprId, Linear, Location};
@@ -119,6 +119,30 @@ impl Lifter<'_, '_> {
         lifted
     }
 
+    /// A four-bit lane of some bytes, extended: a shift and a mask of its byte. The first of two is in the low bits.
+    fn extended_nibble(&mut self, node: &Node, lane: u32, depth: u32) -> Option<Result<ExprId, Refusal>> {
+        let extend = [Generic::ZExt, Generic::SExt].into_iter().find(|&extend| node.is(extend))?;
+        let nibbles = self.graph.node(node.children[0]);
+        let bytes =
+            *nibbles.children.first().filter(|_| nibbles.is(Generic::Bitcast) && nibbles.ty.lane_bits() == 4)?;
+        if self.graph.ty(bytes).lane_type() != Type::I8 || node.ty.lane_bits() < 8 {
+            return None;
+        }
+        Some(self.lane(bytes, lane / 2, depth).map(|byte| {
+            let mut with = |op: Generic, value: ExprId, constant: i64| {
+                let constant = self.kernel.add(Expr::Invariant(self.graph.int(Type::I8, constant)), Type::I8);
+                self.apply(op, Flags::empty(), Type::I8, &[value, constant])
+            };
+            let mut nibble = if lane % 2 == 0 { with(Generic::And, byte, 15) } else { with(Generic::LShr, byte, 4) };
+            if extend == Generic::SExt {
+                let biased = with(Generic::Xor, nibble, 8);
+                nibble = with(Generic::Sub, biased, 8);
+            }
+            let ty = node.ty.lane_type();
+            if ty == Type::I8 { nibble } else { self.apply(extend, Flags::empty(), ty, &[nibble]) }
+        }))
+    }
+
     fn new_lane(&mut self, class: Id, lane: u32, depth: u32) -> Result<ExprId, Refusal> {
         let node = self.graph.node(class).clone();
         let (ty, bits) = (node.ty.lane_type(), node.ty.lane_bits());
@@ -147,6 +171,9 @@ impl Lifter<'_, '_> {
                 return Ok(self.kernel.add(Expr::Index(linear), ty));
             }
         }
+        if let Some(extended) = self.extended_nibble(&node, lane, depth) {
+            return extended;
+        }
         match node.kind {
             Kind::Var(var) => self.vars.get(&var).copied().ok_or(Refusal::Carried),
             Kind::Load(access) => {
@@ -154,7 +181,9 @@ impl Lifter<'_, '_> {
                 let at = match self.location(node.children[0]) {
                     Ok(start) => of_lane(&start, node.ty, lane)?,
                     Err(_) if let Some(&chosen) = self.loaded.get(&(class, lane)) => return chosen,
-                    Err(Refusal::AddressFromData) if !is_conditional => return self.gather(&node, access, depth),
+                    Err(refusal @ (Refusal::AddressFromData | Refusal::AddressFromVariable)) if !is_conditional => {
+                        return self.gather(&node, access, depth).map_err(|_| refusal);
+                    }
                     Err(refusal) => return Err(refusal),
                 };
                 self.note_alignment(at.base, access, is_conditional);

@@ -8,12 +8,16 @@
 //! loop. The polynomials hold at the value's own width, so the closed form wraps exactly as the sum does.
 
 use super::Target;
+use super::split::frozen;
 use crate::graph::{Affine, Code, Graph, GraphBuilder, Id, Trip};
 use crate::ops::Generic;
 
 pub(super) fn substitute(graph: &mut GraphBuilder, target: &Target, code: &mut Code) -> Option<Vec<Id>> {
     let steps: Vec<Option<Affine>> = (0..target.carried.len()).map(|var| step_of(graph, target, var)).collect();
     steps.iter().flatten().next()?;
+    // A loop of one trip never uses its step, so that may be poison.
+    let steps: Vec<Option<Affine>> =
+        steps.iter().map(|step| Some(frozen(graph, step.as_ref()?, &Affine::default()))).collect();
     let remaining = |values: &[Id]| -> Vec<Id> {
         values.iter().zip(&steps).filter(|(_, step)| step.is_none()).map(|(&value, _)| value).collect()
     };

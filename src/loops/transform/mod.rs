@@ -2,6 +2,7 @@
 //!
 //! | Transformation | Removes |
 //! |---|---|
+//! | [`hoist`] | A load that gives the same index on every trip |
 //! | [`unswitch`] | A branch on a value that does not change |
 //! | [`induction`] | A carried pointer or integer that grows by the same amount on each trip |
 //! | [`split`] | A comparison of the index, as at a border or under a mask |
@@ -12,6 +13,7 @@
 //! Each builds its result from copies of the loop's body, so none needs to know what the body does. The result is one
 //! more alternative for the nest, and is planned, or transformed again, like the input.
 
+mod hoist;
 mod induction;
 mod peel;
 mod selection;
@@ -52,7 +54,8 @@ struct Target {
 
 /// The nest after the first transformation that applies to it, as statements of its own region.
 pub fn transformed(graph: &mut GraphBuilder, nest: Id, refusal: Refusal) -> Option<Vec<Id>> {
-    let transformations: [Transformation; 6] = [
+    let transformations: [Transformation; 7] = [
+        hoist::hoist_loads,
         induction::substitute,
         unswitch::unswitch,
         split::split,

@@ -54,6 +54,13 @@ pub(super) fn search_for_winner(graph: &mut GraphBuilder, target: &Target, code:
         return None;
     }
     let selection = Selection::of(graph, target)?;
+    if !graph
+        .simplest_nodes_since(target.start(graph), &[selection.condition])
+        .iter()
+        .all(|&id| is_repeatable(graph, id))
+    {
+        return None;
+    }
     let contest = if is_independent(graph, target, selection.condition) {
         None
     } else {
@@ -63,10 +70,26 @@ pub(super) fn search_for_winner(graph: &mut GraphBuilder, target: &Target, code:
     target.guarded(graph, code, is_short, |graph, code| match contest {
         Some(contest) => contest.run(graph, target, code, &selection),
         None => {
-            let matches =
-                |graph: &mut GraphBuilder, holds: Id| graph.op_with(Generic::Xor, holds, (!selection.when).into());
+            let matches = |graph: &mut GraphBuilder, holds: Id| {
+                // In the input, a later match overwrites what a poison condition left.
+                let holds = graph.op(Generic::Freeze, &[holds]);
+                graph.op_with(Generic::Xor, holds, (!selection.when).into())
+            };
             run_winner(graph, target, code, selection.condition, true, matches)
         }
+    })
+}
+
+/// The condition is computed up to three times, and has to come out alike. So do the basic float operations, unless a
+/// flag or the mode loosens them.
+fn is_repeatable(graph: &Graph, id: Id) -> bool {
+    let Some(operation) = graph.node(id).operation() else { return true };
+    operation.op.generic().is_some_and(|generic| {
+        let is_basic = matches!(
+            generic,
+            Generic::FAdd | Generic::FSub | Generic::FMul | Generic::FPTrunc | Generic::SIToFP | Generic::UIToFP
+        );
+        generic.is_repeatable(graph.ty(id)) || (is_basic && graph.freedoms(operation).is_empty())
     })
 }
 

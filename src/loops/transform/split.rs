@@ -58,20 +58,6 @@ pub(super) fn split(graph: &mut GraphBuilder, target: &Target, code: &mut Code) 
     })
 }
 
-/// The input branches on its trip count, so the atoms of that are not poison.
-fn frozen(graph: &mut GraphBuilder, affine: &Affine, trips: &Affine) -> Affine {
-    let mut result = Affine::constant(affine.constant);
-    for (monomial, coefficient) in &affine.terms {
-        let mut term = Affine::constant(*coefficient);
-        for &atom in monomial {
-            let is_safe = trips.atoms().any(|known| known == atom) || is_index(graph, atom);
-            term = term.times(&Affine::atom(if is_safe { atom } else { graph.op(Generic::Freeze, &[atom]) }));
-        }
-        result = result.plus(&term);
-    }
-    result
-}
-
 fn is_index(graph: &Graph, class: Id) -> bool {
     matches!(graph.node(class).kind, Kind::Var(var) if graph.var(var).source == VarSource::Index)
 }
@@ -289,4 +275,18 @@ fn split_anywhere(
         first = end;
     }
     values.split_off(target.inits.len())
+}
+
+/// The input branches on its trip count, so the atoms of that are not poison.
+pub(super) fn frozen(graph: &mut GraphBuilder, affine: &Affine, trips: &Affine) -> Affine {
+    let mut result = Affine::constant(affine.constant);
+    for (monomial, coefficient) in &affine.terms {
+        let mut term = Affine::constant(*coefficient);
+        for &atom in monomial {
+            let is_safe = trips.atoms().any(|known| known == atom) || is_index(graph, atom);
+            term = term.times(&Affine::atom(if is_safe { atom } else { graph.op(Generic::Freeze, &[atom]) }));
+        }
+        result = result.plus(&term);
+    }
+    result
 }
