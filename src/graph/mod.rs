@@ -29,18 +29,16 @@ mod order;
 mod polynomials;
 mod price;
 mod print;
-mod range;
-#[cfg(test)]
-mod range_tests;
 mod simplest;
 mod simt;
 #[cfg(test)]
 pub(crate) mod tests;
 
+pub use crate::analysis::Range;
 pub use affine::{Address, Affine};
 pub use alias::{Aliasing, Alignment};
 pub use builder::GraphBuilder;
-pub use builder::{Carrier, Code, Copier, Trip, reduce_groups};
+pub use builder::{Carrier, Code, Copier, Trip, reduce_lanes};
 pub use egg::Id;
 pub use expected::Expected;
 pub(crate) use import::is_child;
@@ -51,7 +49,6 @@ pub use objects::WritableObjects;
 pub use order::Position;
 pub use polynomials::Polynomials;
 pub use price::{FEW_LANES, Pricing};
-pub use range::Range;
 
 use crate::analysis::{Sizes, Uniformity};
 use crate::cost::Model;

@@ -7,17 +7,19 @@
 //!
 //! `=>` lists the classes that may stand in for the node's class, and `==` the node that it was merged with.
 
-use super::{Graph, Id, Kind};
+use super::{Graph, Id, Kind, LoopParts};
 use std::fmt;
 
 impl fmt::Display for Graph<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        (0..self.node_count()).try_for_each(|id| self.write_node(f, id.into()))
+        f.write_str("; `=>` names what may stand in for a value, and `==` what it was merged with\n")?;
+        (0..self.node_count()).try_for_each(|id| self.write_node(f, id.into(), &self.node(id.into()).children))
     }
 }
 
 impl Graph<'_> {
-    pub fn write_node(&self, out: &mut impl fmt::Write, id: Id) -> fmt::Result {
+    /// `operands` are the node's children, or the nodes that were chosen for them.
+    pub fn write_node(&self, out: &mut impl fmt::Write, id: Id, operands: &[Id]) -> fmt::Result {
         let node = self.node(id);
         write!(out, "v{id}")?;
         if !node.is_statement() {
@@ -31,8 +33,19 @@ impl Graph<'_> {
             Kind::Loop(info) => write!(out, " with index v{}:", self.loop_info(*info).index)?,
             _ => {}
         }
-        for (position, child) in node.children.iter().enumerate() {
-            write!(out, "{} v{child}", if position == 0 { "" } else { "," })?;
+        let list = |ids: &[Id]| ids.iter().map(|id| format!("v{id}")).collect::<Vec<_>>().join(", ");
+        match node.kind {
+            Kind::Loop(info) if operands.len() == node.children.len() => {
+                let LoopParts { trips, body, inits, nexts, lasts } = self.loop_parts(info, operands);
+                write!(out, " trips v{trips}, body v{body}")?;
+                for (label, ids) in [("first", inits), ("next", nexts), ("last", lasts)] {
+                    if !ids.is_empty() {
+                        write!(out, ", {label} [{}]", list(ids))?;
+                    }
+                }
+            }
+            _ if operands.is_empty() => {}
+            _ => write!(out, " {}", list(operands))?,
         }
         let oldest = self.members(id)[0];
         if oldest == id {

@@ -2,6 +2,12 @@
 //!
 //! They are written in Rust because they compute with lane counts and lane maps, which the rule language cannot. To add
 //! one, put a [`Native`] in the `RULES` of the file that it belongs to, and name it after `USES` in a file test.
+//!
+//! | To | See |
+//! |---|---|
+//! | Tell which operation a node is | [`crate::ops::Generic`], and `Node::is` |
+//! | Build the alternative | [`crate::graph::GraphBuilder`]: `op`, `int`, `window` and `concat`, and then `refine` |
+//! | Find out whether it fired and was chosen | `aie-eqsat rules explain IN.ll --rule NAME`, and `--dump extract` |
 
 mod aie;
 mod generic;

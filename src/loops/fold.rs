@@ -5,7 +5,7 @@ use super::kernel::{Axis, Dim, Expr, ExprId, Fold, Kernel};
 use super::tile::{Digit, Known, Tile};
 use super::walk::{PlanBuilder, Rest, Tiling};
 use crate::graph::{Bits, Graph, Id, Operation, Slice};
-use crate::graph::{GraphBuilder, reduce_groups};
+use crate::graph::{GraphBuilder, reduce_lanes};
 use crate::ir::{Flags, Type};
 use crate::ops::{FCmp, Generic, ICmp};
 use std::rc::Rc;
@@ -315,7 +315,7 @@ impl<'b, 'a> PlanBuilder<'b, 'a> {
         let ty = self.graph.ty(sums[0]);
         let (rows, bits, register) = (sums.len() as u32, ty.lane_bits(), self.graph.model.vector_bits / ty.lane_bits());
         if rows == 1 || !ty.lanes.is_power_of_two() {
-            let totals: Vec<Id> = sums.iter().map(|&sum| reduce_groups(self.graph, operation, sum, ty.lanes)).collect();
+            let totals: Vec<Id> = sums.iter().map(|&sum| reduce_lanes(self.graph, operation, sum, ty.lanes)).collect();
             return self.graph.concat(ty.with_lanes(rows * u32::from(rows > 1)), &totals);
         }
         let (mut all, mut lanes) = (self.graph.concat(ty.with_lanes(rows * ty.lanes), &sums), ty.lanes);

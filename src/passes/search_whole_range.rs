@@ -12,8 +12,8 @@
 //! of known size. They may compute poison, so each test is frozen, and then gives a later trip or none.
 
 use super::edit::{cannot_trap, insert_after_phis};
+use crate::analysis::Range;
 use crate::cost::Model;
-use crate::graph::Range;
 use crate::ir::{
     BlockId, Cfg, Constant, ConstantKind, Flags, Function, Inst, InstId, LoopId, Module, Opcode, Type, Value,
 };

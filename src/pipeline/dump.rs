@@ -17,11 +17,11 @@ pub enum Dump {
     Loops,
     /// The e-graph with its loop plans
     Plan,
-    /// The e-graph after softening
+    /// The e-graph after the rewrite stage, which softens
     Rewrite,
-    /// The saturated e-graph
+    /// The saturated e-graph, after the lower and rescue stages
     Legalize,
-    /// The nodes that extraction chose
+    /// The nodes that extraction chose, each with its chosen operands
     Extract,
     /// The best function, whether or not it replaces the input
     Emit,
@@ -41,10 +41,13 @@ impl Search<'_> {
             Dump::Passes => Some(self.graph.function.print() + "\n"),
             Dump::Emit => Some(candidate?.function.print() + "\n"),
             Dump::Extract => {
-                let mut chosen: Vec<_> = candidate?.picks.operands.keys().copied().collect();
+                let mut chosen: Vec<_> = candidate?.picks.operands.iter().collect();
                 chosen.sort_unstable();
                 let mut text = String::new();
-                chosen.into_iter().try_for_each(|id| self.graph.write_node(&mut text, id)).ok()?;
+                chosen
+                    .into_iter()
+                    .try_for_each(|(&id, operands)| self.graph.write_node(&mut text, id, operands))
+                    .ok()?;
                 Some(text)
             }
             _ => self.dump.take(),

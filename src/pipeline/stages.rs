@@ -35,7 +35,7 @@ pub(super) fn optimize_form<'a>(
     let mut stages = Stages::import(job, form, thrift);
     stages.simplify();
     stages.plan_loops(withdrawn);
-    stages.soften();
+    stages.rewrite();
     stages.lower();
     stages.rescue();
     stages.share_routines();
@@ -74,7 +74,7 @@ impl<'a> Stages<'a> {
         }
     }
 
-    fn soften(&mut self) {
+    fn rewrite(&mut self) {
         self.saturator.run(&mut self.search.graph, Stage::Rewrite);
         self.search.end_phase("rewrite");
         self.dump(Dump::Rewrite);

@@ -32,12 +32,15 @@ pub struct Native {
     /// The entry of a model's `rule_targets` that loads it.
     pub target: Option<&'static str>,
     pub summary: &'static str,
+    /// The first stage in which it runs.
     pub(crate) stage: Stage,
-    /// 1 if it runs again when an operand gains an alternative.
+    /// How many levels of operands it looks at. It runs again when one of those gains an alternative.
     pub(crate) depth: u32,
     /// Whether it stops at the budget, because no legal form depends on it.
     pub(crate) is_optional: bool,
+    /// A quick test of whether to call `apply` on a node.
     pub(crate) fits: fn(&Kind) -> bool,
+    /// Builds an alternative for the node, and offers it with `graph.refine`. If it does not apply, it adds nothing.
     pub(crate) apply: fn(&mut GraphBuilder, &mut Context, Id),
 }
 

@@ -1,6 +1,6 @@
-; The divisor is positive, or poison where the test fails. So the division stays behind the test.
+; The divisor is positive, or poison where the test fails. So the division gets a safe divisor.
 ; RUN:
-; SAYS: unchanged
+; IN-ORDER: freeze ... llvm.umax ... udiv
 target triple = "aie2"
 
 define void @f(ptr noalias %out, i32 %shift) {

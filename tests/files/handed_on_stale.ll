@@ -1,6 +1,6 @@
-; The first sample is overwritten before the loop, so it cannot be loaded again.
+; The first sample is overwritten before the loop, so it cannot be loaded again. The first trip is peeled.
 ; RUN: --cost aie2
-; SAYS: is not a reduction
+; SAYS: vectorized, 32 lanes
 define void @handed_on_stale(ptr noalias %x, ptr noalias %y) {
 entry:
   %first = load i16, ptr %x

@@ -11,9 +11,11 @@ loop:
   %key = load i16, ptr %key.at
   %is.small = icmp slt i16 %key, 100
   %choice = select i1 %is.small, i16 %key, i16 %other
-  %j = sub i32 63, %i
+  %j = shl i32 %i, 1
   %to = getelementptr i16, ptr %out, i32 %j
   store i16 %choice, ptr %to
+  %beside = getelementptr i16, ptr %to, i32 1
+  store i16 %key, ptr %beside
   %next = add i32 %i, 1
   %more = icmp ult i32 %next, 64
   br i1 %more, label %loop, label %exit

@@ -1,7 +1,7 @@
 ; Other spellings of a reduction. In @nested, the inner sum runs across the lanes of the outer one.
 ; RUN: --fp flush
 ; HAS: @llvm.aie2.vmax.ltbf16
-; AT-MOST: 1022 cycles
+; AT-MOST: 552 cycles
 target triple = "aie2"
 
 define i32 @nested(ptr %a) {

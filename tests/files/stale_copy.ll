@@ -1,6 +1,6 @@
 ; %x is read once, before the inner loop. It is not the value that the inner loop keeps at %pc.
 ; RUN: --cost aie2
-; SAYS: every trip stores to the same place
+; SAYS: unchanged
 define void @f(ptr noalias %c, ptr noalias %b) {
 entry:
   br label %o

@@ -1,6 +1,7 @@
-; A loop that stays scalar is given its one real cause.
+; A switch on an argument moves out of the loop.
 ; RUN:
-; SAYS: not vectorized: it holds a switch
+; SAYS: vectorized, 32 lanes
+; AT-MOST: 115 cycles
 source_filename = "slow_switch_in_loop.c"
 target datalayout = "e-m:e-p:20:32-i1:8:32-i8:8:32-i16:16:32-i32:32:32-f32:32:32-i64:32-f64:32-a:0:32-n32"
 target triple = "aie2-none-unknown-elf"

@@ -16,7 +16,7 @@ mod values;
 
 pub use code::{Code, Trip};
 pub use copy::Copier;
-pub use reduce::reduce_groups;
+pub use reduce::reduce_lanes;
 pub use statements::Carrier;
 
 use super::facts::{self, Facts};

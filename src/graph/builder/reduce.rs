@@ -4,7 +4,7 @@ use crate::graph::{GraphBuilder, Id, Operation};
 use crate::ir::Flags;
 
 /// Combines the lanes of a vector by halves, down to a scalar.
-pub fn reduce_groups(graph: &mut GraphBuilder, step: Operation, vector: Id, lanes: u32) -> Id {
+pub fn reduce_lanes(graph: &mut GraphBuilder, step: Operation, vector: Id, lanes: u32) -> Id {
     let lane = graph.ty(vector).lane_type();
     if lanes == 1 {
         return graph.window(lane, vector, 0);
@@ -26,8 +26,8 @@ pub fn reduce_groups(graph: &mut GraphBuilder, step: Operation, vector: Id, lane
         return graph.window(lane, total, 0);
     } else if 2 * half == lanes {
         let halved = graph.apply(step, graph.ty(low), &[low, high], None);
-        return reduce_groups(graph, step, halved, half);
+        return reduce_lanes(graph, step, halved, half);
     }
-    let totals = [reduce_groups(graph, step, low, half), reduce_groups(graph, step, high, lanes - half)];
+    let totals = [reduce_lanes(graph, step, low, half), reduce_lanes(graph, step, high, lanes - half)];
     graph.apply(step, lane, &totals, None)
 }

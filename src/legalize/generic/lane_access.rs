@@ -1,6 +1,6 @@
 //! Reductions, lanes with a run-time index, and lanes of vectors that no lane map describes.
 
-use crate::graph::{GraphBuilder, Id, Kind, Node, Operation, reduce_groups};
+use crate::graph::{GraphBuilder, Id, Kind, Node, Operation, reduce_lanes};
 use crate::ir::{Constant, ConstantKind, Flags, Type};
 use crate::ops::{Generic, ICmp};
 use crate::rules::native::{Context, Native, Stage, is_apply, offer};
@@ -36,7 +36,7 @@ fn expand_reduction(graph: &mut GraphBuilder, _: &mut Context, id: Id) {
         let (&vector, start) = node.children.split_last()?;
         let lanes = graph.ty(vector).lanes;
         let terms: Vec<Id> = match start.is_empty() || graph.freedoms(step).contains(Flags::REASSOC) {
-            true => vec![reduce_groups(graph, step, vector, lanes)],
+            true => vec![reduce_lanes(graph, step, vector, lanes)],
             false => (0..lanes).map(|lane| graph.window(node.ty, vector, lane * node.ty.bits())).collect(),
         };
         let terms = start.iter().copied().chain(terms);

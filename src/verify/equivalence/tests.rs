@@ -172,9 +172,13 @@ fn no_load_may_be_larger_than_an_object_of_known_size() {
 }
 
 #[test]
-fn no_other_byte_may_be_stored_even_unchanged() {
+fn only_a_byte_that_the_original_loads_may_be_written_back() {
     let before = elementwise("i16", "%z = add i16 %x, %y");
-    check(&before, &[("%next = ", "store i16 %x, ptr %pa\n%next = ")], "which the original leaves alone");
+    check(&before, &[("%next = ", "store i16 %x, ptr %pa\n%next = ")], "same");
+    check(&before, &[("%next = ", "store i16 %z, ptr %pa\n%next = ")], "gives");
+    let unread =
+        "%far = getelementptr i16, ptr %pa, i32 %n\n%old = load i16, ptr %far\nstore i16 %old, ptr %far\n%next = ";
+    check(&before, &[("%next = ", unread)], "which the original leaves alone");
 }
 
 #[test]

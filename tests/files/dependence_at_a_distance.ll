@@ -1,7 +1,7 @@
-; The trips are independent only if there are at most 32 of them.
+; Each trip reads what the one 32 before it wrote, so tiles of up to 32 run in order.
 ; RUN: --cost aie2
-; SAYS: would fail for ordinary sizes
-define void @guard_never_passes(ptr %y, i32 %n) {
+; SAYS: vectorized
+define void @f(ptr %y, i32 %n) {
 entry:
   %any = icmp sgt i32 %n, 0
   br i1 %any, label %loop, label %exit

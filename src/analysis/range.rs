@@ -34,7 +34,7 @@ impl Range {
         Range { min: self.min.clamp(bounds.min, bounds.max), max: self.max.clamp(bounds.min, bounds.max) }
     }
 
-    pub(super) fn hull(self, other: Range) -> Range {
+    pub fn hull(self, other: Range) -> Range {
         Range { min: self.min.min(other.min), max: self.max.max(other.max) }
     }
 

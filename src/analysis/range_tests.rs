@@ -142,7 +142,7 @@ fn unary_ranges_hold_for_every_interval() {
     }
     checked.sort_unstable();
     checked.dedup();
-    assert_eq!(checked, ["llvm.ctlz", "llvm.ctpop", "llvm.cttz", "sext", "trunc", "zext"]);
+    assert_eq!(checked, ["llvm.abs", "llvm.ctlz", "llvm.ctpop", "llvm.cttz", "sext", "trunc", "zext"]);
 }
 
 #[test]
