@@ -83,6 +83,7 @@ impl Counted {
         let distance = (bound - first) * step.signum();
         let passes = match (self.predicate, step > 0) {
             (ICmp::Ne, _) => return self.passes_until_equal((bound - first) as u64),
+            (ICmp::Eq, _) => i128::from(first == bound),
             (ICmp::Slt | ICmp::Ult, true) | (ICmp::Sgt | ICmp::Ugt, false) => {
                 (distance + step.abs() - 1).div_euclid(step.abs()).max(0)
             }

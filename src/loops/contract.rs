@@ -7,7 +7,7 @@ use super::fold::Reduction;
 use super::kernel::{Axis, Dim, Expr, ExprId, Fold, Kernel, Location, ParallelLoop, axes_of};
 use super::tile::{Digit, Known, Tile};
 use super::walk::{PlanBuilder, Tiling};
-use crate::graph::{Graph, Id, Operation, Slice};
+use crate::graph::{Affine, Graph, Id, Operation, Slice};
 use crate::ir::Type;
 use crate::ops::{FpMode, Generic, Op};
 use crate::rules::RuleSet;
@@ -131,7 +131,7 @@ impl Contraction {
         // The lanes that an overlapping block computes again are dropped, but a gather would load through them.
         let has_gathers =
             kernel.listing(parallel.values()).into_iter().any(|id| matches!(kernel[id].expr, Expr::Gather(_)));
-        let matrix = |mode: Mode, share: u32, overlaps: bool| {
+        let matrix = |mode: Mode, share: u32, overlaps: bool, depth_bits: u32| {
             let overlaps = overlaps && !has_gathers;
             let ([a, b], [a_type, b_type, c_type]) = (mode.factors, mode.types);
             let m = (a_type.lanes * c_type.lanes / b_type.lanes).isqrt();
@@ -156,7 +156,7 @@ impl Contraction {
             let inner = digits(
                 fold.dims.iter().collect(),
                 |axis| strides(first_load(a), axis),
-                [k, word_bits / a_type.lane_bits()],
+                [k, depth_bits / a_type.lane_bits()],
                 overlaps,
             )?;
             Some(Contraction::Matrix { mode, rows, columns, inner })
@@ -176,7 +176,7 @@ impl Contraction {
         let mut fitting: Vec<Mode> = Vec::new();
         for &mode in matrices.iter().filter(runs_along_store).chain(&matrices) {
             let is_new_shape = fitting.iter().all(|known| known.types != mode.types);
-            if is_new_shape && matrix(mode, 1, true).is_some() {
+            if is_new_shape && matrix(mode, 1, true, word_bits).is_some() {
                 fitting.push(mode);
             }
         }
@@ -184,7 +184,16 @@ impl Contraction {
         let mut found: Vec<Contraction> = Vec::new();
         for mode in fitting {
             for (share, overlaps) in [(1, false), (2, false), (1, true), (2, true)] {
-                found.extend(matrix(mode, share, overlaps).filter(|block| !found.contains(block)));
+                found.extend(matrix(mode, share, overlaps, word_bits).filter(|block| !found.contains(block)));
+            }
+            // Rows that start inside a word take two loads and a shift each, and a deep block of those would spill.
+            let is_skewed = kernel.loads([mode.factors[1]]).any(|(at, size)| {
+                let mut strides = at.offset.strides.values().filter_map(Affine::as_constant);
+                strides.any(|stride| stride > size && stride % i64::from(word_bits / 16) != 0)
+            });
+            if is_skewed {
+                found.extend(matrix(mode, 1, true, 0).filter(|block| !found.contains(block)));
+                found.extend(matrix(mode, 2, true, 0).filter(|block| !found.contains(block)));
             }
         }
         found.extend(modes(rules, kernel, "window", factors, fold).into_iter().find_map(window));
