@@ -24,6 +24,8 @@ FRONT_END = (
     "clang-19 --target=riscv32-unknown-elf -fno-math-errno -fsigned-char -fno-builtin-memset -fno-builtin-memcpy "
     "-fno-builtin-memmove -fno-discard-value-names -Xclang -disable-llvm-passes -S -emit-llvm -xc - -o -"
 ).split()
+FOR_AVX512 = "clang-19 --target=x86_64-linux-gnu -O3 -march=x86-64-v4 -S -emit-llvm -o -".split()
+MASKED_ACCESS = re.compile(r"masked\.(gather|scatter|store)")
 # Each level of the front end, and whether it unrolls.
 LEVELS = [(0, False), *itertools.product([1, 2, 3], [False, True])]
 MATRIX_PRODUCT = """#include "k.h"
@@ -45,10 +47,11 @@ def to_ir(source: str, level: int = 2, unrolls: bool = True) -> str:
     """Like operators/c2ll, at any level."""
     unrolling = "-funroll-loops" if unrolls else "-fno-unroll-loops"
     text = run([*FRONT_END, f"-O{level}", unrolling, f"-I{HERE / 'operators'}"], source)
-    text = re.sub(r'^target datalayout.*', f'target datalayout = "{LAYOUT}"', text, flags=re.M)
+    text = re.sub(r"^target datalayout.*", f'target datalayout = "{LAYOUT}"', text, flags=re.M)
     text = re.sub(r'^(target triple|!llvm.module.flags).*| "target-(cpu|features)"="[^"]*"', "", text, flags=re.M)
     if level > 0:
-        text = run(["opt-19", f"-passes=default<O{level}>", "-vectorize-loops=false", "-vectorize-slp=false", "-S"], text)
+        no_vectors = ["-vectorize-loops=false", "-vectorize-slp=false"]
+        text = run(["opt-19", f"-passes=default<O{level}>", *no_vectors, "-S"], text)
     return text
 
 
@@ -68,11 +71,11 @@ def cycles(tool: str, text: str, options: list[str]) -> int:
 def survey_loops(tool: str, pool: ThreadPoolExecutor) -> None:
     def count(source: Path) -> tuple[int, int, int]:
         """Loops that need a gather, a scatter or a masked store in clang's output are left out."""
-        output = run(["clang-19", "--target=x86_64-linux-gnu", "-O3", "-march=x86-64-v4", "-S", "-emit-llvm", str(source), "-o", "-"])
+        output = run([*FOR_AVX512, str(source)])
         bodies = dict(re.findall(r"^define [^@]*@(\w+)(.*?)^}", output, flags=re.M | re.S))
         # Each file holds far more loops than one core would.
         functions = optimize(tool, source.with_suffix(".ll").read_text(), ["--set", "memory.program_bytes=1000000"])
-        functions = [each for each in functions if not re.search(r"masked\.(gather|scatter|store)", bodies[each["name"]])]
+        functions = [each for each in functions if not MASKED_ACCESS.search(bodies[each["name"]])]
         ours = sum(any("vectorized" in (loop["plan"] or "") for loop in each["loops"]) for each in functions)
         return len(functions), ours, sum(bool(re.search(r"<\d+ x i", bodies[each["name"]])) for each in functions)
 

@@ -1,5 +1,5 @@
-//! Holds the output for every example and benchmark file to `tests/snapshots.txt`, so that a refactoring can be shown to
-//! change nothing. It takes minutes unoptimized: run it with `cargo test --release --test snapshots`.
+//! Holds the output for every example and benchmark file to `tests/snapshots.txt`, so that a refactoring can be shown
+//! to change nothing. It takes minutes unoptimized: run it with `cargo test --release --test snapshots`.
 
 use aie_eqsat::diagnostic::Source;
 use aie_eqsat::ops::FpMode;

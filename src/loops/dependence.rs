@@ -92,7 +92,8 @@ pub fn add_tests(graph: &mut GraphBuilder, kernel: &mut Kernel, is_distributed: 
     if kernel.conditions.len() + kernel.tests.len() > MAX_TESTS { Err(Refusal::TooManyTests) } else { Ok(()) }
 }
 
-/// The first byte that a gather may load, from its location, and how many there are. `None` if they are too many to test.
+/// The first byte that a gather may load, from its location, and how many there are. `None` if they are too many to
+/// test.
 fn reach(gather: &Gather, size: i64) -> Option<(i64, i64)> {
     const MAX_BYTES: i64 = 1 << 16;
     let (least, most) = gather.indices;
@@ -210,8 +211,8 @@ impl Family {
             && is_one_access(other)
     }
 
-    /// How far a mirroring load runs ahead of this store, if the two walk up one buffer in the input's order. Plans keep
-    /// that order, so with a lead that is not negative every load still comes before the store that meets it.
+    /// How far a mirroring load runs ahead of this store, if the two walk up one buffer in the input's order. Plans
+    /// keep that order, so with a lead that is not negative every load still comes before the store that meets it.
     fn lead_of(&self, other: &Family, kernel: &Kernel) -> Option<Affine> {
         let parallel = &kernel.loops[self.parallel?];
         let [dim] = &parallel.dims[..] else { return None };

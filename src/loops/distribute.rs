@@ -14,9 +14,9 @@
 //! | Store | above 0 | This store, which the other overwrites |
 //!
 //! Each store and each result is a *statement*. Statements that must each come before the other form one group, and the
-//! groups become loops of their own, in an order that keeps every pair. Within a group the tiles run in order, with loads
-//! before stores. That keeps the second row always, and the first if a tile has at most `d` points. A group with the
-//! third stays scalar, and so holds back no other.
+//! groups become loops of their own, in an order that keeps every pair. Within a group the tiles run in order, with
+//! loads before stores. That keeps the second row always, and the first if a tile has at most `d` points. A group with
+//! the third stays scalar, and so holds back no other.
 
 use super::Refusal;
 use super::kernel::{Dim, Expr, ExprId, Kernel, Location, Order, ParallelLoop};

@@ -1,8 +1,8 @@
 //! A nest as scalar expressions over an iteration space.
 //!
 //! As a rule every load reads memory as it was before the nest, and no two stores meet. So the points of a parallel
-//! loop may be computed in any order; only a fold is sequential. Lifting brings each load to that [`State`] or refuses the
-//! nest, and `dependence` shows that the plans' own stores leave it so.
+//! loop may be computed in any order; only a fold is sequential. Lifting brings each load to that [`State`] or refuses
+//! the nest, and `dependence` shows that the plans' own stores leave it so.
 //!
 //! Where that fails, `distribute` may still find an order for the parts, and an [`Order`] within each, that keeps what
 //! each load reads.

@@ -90,7 +90,8 @@ fn independent_kernel(graph: &mut GraphBuilder, run: &Run) -> Result<(Kernel, bo
     let refusal = if has_scans {
         Refusal::Carried
     } else {
-        // Rolling only some fields of a record, as the three colours of a pixel with alpha, leaves loops that interleave.
+        // Rolling only some fields of a record, as the three colours of a pixel with alpha, leaves loops that
+        // interleave.
         let has_records = (2..=MAX_PARALLEL_LOOPS).contains(&lifted.loops.len()) && !lifted.loops[0].dims.is_empty();
         let mut outcome = compacted(graph, lifted.clone(), true);
         if outcome.is_err() && has_records {
@@ -168,8 +169,8 @@ fn repays_a_guard(graph: &Graph, run: &Run) -> bool {
         || bits > MAX_UNGUARDED_REGISTERS * u64::from(graph.model.vector_bits)
 }
 
-/// Whether some fold stands inside a parallel loop or another fold along which it does not vary. It would be computed afresh
-/// at each point, and if it is the result of a sibling loop, it shares that loop's axis.
+/// Whether some fold stands inside a parallel loop or another fold along which it does not vary. It would be computed
+/// afresh at each point, and if it is the result of a sibling loop, it shares that loop's axis.
 fn repeats_a_fold(kernel: &Kernel) -> bool {
     let fold_at = |id: ExprId| Some((id, kernel.fold(id)?));
     let repeats = |dims: &[Dim], root: ExprId| {

@@ -1,9 +1,9 @@
 //! Brings a kernel to its most compact form: repeated stores and terms become dimensions, and dimensions that run
 //! on from one another merge. Sixteen short vectors in a loop, a square nest and an unrolled one all end up alike.
 //!
-//! Each step renumbers the points of a parallel loop, or the terms of a fold in their order, and leaves what a point computes
-//! alone. Turning a dimension round and merging two put an extent into the indices that move along it, which is exact
-//! because a [`Dim`] holds at their width. Two dimensions merge only if their product is sure to fit one.
+//! Each step renumbers the points of a parallel loop, or the terms of a fold in their order, and leaves what a point
+//! computes alone. Turning a dimension round and merging two put an extent into the indices that move along it, which
+//! is exact because a [`Dim`] holds at their width. Two dimensions merge only if their product is sure to fit one.
 
 use super::kernel::{
     Axis, Dim, Expr, ExprId, FIRST_CHAIN_AXIS, FIRST_ROLLED_AXIS, Kernel, Linear, ParallelLoop, State,
@@ -49,7 +49,8 @@ pub(super) fn with_axis(kernel: &mut Kernel, root: ExprId, axis: Axis, steps: &[
     })
 }
 
-/// Returns whether anything was re-rolled. Without `rolls_stores`, like stores stay side by side in their parallel loop.
+/// Returns whether anything was re-rolled. Without `rolls_stores`, like stores stay side by side in their parallel
+/// loop.
 pub fn reroll(graph: &mut GraphBuilder, kernel: &mut Kernel, rolls_stores: bool) -> bool {
     reuse_outputs(kernel);
     let stores = kernel.loops.len();

@@ -258,8 +258,8 @@ pub fn expand_folds_over_records(kernel: &mut Kernel) {
     });
 }
 
-/// Turns round each dimension of a sum along which a load moves against the stores, as `x[i - k]` does in a filter. That
-/// load is then a window that slides along both.
+/// Turns round each dimension of a sum along which a load moves against the stores, as `x[i - k]` does in a filter.
+/// That load is then a window that slides along both.
 pub fn slide_with_stores(graph: &GraphBuilder, kernel: &mut Kernel, parallel: &mut ParallelLoop) {
     let Some(row) = parallel.dims.last().map(|dim| dim.axis) else { return };
     let store = &mut parallel.stores[0];

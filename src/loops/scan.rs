@@ -1,7 +1,7 @@
 //! Scans: running values that go from tile to tile, and that stores read at each point.
 //!
-//! Where the lanes lie across the scan's dimension, each lane has a running value of its own, and any step will do. Where
-//! they lie along it, the step must be one of two kinds:
+//! Where the lanes lie across the scan's dimension, each lane has a running value of its own, and any step will do.
+//! Where they lie along it, the step must be one of two kinds:
 //!
 //! ```text
 //! delay   last = x[i]          the steps of the tile, moved up by a lane, with the last tile's last in front

@@ -421,7 +421,8 @@ impl<'b, 'a> PlanBuilder<'b, 'a> {
             };
             Some((Guard { holds: this.graph.op(Generic::And, &[aligned.holds, is_long]), ..aligned }, arm))
         };
-        // Only the deep version tests that the buffers are apart. An update in place fails that, and takes the shallow one.
+        // Only the deep version tests that the buffers are apart. An update in place fails that, and takes the shallow
+        // one.
         let failures = Cell::new(GUARD_FAILURES);
         let shallow = |this: &mut Self| {
             let least = if expected < head + FEWEST_TRIPS * size { 1 } else { FEWEST_TRIPS };

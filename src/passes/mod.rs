@@ -1,8 +1,8 @@
 //! The few steps that work on plain SSA, before import. Each has a name and a family, for `--disable`.
 //!
 //! A pass changes what an e-graph does not hold: stack slots, calls, their signatures, and the phis of the skeleton.
-//! The [`CLEANUPS`] run first, one after the other. Each of the rest gives another form of the whole function, which gets
-//! an e-graph of its own, and the cheapest outcome is taken.
+//! The [`CLEANUPS`] run first, one after the other. Each of the rest gives another form of the whole function, which
+//! gets an e-graph of its own, and the cheapest outcome is taken.
 
 mod edit;
 mod elements;

@@ -34,9 +34,12 @@ struct Search {
     start: i64,
     /// A value of the counter for which the loop is sure to leave.
     last: i64,
-    /// The tests that depend on data, each with the value on which it leaves.
-    tests: Vec<(Value, bool)>,
+    /// The tests that depend on data.
+    tests: Vec<ExitTest>,
 }
+
+/// A condition, and the value on which the loop leaves.
+type ExitTest = (Value, bool);
 
 /// What is known of an integer, or of a pointer as an offset into an object of so many bytes.
 #[derive(Clone, Copy)]
@@ -177,7 +180,7 @@ fn is_repeatable(inst: &Inst) -> bool {
 }
 
 /// The blocks of a loop in order, and its tests, if each block has one way on inside the loop.
-fn chain_of(function: &Function, cfg: &Cfg, id: LoopId) -> Option<(Vec<BlockId>, Vec<(Value, bool)>)> {
+fn chain_of(function: &Function, cfg: &Cfg, id: LoopId) -> Option<(Vec<BlockId>, Vec<ExitTest>)> {
     const MAX_BLOCKS: usize = 8;
     let shape = &cfg[id];
     let (mut blocks, mut tests, mut block) = (Vec::new(), Vec::new(), shape.header);

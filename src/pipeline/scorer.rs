@@ -73,7 +73,8 @@ impl Scorer<'_> {
         (function, estimate)
     }
 
-    /// Where vectors spill, also tries the other order, and then rematerializes as few constants as it takes to fit the stack.
+    /// Where vectors spill, also tries the other order, and then rematerializes as few constants as it takes to fit the
+    /// stack.
     fn emit(&mut self, search: &Search, picks: &Picks) -> (Function, Estimate) {
         let (model, stack_bytes) = (search.graph.model, self.stack_bytes);
         let in_order = |order: Order| emit::emit(&search.graph, &search.skeleton, picks, order);

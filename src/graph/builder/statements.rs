@@ -38,7 +38,8 @@ impl GraphBuilder<'_> {
         pairs.map(|(&piece, part)| self.add(Node::statement(Kind::Bind(piece), place, &[part]))).collect()
     }
 
-    /// The start of a loop, to be finished by [`GraphBuilder::close_loop`]. `expected` is used where the sizes give no count.
+    /// The start of a loop, to be finished by [`GraphBuilder::close_loop`]. `expected` is used where the sizes give no
+    /// count.
     pub fn open_loop(&mut self, region: RegionId, trips: Id, expected: f64) -> LoopInfo {
         self.open_loop_within(region, trips, self.range(trips), expected)
     }

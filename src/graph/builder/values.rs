@@ -107,7 +107,8 @@ impl GraphBuilder<'_> {
         })
     }
 
-    /// Like [`GraphBuilder::op`], for an instruction of the target that is wanted as it is: it neither folds nor is rewritten.
+    /// Like [`GraphBuilder::op`], for an instruction of the target that is wanted as it is: it neither folds nor is
+    /// rewritten.
     pub fn machine_op(&mut self, op: impl Into<Op>, ty: Type, operands: &[Id]) -> Id {
         self.origin.is_final = true;
         let class = self.add(Node::value(Kind::Apply(Operation::plain(op)), ty, operands));

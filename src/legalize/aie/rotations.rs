@@ -1,9 +1,9 @@
 //! Fits a map that no short sequence of shuffles gives, such as a reversal or every third lane, to a barrel shifter.
 //!
 //! The sources are first blended into one register, each rotated so that no two wanted lanes share a place. Every lane
-//! then has some distance to go round that register. One stage for each bit of the distances rotates the register by that
-//! bit, with `vshift`, and keeps the rotated lanes where they have to move, with `vsel`. It fails if two lanes would meet
-//! on the way. They never do where the source of lane `i` is `a*i + b` with `a` odd.
+//! then has some distance to go round that register. One stage for each bit of the distances rotates the register by
+//! that bit, with `vshift`, and keeps the rotated lanes where they have to move, with `vsel`. It fails if two lanes
+//! would meet on the way. They never do where the source of lane `i` is `a*i + b` with `a` odd.
 
 use super::registers::{REGISTER, WORDS};
 use super::shuffles::{Byte, Move, Register, register, select_lanes};

@@ -1,4 +1,5 @@
-//! The stores of a lifted nest become parallel loops, once every load may run and is known to read memory as it was on entry.
+//! The stores of a lifted nest become parallel loops, once every load may run and is known to read memory as it was on
+//! entry.
 
 use super::memory::{Cell, Scope};
 use super::{Footprint, Lifter};
@@ -7,7 +8,8 @@ use crate::loops::kernel::{Expr, Kernel, Location, ParallelLoop, State, Store, a
 use rustc_hash::{FxHashMap, FxHashSet};
 
 impl Lifter<'_, '_> {
-    /// Whether every address of a load lies in memory that is known to exist, so that it may run where the input skips it.
+    /// Whether every address of a load lies in memory that is known to exist, so that it may run where the input skips
+    /// it.
     fn is_in_bounds(&self, Footprint { at, bytes, dims }: &Footprint) -> Option<bool> {
         let size = self.graph.aliasing().existing_bytes(at.base)?;
         let mut low = at.offset.fixed.as_constant()?;
@@ -55,8 +57,8 @@ impl Lifter<'_, '_> {
         self.touched.contains(store) && !self.graph.aliasing().is_read_only(store.at.base)
     }
 
-    /// A store to every other element, where the input loads the ones between, writes those back. Whole vectors can then
-    /// be stored.
+    /// A store to every other element, where the input loads the ones between, writes those back. Whole vectors can
+    /// then be stored.
     fn fill_gaps(&mut self, stores: &mut Scope) {
         for cell in stores.cells.clone() {
             let (bytes, ty) = (self.kernel.bytes(cell.value), self.kernel[cell.value].ty);

@@ -133,7 +133,8 @@ impl Lifter<'_, '_> {
                 let constant = self.kernel.add(Expr::Invariant(self.graph.int(Type::I8, constant)), Type::I8);
                 self.apply(op, Flags::empty(), Type::I8, &[value, constant])
             };
-            let mut nibble = if lane % 2 == 0 { with(Generic::And, byte, 15) } else { with(Generic::LShr, byte, 4) };
+            let mut nibble =
+                if lane.is_multiple_of(2) { with(Generic::And, byte, 15) } else { with(Generic::LShr, byte, 4) };
             if extend == Generic::SExt {
                 let biased = with(Generic::Xor, nibble, 8);
                 nibble = with(Generic::Sub, biased, 8);

@@ -4,9 +4,10 @@
 //! for i < n { y[i] = x[max(i - 1, 0)] }    =>    y[0] = x[0];  for i in 1..n { y[i] = x[i - 1] }
 //! ```
 //!
-//! The comparison is `step * i + offset + w` against `bound`, where `w` comes from short inner loops. Its answer changes
-//! only where the left side passes a *critical value*: the bound, the number after it, or zero if it is unsigned. Between
-//! those it is known, and replaced by a constant. The few trips for which it depends on `w` are written out unchanged.
+//! The comparison is `step * i + offset + w` against `bound`, where `w` comes from short inner loops. Its answer
+//! changes only where the left side passes a *critical value*: the bound, the number after it, or zero if it is
+//! unsigned. Between those it is known, and replaced by a constant. The few trips for which it depends on `w` are
+//! written out unchanged.
 //!
 //! The trips run in their old order. The answers are right if no sum wraps, so a guard tests that the offset, the bound
 //! and the trip count are small. What the input may never branch on is frozen first.
