@@ -147,12 +147,15 @@ impl<'b, 'a> PlanBuilder<'b, 'a> {
         let accumulator =
             kernel.listing([fold.step]).into_iter().find(|&id| kernel[id].expr == Expr::Accumulator(fold.level));
         let steps = fold.dims.iter().try_fold(1_u32, |steps, dim| steps.checked_mul(dim.constant()?));
-        let unroll =
-            if tile.lanes() > 0 && !kernel.has_fold(fold.step) && steps.is_some_and(|steps| steps <= MAX_UNROLLED) {
-                MAX_UNROLLED
-            } else {
-                1
-            };
+        let is_short = |steps: u32| {
+            steps <= MAX_UNROLLED
+                && steps as usize * kernel.listing([fold.step]).len() <= MAX_UNROLLED as usize * MAX_UNROLLED_TERM
+        };
+        let unroll = if tile.lanes() > 0 && !kernel.has_fold(fold.step) && steps.is_some_and(is_short) {
+            MAX_UNROLLED
+        } else {
+            1
+        };
         let resting = self.resting_type(fold.step, ty);
         let state = vec![self.graph.window(resting, init, 0)];
         let state = self.walk(&fold.dims, Tiling { unroll, ..Tiling::SCALAR }, state, &|this, _, state| {

@@ -8,7 +8,7 @@
 use super::call_graph::CallGraph;
 use super::checked::optimize_and_check;
 use super::clones::optimize_alike;
-use super::function::{Outcome, Thrift};
+use super::function::{Outcome, Thrift, clean_up};
 use super::room::{Footprint, Group, Needs, Room};
 use super::routines::Sharing;
 use super::{Error, Job};
@@ -17,6 +17,7 @@ use crate::extract::COST_PER_CYCLE;
 use crate::ir::Function;
 use crate::report::Size;
 use rayon::prelude::*;
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
@@ -117,7 +118,10 @@ fn estimate_inputs(job: Job, calls: &CallGraph) -> Vec<Estimate> {
     let mut estimates = vec![Estimate::default(); functions.len()];
     let mut callees = Callees::default();
     for wave in calls.bottom_up.chunk_by(|&a, &b| calls.depths[a] == calls.depths[b]) {
-        let estimate = |&index: &usize| job.estimator(&functions[index], &callees).estimate(&functions[index]);
+        let estimate = |&index: &usize| {
+            let function = &functions[index];
+            job.estimator(function, &callees).estimate_counting_on(function, &clean_up(job, function).0)
+        };
         for (&index, estimate) in wave.iter().zip(wave.par_iter().map(estimate).collect::<Vec<_>>()) {
             callees.insert(functions[index].name, (estimate.cycles, estimate.stack));
             estimates[index] = estimate;
@@ -332,7 +336,9 @@ impl Fitter<'_> {
                 let function = outcome.function.as_ref().unwrap_or(&self.job.module.functions[index]);
                 let mut estimator = self.job.estimator(function, &self.callees);
                 outcome.routines.iter().for_each(|routine| estimator.learn(routine.function.name, &routine.estimate));
-                let after = Size::of(&estimator.estimate(function));
+                let twin =
+                    if outcome.function.is_none() { clean_up(self.job, function).0 } else { Cow::Borrowed(function) };
+                let after = Size::of(&estimator.estimate_counting_on(function, &twin));
                 self.callees.insert(function.name, (after.cycles, after.stack));
                 outcome.report.after = after;
             }

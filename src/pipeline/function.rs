@@ -66,7 +66,8 @@ pub(super) fn optimize_function(
     thrift: Thrift,
     withdrawn: &FxHashSet<InstId>,
 ) -> Result<Outcome, Error> {
-    let before = job.estimator(function, callees).estimate(function);
+    let (cleaned, cleanups) = clean_up(job, function);
+    let before = job.estimator(function, callees).estimate_counting_on(function, &cleaned);
     let flaws = cost::flaws(job.model, job.module, function, job.options.fp);
     let rejected = cost::check_function(job.model, job.module, function);
     let mut report = FunctionReport::unchanged(function, &before);
@@ -80,7 +81,6 @@ pub(super) fn optimize_function(
         return Ok(Outcome::unchanged(report));
     }
 
-    let (cleaned, cleanups) = clean_up(job, function);
     let merged = inlined(job, &cleaned);
     let forms = forms_of(job, &cleaned);
     let attempts = forms.iter().map(|(rule, form)| (*rule, optimize_form(job, form, callees, thrift, withdrawn)));
@@ -154,7 +154,7 @@ fn pays_to_inline(whole: &Estimate, apart: &Estimate, thrift: Thrift) -> bool {
     is_better(whole, apart, thrift) && (is_much_faster || whole.stack < apart.stack)
 }
 
-fn clean_up<'f>(job: Job, function: &'f Function) -> (Cow<'f, Function>, Vec<&'static str>) {
+pub(super) fn clean_up<'f>(job: Job, function: &'f Function) -> (Cow<'f, Function>, Vec<&'static str>) {
     passes::clean_up(job.module, job.model, function, &|pass| job.rules.runs(pass))
 }
 

@@ -189,6 +189,14 @@ impl<'a> Estimator<'a> {
     }
 
     pub fn estimate(&mut self, function: &Function) -> Estimate {
+        self.estimate_counting_on(function, function)
+    }
+
+    /// Takes the trip counts from `twin`, another form of the function, if that has the same branches. Unoptimized code
+    /// keeps its counters in memory, where they cannot be followed.
+    pub fn estimate_counting_on(&mut self, function: &Function, twin: &Function) -> Estimate {
+        let is_alike = function.blocks.len() == twin.blocks.len()
+            && function.block_ids().all(|block| function.successors(block) == twin.successors(block));
         let module = self.module;
         let callees_of = |caller: &Function| -> Vec<(&Function, bool)> {
             let called = caller.placed_insts().filter_map(|(_, inst)| module.function(inst.callee()?));
@@ -197,7 +205,7 @@ impl<'a> Estimator<'a> {
         let mut pending = callees_of(function);
         while let Some((callee, has_callees_done)) = pending.pop() {
             if has_callees_done {
-                let Estimate { cycles, stack, .. } = self.estimate_body(callee);
+                let Estimate { cycles, stack, .. } = self.estimate_body(callee, callee);
                 self.callees.insert(callee.name, (cycles, stack));
             } else if let Entry::Vacant(entry) = self.callees.entry(callee.name) {
                 entry.insert((0, 0));
@@ -205,10 +213,10 @@ impl<'a> Estimator<'a> {
                 pending.extend(callees_of(callee));
             }
         }
-        self.estimate_body(function)
+        self.estimate_body(function, if is_alike { twin } else { function })
     }
 
-    fn estimate_body(&self, function: &Function) -> Estimate {
+    fn estimate_body(&self, function: &Function, twin: &Function) -> Estimate {
         if function.is_declaration() {
             return Estimate::default();
         }
@@ -217,8 +225,16 @@ impl<'a> Estimator<'a> {
             Some(sizes) => Cow::Borrowed(sizes),
             None => Cow::Owned(assume::default_sizes(self.model, self.module, function)),
         };
-        let frequencies = Frequencies::mean(self.module, function, &cfg, &sizes);
-        let likely = Frequencies::likely(self.module, function, &cfg, &sizes);
+        let mut frequencies = Frequencies::mean(self.module, twin, &cfg, &sizes);
+        let likely = Frequencies::likely(self.module, twin, &cfg, &sizes);
+        if !std::ptr::eq(function, twin) {
+            // The back end sees only the function's own counters.
+            for (trips, own) in
+                frequencies.loops.iter_mut().zip(Frequencies::mean(self.module, function, &cfg, &sizes).loops)
+            {
+                (trips.counted, trips.minimum) = (own.counted, own.minimum);
+            }
+        }
         let mut code = lower::lower(self.model, self.module, function, &cfg, &frequencies);
         let frame = spill::allocate(self.model, &cfg, &mut code);
         let timings = self.time_runs(&code, &cfg, &frequencies);

@@ -39,10 +39,12 @@ impl Branching<'_, '_> {
         }
     }
 
-    /// The element of the first input, as an integer.
+    /// An element of an input of integers. The bits of a float would not do, since a NaN may have any payload.
     pub fn data(&mut self, ty: Type) -> Operand {
-        let (element, pointer) = (self.program.element, self.element(0, &self.index.clone()));
-        let bits = self.program.writer.load(Type::int(element.bits()), &pointer);
+        let element = Type::int(self.program.element.bits());
+        let buffer = self.program.buffer(element, 0, self.extent);
+        let pointer = self.program.writer.element(element, &buffer, &self.index);
+        let bits = self.program.writer.load(element, &pointer);
         self.program.writer.convert(&bits, ty, false)
     }
 
