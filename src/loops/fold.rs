@@ -206,7 +206,10 @@ impl<'b, 'a> PlanBuilder<'b, 'a> {
         let mut sizes = fill(&dims, lanes);
         let (axis, size) = sizes[0];
         let ty = self.kernel[term].ty.with_lanes(sizes.iter().map(|&(_, size)| size).product());
-        let channels = if operation.op.is(Generic::FAdd) { self.graph.model.vectors.float_channels } else { 1 };
+        let listing = self.kernel.listing([term]);
+        let is_short = listing.len() <= MAX_UNROLLED_TERM;
+        let channels =
+            if operation.op.is(Generic::FAdd) && is_short { self.graph.model.vectors.float_channels } else { 1 };
         sizes[0].1 *= copies * channels;
         // A running extreme that is never NaN needs only a comparison and a choice.
         let is_never_nan = self.graph.freedoms(operation).contains(Flags::NSZ)
@@ -230,15 +233,10 @@ impl<'b, 'a> PlanBuilder<'b, 'a> {
         let moving = kernel.loads([term]).filter(|(at, _)| at.offset.moves_along(axis));
         let heads: Vec<u32> = moving.map(|(at, _)| self.points_before_boundary(at, row, size, false)).collect();
         let has_common_head = row.axis == axis && points.len() == 1 && heads.iter().all(|&head| head == heads[0]);
-        let listing = kernel.listing([term]);
         let has_gathers = listing.iter().any(|&id| matches!(kernel[id].expr, Expr::Gather(_)));
         let tiling = Tiling {
             sizes: &sizes,
-            unroll: if copies == 1 && !has_gathers && listing.len() <= MAX_UNROLLED_TERM {
-                MAX_UNROLLED / 2
-            } else {
-                1
-            },
+            unroll: if copies == 1 && !has_gathers && is_short { MAX_UNROLLED / 2 } else { 1 },
             head: heads.first().copied().filter(|_| has_common_head).unwrap_or(0),
             rest: if has_gathers { Rest::Scalar } else { Rest::Partial(size) },
             ..Tiling::SCALAR

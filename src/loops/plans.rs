@@ -294,7 +294,10 @@ impl<'k> Part<'k> {
                 rows.filter(|_| contractions.is_empty())
                     .map(|rows| plan(vec![rows], Strategy::Along { lanes, copies: 1 })),
             );
-            plans.extend(wider.map(|_| plan(Vec::new(), Strategy::Along { lanes: multiplier_lanes, copies: 1 })));
+            let pair = rows.filter(|&(_, rows)| rows >= 2).map(|(axis, _)| (axis, 2));
+            plans.extend(
+                wider.map(|_| plan(pair.into_iter().collect(), Strategy::Along { lanes: multiplier_lanes, copies: 1 })),
+            );
             plans.push(plan(Vec::new(), Strategy::Along { lanes, copies: 2 }));
         }
         // A load that runs along another dimension than the stores do is turned round in square tiles.
