@@ -187,7 +187,7 @@ impl Contraction {
                 found.extend(matrix(mode, share, overlaps, word_bits).filter(|block| !found.contains(block)));
             }
             // Rows that start inside a word take two loads and a shift each, and a deep block of those would spill.
-            let is_skewed = kernel.loads([mode.factors[1]]).any(|(at, size)| {
+            let is_skewed = kernel.loads(mode.factors).any(|(at, size)| {
                 let mut strides = at.offset.strides.values().filter_map(Affine::as_constant);
                 strides.any(|stride| stride > size && stride % i64::from(word_bits / 16) != 0)
             });
