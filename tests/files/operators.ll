@@ -10,7 +10,7 @@
 ; AT-MOST: 41792 cycles
 ; INPUT: ../../benchmark/operators/gemv_q4_bf16.ll
 ; RUN: --extractor greedy --fp fast
-; AT-MOST: 7926 cycles
+; AT-MOST: 6685 cycles
 ; INPUT: ../../benchmark/operators/pack_signs_i8.ll
 ; RUN: --extractor greedy --fp fast
 ; AT-MOST: 235 cycles
