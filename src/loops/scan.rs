@@ -13,6 +13,7 @@ use super::kernel::{Axis, Dim, Expr, ExprId, Fold, Kernel, ParallelLoop};
 use super::tile::{Known, Tile};
 use super::walk::{PlanBuilder, Tiling};
 use crate::graph::{Graph, Id, Slice};
+use crate::ops::Generic;
 
 /// A scan that has a form with the lanes along it.
 pub enum Recurrence {
@@ -25,8 +26,9 @@ impl Recurrence {
         if kernel[scan.step].accumulators == 0 {
             return Some(Recurrence::Delay);
         }
+        // The product of a tile's own terms may overflow where the running one does not, as after a zero.
         Reduction::of(kernel, scan)
-            .filter(|reduction| is_associative(graph, reduction.operation))
+            .filter(|reduction| is_associative(graph, reduction.operation) && !reduction.operation.op.is(Generic::FMul))
             .map(Recurrence::Prefix)
     }
 }
