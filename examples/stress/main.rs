@@ -9,7 +9,7 @@ mod check;
 mod checker;
 
 use aie_eqsat::cost::Model;
-use aie_eqsat::ops::FpMode;
+use aie_eqsat::ops::{FpMode, Generation};
 use aie_eqsat::pipeline::{ExtractorKind, Options};
 use aie_eqsat::verify::{Effort, generate};
 use check::{Finding, Verdict};
@@ -31,6 +31,9 @@ const HANG: Duration = Duration::from_secs(300);
 struct Args {
     #[command(subcommand)]
     inputs: Inputs,
+    /// The target to generate modules for
+    #[arg(long, global = true, value_enum, default_value = "aie2")]
+    target: Generation,
     /// The mode for every module [default: exact, but flush or fast for one seed in four]
     #[arg(long, global = true)]
     fp: Option<FpMode>,
@@ -70,7 +73,7 @@ enum Inputs {
         #[arg(long, default_value = "1", value_name = "N")]
         every: NonZero<usize>,
     },
-    /// AIE2 modules of your own
+    /// Modules of your own, for the target
     Files { paths: Vec<PathBuf> },
 }
 
@@ -120,9 +123,11 @@ fn examine(args: &Args, model: &Model, Input { name, mut text, seed }: Input) ->
     let check = |text: &str| {
         if args.checker { checker::check(text, &options) } else { check::check(model, text, &options, effort) }
     };
+    let retargeted = |text: &str| generate::retargeted(text, args.target);
+    text = retargeted(&text);
     let mut finding = check(&text);
     if let Some(seed) = seed.filter(|_| args.shrink && finding.verdict != Verdict::Good) {
-        text = generate::shrink(seed, |text| check(text).verdict == finding.verdict);
+        text = retargeted(&generate::shrink(seed, |text| check(&retargeted(text)).verdict == finding.verdict));
         finding = check(&text);
     }
     let Finding { verdict, detail, output } = finding;
@@ -141,7 +146,7 @@ fn examine(args: &Args, model: &Model, Input { name, mut text, seed }: Input) ->
 
 fn main() -> anyhow::Result<ExitCode> {
     let args = Args::parse();
-    let (model, inputs) = (Model::load("aie2", &[])?, Mutex::new(inputs(&args.inputs)?));
+    let (model, inputs) = (Model::load(args.target.architecture(), &[])?, Mutex::new(inputs(&args.inputs)?));
     let jobs = args.jobs.map_or_else(std::thread::available_parallelism, Ok)?;
     let (sender, receiver) = mpsc::channel();
     let (mut counts, mut running, mut slowest) =

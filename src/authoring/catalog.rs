@@ -16,6 +16,7 @@ pub struct Entry {
     pub family: Name,
     /// `simplify`, `soften`, `select` or `native`.
     pub phase: &'static str,
+    /// The targets that load it, with commas between them. `None` stands for all.
     pub target: Option<Name>,
     /// The weakest `--fp` mode under which it holds.
     pub fp: FpMode,
@@ -25,20 +26,25 @@ pub struct Entry {
     pub summary: String,
 }
 
+pub(super) fn listed(targets: &[impl AsRef<str>]) -> Option<Name> {
+    let names: Vec<&str> = targets.iter().map(AsRef::as_ref).collect();
+    (!names.is_empty()).then(|| names.join(", ").into())
+}
+
 /// The built-in rules and `extra`, by family.
 pub fn catalog(extra: &[Rule]) -> Vec<Entry> {
-    let in_rust = |name: &str, family: &str, target: Option<&str>, summary: &str| Entry {
+    let in_rust = |name: &str, family: &str, targets: &[&str], summary: &str| Entry {
         name: name.into(),
         family: family.into(),
         phase: "native",
-        target: target.map(Name::from),
+        target: listed(targets),
         fp: FpMode::Exact,
         source: None,
         summary: summary.to_owned(),
     };
     let natives =
-        legalize::native_rules().into_iter().map(|rule| in_rust(rule.name, rule.family, rule.target, rule.summary));
-    let passes = passes::all().map(|pass| in_rust(pass.name, pass.family, pass.target, pass.summary));
+        legalize::native_rules().into_iter().map(|rule| in_rust(rule.name, rule.family, rule.targets, rule.summary));
+    let passes = passes::all().map(|pass| in_rust(pass.name, pass.family, pass.targets, pass.summary));
     let declared = language::built_in().iter().chain(extra).map(|rule| Entry {
         name: rule.name,
         family: rule.family,
@@ -47,7 +53,7 @@ pub fn catalog(extra: &[Rule]) -> Vec<Entry> {
             Phase::Soften => "soften",
             Phase::Select => "select",
         },
-        target: rule.target,
+        target: listed(&rule.targets),
         fp: rule.fp,
         source: Some(place(rule)),
         summary: rule.instances.first().map_or_else(String::new, |first| {

@@ -57,7 +57,8 @@ pub(super) fn place(rule: &Rule) -> String {
 
 /// Whether `other` is loaded and tried wherever `rule` is.
 fn covers(other: &Rule, rule: &Rule) -> bool {
-    (other.target.is_none() || other.target == rule.target)
+    let has_targets = !rule.targets.is_empty() && rule.targets.iter().all(|target| other.targets.contains(target));
+    (other.targets.is_empty() || has_targets)
         && other.fp <= rule.fp
         && other.until.is_none_or(|end| rule.until.is_some_and(|until| until <= end))
         && (other.shapes == Shapes::Any || other.shapes == rule.shapes)

@@ -93,7 +93,7 @@ pub(super) fn not_loaded(job: Job, rule: &Rule) -> Option<Fate> {
     let mode = |mode: crate::ops::FpMode| mode.to_possible_value().map(|value| value.get_name().to_owned());
     let reason = if let Some(name) = options.disabled.iter().find(|&name| rule.name == *name || rule.family == *name) {
         format!("--disable {name} leaves it out")
-    } else if let Some(target) = rule.target.filter(|&target| model.rule_targets.iter().all(|known| target != *known)) {
+    } else if let Some(target) = super::catalog::listed(&rule.targets).filter(|_| !model.loads(&rule.targets)) {
         format!("it is for the target {target}, which the model {} does not list in rule_targets", model.name)
     } else if options.fp < rule.fp {
         format!("it needs --fp {}, and this run has --fp {}", mode(rule.fp)?, mode(options.fp)?)

@@ -1,8 +1,9 @@
 //! `aie-eqsat rules prove`.
 
 use super::{TROUBLE, files};
+use aie_eqsat::cost::Model;
 use aie_eqsat::rules::language::{self, Rule};
-use aie_eqsat::verify::prove::{Options, Solver, Verdict, prove};
+use aie_eqsat::verify::prove::{Options, Solver, Verdict, prove, prove_on};
 use anyhow::{Context, bail};
 use indicatif::ProgressBar;
 use rayon::prelude::*;
@@ -17,6 +18,9 @@ pub struct Args {
     /// Only this rule or family. A final `*` matches any ending
     #[arg(long, value_name = "NAME")]
     only: Vec<String>,
+    /// Only the rules that this model loads, with its arithmetic [default: each rule on the targets that it names]
+    #[arg(long, value_name = "NAME|FILE")]
+    cost: Option<String>,
     /// The solver to run [default: cvc5, or z3 if only that is installed]
     #[arg(long)]
     solver: Option<Solver>,
@@ -50,6 +54,8 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         bail!("no rule or family is called `{name}`");
     }
     rules.retain(|rule| args.only.is_empty() || args.only.iter().any(|name| is_named(rule, name)));
+    let model = args.cost.as_deref().map(|name| Model::load(name, &[])).transpose()?;
+    rules.retain(|rule| model.as_ref().is_none_or(|model| model.loads(&rule.targets)));
     if rules.is_empty() {
         bail!("there are no rules to prove");
     }
@@ -60,7 +66,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let progress = ProgressBar::new(rules.len() as u64);
     let timed = |rule| {
         let start = Instant::now();
-        let verdict = prove(rule, &options);
+        let verdict = model.as_ref().map_or_else(|| prove(rule, &options), |model| prove_on(model, rule, &options));
         progress.inc(1);
         (verdict, start.elapsed())
     };

@@ -1,10 +1,11 @@
 //! `aie-eqsat verify`: do two modules agree?
 
 use super::{TROUBLE, files};
+use aie_eqsat::cost::Model;
 use aie_eqsat::ir::{self, Module};
 use aie_eqsat::ops::FpMode;
 use aie_eqsat::pipeline;
-use aie_eqsat::verify::{Comparison, Effort, Options, Outcome, compare};
+use aie_eqsat::verify::{Comparison, Effort, Options, Outcome, compare, compare_on};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -12,15 +13,15 @@ use std::process::ExitCode;
 pub struct Args {
     /// The original module, which has the meaning that LLVM's LangRef gives it
     before: PathBuf,
-    /// The module to test; for AIE2 it runs as Peano would compile it
+    /// The module to test; for an NPU it runs as Peano would compile it
     after: PathBuf,
     /// How far floating-point results may depart from the original's
     #[arg(long, value_enum, default_value_t)]
     fp: FpMode,
-    /// The cost model whose data layout holds where a module states none [default: by its triple]
+    /// The cost model that gives the device, and the data layout where a module states none [default: by its triple]
     #[arg(long, value_name = "NAME|FILE")]
     cost: Option<String>,
-    /// Whether AFTER runs as on an AIE2 core, or by LangRef [default: by its triple]
+    /// Whether AFTER runs as on an NPU core, or by LangRef [default: by its triple]
     #[arg(long, value_name = "BOOL")]
     device: Option<bool>,
     /// Run this many times as many trials
@@ -35,7 +36,10 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let (before, after) = (args.read(&args.before)?, args.read(&args.after)?);
     let options =
         Options { fp: args.fp, device: args.device, effort: Effort::FULL.times(args.effort), seed: args.seed };
-    let comparison = compare(&before, &after, &options);
+    let comparison = match args.cost.as_deref().filter(|_| args.device.is_none()) {
+        Some(name) => compare_on(&Model::load(name, &[])?, &before, &after, &options),
+        None => compare(&before, &after, &options),
+    };
     files::print(&describe(&comparison))?;
     Ok(status(&comparison.outcome))
 }

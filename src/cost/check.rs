@@ -5,7 +5,7 @@ use super::operation::Operation;
 use super::{Model, Verdict};
 use crate::analysis;
 use crate::diagnostic::{Diagnostic, Source, Span};
-use crate::ir::{Function, Inst, InstId, Module, Name, Opcode, Type};
+use crate::ir::{Function, Inst, InstId, Module, Name, Opcode, Type, Value};
 use rustc_hash::FxHashMap;
 
 /// One diagnostic for each instruction that the back end rejects, in the order of the source.
@@ -99,6 +99,12 @@ fn fault(model: &Model, module: &Module, function: &Function, inst: &Inst) -> Op
         Verdict::Unknown => 0,
         Verdict::Legal(price) => price.immediates,
     };
+    if let Some(source) = inst.operands.first().and_then(Value::as_inst).map(|id| &function[id])
+        && let Opcode::Simple(inner) = source.opcode
+        && let Some(why) = model.objection_to_pair(operation.name, operation.ty, &inner, source.ty)
+    {
+        return Some((spell(&operation), why.to_owned()));
+    }
     let needs_register = |index: usize| immediates.checked_shr(index as u32).unwrap_or(0) & 1 == 0;
     operation.constants.iter().enumerate().find_map(|(index, &constant)| {
         let ty = constant.filter(|_| needs_register(index))?.ty;

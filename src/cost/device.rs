@@ -2,12 +2,13 @@
 
 use super::Model;
 use super::load::{built_in_models, is_candidate};
-use crate::ir::Name;
+use crate::ir::{Module, Name};
+use crate::ops::{Arithmetic, Generation};
 
 /// How many control registers a device may have.
-pub const CONTROL_REGISTERS: usize = 12;
+pub const CONTROL_REGISTERS: usize = 25;
 
-/// A target with control registers, whose vector accesses ignore the low bits of their addresses.
+/// A target with control registers, whose vector accesses may ignore the low bits of their addresses.
 #[derive(Clone, Copy, Debug)]
 pub struct Device {
     /// The intrinsics that read and write a control register.
@@ -20,6 +21,9 @@ pub struct Device {
     pub access_bytes: u64,
     /// A smaller vector needs no alignment.
     pub aligned_from_bytes: u64,
+    /// Whether the back end takes apart any access that states less than it needs.
+    pub honours_alignment: bool,
+    pub arithmetic: Arithmetic,
 }
 
 impl Model {
@@ -32,6 +36,8 @@ impl Model {
             saturation: control.saturation as usize,
             access_bytes: (self.memory.access_bits / 8).into(),
             aligned_from_bytes: (self.memory.aligned_from_bits / 8).into(),
+            honours_alignment: self.memory.honours_alignment,
+            arithmetic: self.arithmetic,
         })
     }
 }
@@ -43,6 +49,12 @@ impl Device {
         built_in_models().find(|model| is_candidate(model, triple))?.device()
     }
 
+    /// That of a module's triple, or if it has none, of the intrinsics that it declares.
+    pub fn of_module(module: &Module) -> Option<Device> {
+        let of_callees = || module.functions.iter().find_map(|function| Generation::of_callee(&function.name));
+        Device::of_triple(module.triple.as_deref().or_else(|| Some(of_callees()?.architecture())))
+    }
+
     /// The alignment that the device imposes on a vector access of this size. The back end takes an access that states
     /// little alignment apart, and turns any other into whole-vector instructions.
     pub fn imposed_alignment(&self, size: u64, stated: u64) -> u64 {
@@ -51,7 +63,7 @@ impl Device {
         } else {
             size >= 2 * self.aligned_from_bytes && stated >= 4
         };
-        if is_whole { self.access_bytes.min(1 << size.ilog2()) } else { 1 }
+        if is_whole && !self.honours_alignment { self.access_bytes.min(1 << size.ilog2()) } else { 1 }
     }
 }
 

@@ -5,7 +5,9 @@
 //! ```
 //!
 //! A name may hold `{a,b}` alternatives and end in `*`. The operand list and the result are each optional.
+//! An `@` before a type says that the value is in an accumulator.
 
+use super::masks::{self, Selection};
 use crate::ir::{Compound, Constant, Element, Lane, Type};
 use rustc_hash::FxHashMap;
 use std::ops::RangeInclusive;
@@ -46,6 +48,16 @@ enum Condition {
     SignBit,
     /// A shuffle mask that takes consecutive lanes from a multiple of its own length.
     Part,
+    /// A shuffle mask that the back end selects in this way.
+    Mask(Selection),
+}
+
+/// Which values of an operation are in accumulators, on a target whose types do not tell.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Accumulators {
+    /// A bit for each operand.
+    pub operands: u16,
+    pub result: bool,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -54,6 +66,7 @@ pub struct Signature {
     /// Whether there may be no further operands.
     is_complete: bool,
     result: Option<TypeSet>,
+    pub accumulators: Accumulators,
 }
 
 impl TypeSet {
@@ -148,13 +161,16 @@ impl Condition {
             "pow2" => Condition::PowerOfTwo,
             "sign" => Condition::SignBit,
             "part" => Condition::Part,
+            "matched" => Condition::Mask(Selection::Matched),
+            "by_lane" => Condition::Mask(Selection::ByLane),
             _ => Condition::Within(parse_range(word).ok_or_else(|| {
-                format!("`{word}` is not a condition: use a number, a range, const, undef, splat, pow2, sign or part")
+                format!("`{word}` is not a condition: use a number, a range, const, undef, splat, pow2, sign, part, matched or by_lane")
             })?),
         })
     }
 
-    fn holds(&self, constant: &Constant) -> bool {
+    /// `first` is the type of the first operand.
+    fn holds(&self, constant: &Constant, first: Type) -> bool {
         use crate::ir::ConstantKind::{Poison, Undef};
         match self {
             Condition::Constant => true,
@@ -167,6 +183,9 @@ impl Condition {
             Condition::PowerOfTwo => constant.as_signed().is_some_and(|value| value > 0 && value.count_ones() == 1),
             Condition::SignBit => constant.as_splat().is_some_and(|bits| bits == 1 << (constant.ty.lane_bits() - 1)),
             Condition::Part => constant.lanes().is_some_and(takes_aligned_part),
+            Condition::Mask(wanted) => {
+                masks::select(first, constant).is_some_and(|(selection, _)| selection == *wanted)
+            }
         }
     }
 }
@@ -183,7 +202,8 @@ impl Signature {
             && self.admits_result(ty)
             && self.operands.iter().zip(operands).enumerate().all(|(index, ((set, condition), &operand))| {
                 let constant = constants.get(index).copied().flatten();
-                set.contains(operand) && condition.as_ref().is_none_or(|test| constant.is_some_and(|c| test.holds(c)))
+                set.contains(operand)
+                    && condition.as_ref().is_none_or(|test| constant.is_some_and(|c| test.holds(c, operands[0])))
             })
     }
 
@@ -202,17 +222,27 @@ impl Signature {
 pub fn parse(form: &str, classes: &Classes) -> Result<(Vec<String>, Signature), String> {
     let (call, result) = form.split_once("->").map_or((form, None), |(call, result)| (call, Some(result)));
     let (names, operands) = call.split_once('(').map_or((call, None), |(names, rest)| (names, Some(rest)));
-    let mut signature =
-        Signature { result: result.map(|text| TypeSet::parse(text, classes)).transpose()?, ..Signature::default() };
+    let mut signature = Signature::default();
+    if let Some((is_accumulator, types)) = result.map(without_mark) {
+        signature.accumulators.result = is_accumulator;
+        signature.result = Some(TypeSet::parse(types, classes)?);
+    }
     if let Some(operands) = operands {
         let list = operands.trim_end().strip_suffix(')').ok_or("the operand list lacks its `)`")?.trim();
         signature.is_complete = !list.ends_with("..");
         for operand in list.trim_end_matches("..").split(',').filter(|operand| !operand.trim().is_empty()) {
             let (types, condition) = operand.split_once('=').map_or((operand, None), |(a, b)| (a, Some(b.trim())));
+            let (is_accumulator, types) = without_mark(types);
+            signature.accumulators.operands |=
+                u16::from(is_accumulator).checked_shl(signature.operands.len() as u32).unwrap_or(0);
             signature.operands.push((TypeSet::parse(types, classes)?, condition.map(Condition::parse).transpose()?));
         }
     }
     Ok((expand(names.trim())?, signature))
+}
+
+fn without_mark(types: &str) -> (bool, &str) {
+    types.trim_start().strip_prefix('@').map_or((false, types), |rest| (true, rest))
 }
 
 fn expand(pattern: &str) -> Result<Vec<String>, String> {

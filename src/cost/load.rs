@@ -4,7 +4,7 @@
 
 use super::Model;
 use super::device::CONTROL_REGISTERS;
-use super::form::{self, Classes, TypeSet};
+use super::form::{self, Accumulators, Classes, TypeSet};
 use super::model::Row;
 use super::price::{Entry, Form, Issue, MAX_MODEL_RESOURCES, MAX_REPEAT, Resource, Slots};
 use crate::diagnostic::{Diagnostic, Source, Span};
@@ -50,7 +50,7 @@ const MAX_LANES: u32 = 256;
 /// A fault at a range of the file's text, or beyond it in an override.
 type Fault = (Range<usize>, String);
 
-pub(super) fn built_in_models() -> impl Iterator<Item = &'static Model> {
+pub(crate) fn built_in_models() -> impl Iterator<Item = &'static Model> {
     Model::built_in().filter_map(unchanged_built_in)
 }
 
@@ -230,6 +230,7 @@ impl Model {
             let (names, signature) = read(text)?;
             let index = if absorbs.is_empty() { &mut table.single } else { &mut table.fused };
             names.into_iter().for_each(|name| index.add(name, table.forms.len() as u32));
+            table.marks_accumulators |= signature.accumulators != Accumulators::default();
             table.forms.push(Form { entry: table.entries.len() as u32, signature, text: text.get_ref().clone() });
         }
         table.entries.push(Entry { row: row.clone(), issues, uses: units.into_iter().collect(), absorbs });
@@ -278,6 +279,17 @@ impl Model {
         {
             demands.push((path.into(), list.iter().copied().all(is_vector), format!("a list, each {lanes}")));
         }
+        demands.push((
+            vec!["vectors", "tile_row_bits"],
+            vectors.tile_row_bits.is_none_or(|bits| bits >= 64 && is_width(bits)),
+            "a power of two from 64 to 65536".into(),
+        ));
+        let is_alignment = self.memory.lesser_alignment.is_none_or(|bytes| bytes >= 16 && is_count(bytes));
+        demands.push((
+            vec!["memory", "lesser_alignment"],
+            is_alignment,
+            format!("a power of two from 16 to {MAX_LANES}"),
+        ));
         let is_lane = [32, 64].contains(&vectors.accumulator_lane_bits);
         demands.push((vec!["vectors", "accumulator_lane_bits"], is_lane, "32 or 64".into()));
         for (field, number) in
@@ -292,9 +304,9 @@ impl Model {
         demands.extend(self.slots.iter().map(|(name, &count)| (vec!["slots", name], count > 0, "at least 1".into())));
         let control = self.control.iter().flat_map(|each| [("get", &each.get), ("set", &each.set)]);
         let remake = self.remake.iter().flat_map(|each| {
-            [("broadcast", &each.broadcast), ("half", &each.half)]
-                .into_iter()
-                .chain(each.join.iter().map(|join| ("join", join)))
+            let optional = [("half", &each.half), ("join", &each.join)];
+            let given = optional.into_iter().filter_map(|(field, name)| Some((field, name.as_ref()?)));
+            [("broadcast", &each.broadcast)].into_iter().chain(given)
         });
         for (table, (field, name)) in control.map(|each| ("control", each)).chain(remake.map(|each| ("remake", each))) {
             demands.push((vec![table, field], Op::called(name).is_some(), "a known intrinsic".into()));

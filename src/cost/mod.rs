@@ -7,6 +7,7 @@ mod estimate;
 mod flaws;
 mod form;
 mod load;
+mod masks;
 mod model;
 mod narrowing;
 mod operation;
@@ -20,9 +21,11 @@ pub use estimate::{
     Callees, Estimate, Estimator, Issued, LoopEstimate, MAX_CYCLES, SlotUse, block_frequencies, estimate,
 };
 pub use flaws::{Flaw, Flawed, flaws, may_use_adder};
+pub use form::Accumulators;
 pub use load::ModelError;
+pub(crate) use load::built_in_models;
 pub use model::*;
-pub use narrowing::{NarrowingStore, is_concatenation, is_narrowing, narrowing_stores};
+pub use narrowing::{NarrowingStore, concatenated, is_narrowing, narrowing_stores};
 pub use operation::immediates;
 pub use price::{MAX_MODEL_RESOURCES, Price, UNITS_PER_CYCLE, Verdict};
 

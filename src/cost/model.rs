@@ -3,6 +3,7 @@
 use super::form::TypeSet;
 use super::price::Table;
 use crate::ir::Type;
+use crate::ops::Arithmetic;
 use serde::Deserialize;
 use std::collections::BTreeMap;
 use toml::Spanned;
@@ -56,6 +57,8 @@ pub struct Model {
     pub loops: Loops,
     #[serde(default)]
     pub vectors: Vectors,
+    #[serde(default)]
+    pub arithmetic: Arithmetic,
     pub control: Option<Control>,
     pub remake: Option<Remake>,
     #[serde(default)]
@@ -94,6 +97,10 @@ pub struct Memory {
     pub piece_bytes: Vec<u32>,
     /// A vector this wide or wider needs an address aligned to its size, or to `access_bits` if that is less.
     pub aligned_from_bits: u32,
+    /// Whether the back end takes apart an access that states less. Otherwise it may drop the low bits of the address.
+    pub honours_alignment: bool,
+    /// Buffers that are aligned only to this many bytes get a vector path of their own, with narrower accesses.
+    pub lesser_alignment: Option<u32>,
     /// Whether a narrower access that is not aligned to a word is done in pieces.
     pub splits_scalars: bool,
     /// How many times its own size an access can lie from its pointer without a register for the offset.
@@ -126,6 +133,8 @@ pub struct Vectors {
     pub narrowest_reduction: u32,
     /// The taps that one trip of a convolution takes. With whole words of them, every window has a constant skew.
     pub taps_per_trip: u32,
+    /// The bits in a row of a matrix block or of a transposed tile. The default is one access.
+    pub tile_row_bits: Option<u32>,
 }
 
 /// Fractions of the program memory and of the stack.
@@ -198,10 +207,10 @@ pub struct Pipeliner {
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Remake {
-    /// Fills a vector register from an `i32`.
+    /// Fills a vector register from 32 bits.
     pub broadcast: String,
     /// Takes a half of one.
-    pub half: String,
+    pub half: Option<String>,
     /// Makes one of two halves.
     pub join: Option<String>,
 }
@@ -241,6 +250,10 @@ pub(super) struct Row {
     /// Issue them once per this many bits.
     pub per_bits: Option<std::num::NonZeroU16>,
     pub per_lane: bool,
+    /// Issue them once for each move that a shuffle's mask takes.
+    pub per_move: bool,
+    /// The bits of register that its result takes, where that is more than its type.
+    pub result_bits: Option<u16>,
     /// Issue them this many times over.
     pub repeat: Option<u32>,
     /// The cycles for which an instruction keeps its slots.
@@ -280,6 +293,8 @@ impl Default for Memory {
             access_bits: 128,
             piece_bytes: vec![64, 32, 16, 4, 2],
             aligned_from_bits: u32::MAX,
+            honours_alignment: false,
+            lesser_alignment: None,
             splits_scalars: false,
             offset_steps: u32::MAX,
             store_drain: 0,
@@ -300,11 +315,27 @@ impl Default for Vectors {
             accumulator_lane_bits: 64,
             narrowest_reduction: 8,
             taps_per_trip: 16,
+            tile_row_bits: None,
         }
     }
 }
 
 impl Model {
+    /// Whether a rule for these targets is loaded. One that names none is for all.
+    pub fn loads(&self, targets: &[impl AsRef<str>]) -> bool {
+        targets.is_empty()
+            || targets.iter().any(|target| self.rule_targets.iter().any(|known| known == target.as_ref()))
+    }
+
+    pub fn tile_row_bits(&self) -> u32 {
+        self.vectors.tile_row_bits.unwrap_or(self.memory.access_bits)
+    }
+
+    /// Whether its forms say which operands are accumulators, because their types do not.
+    pub fn marks_accumulators(&self) -> bool {
+        self.table.marks_accumulators
+    }
+
     pub fn vectorizes_loops(&self) -> bool {
         self.disabled_rules.iter().all(|rule| rule != "plan-nest")
     }
@@ -320,6 +351,11 @@ impl Model {
     /// The bytes of one aligned word of memory, on a target whose vectors are read and written only in those.
     pub fn word_bytes(&self) -> Option<u32> {
         Some(self.required_alignment(Type::I8.with_lanes(self.vector_bits / 8))).filter(|&bytes| bytes > 1)
+    }
+
+    /// The bytes of the narrower words that [`Memory::lesser_alignment`] allows.
+    pub fn lesser_word_bytes(&self) -> Option<u32> {
+        self.memory.lesser_alignment.filter(|&bytes| self.word_bytes().is_some_and(|word| bytes < word))
     }
 
     /// The size of the register file that holds the widest sums.

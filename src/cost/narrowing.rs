@@ -34,8 +34,14 @@ pub fn is_narrowing(model: &Model, inst: &Inst) -> bool {
     inst.callee().is_some_and(|name| model.fusion("store", Type::VOID, &name, inst.ty).is_some())
 }
 
-pub fn is_concatenation(inst: &Inst) -> bool {
-    inst.callee().is_some_and(|name| name.starts_with("llvm.") && name.contains(".concat."))
+/// The parts that an instruction lays end to end, if that is all that it does.
+pub fn concatenated<'i>(function: &Function, inst: &'i Inst) -> Option<&'i [Value]> {
+    if inst.callee().is_some_and(|name| name.starts_with("llvm.") && name.contains(".concat.")) {
+        return Some(inst.arguments());
+    }
+    let mask = inst.operands.get(2).filter(|_| inst.is_simple("shufflevector"))?.as_constant()?.lanes()?;
+    let is_in_order = (0..).zip(mask).all(|(lane, pick)| pick.bits() == Some(lane));
+    (is_in_order && inst.ty.lanes == 2 * function.type_of(&inst.operands[0]).lanes).then(|| &inst.operands[..2])
 }
 
 /// The stores of a function that take narrowings in, in order.
@@ -105,10 +111,10 @@ fn collect_chain(
         if is_narrowing(model, inst) {
             return;
         }
-        if is_concatenation(inst) {
+        if let Some(parts) = concatenated(function, inst) {
             let links = chain.len();
             // Each part is at most half as wide, which bounds the depth.
-            for part in inst.arguments().iter().filter(|part| function.type_of(part).bits() <= inst.ty.bits() / 2) {
+            for part in parts.iter().filter(|part| function.type_of(part).bits() <= inst.ty.bits() / 2) {
                 collect_chain(model, function, positions, part, chain);
             }
             if chain.len() > links {

@@ -6,7 +6,8 @@
 //! a choice that no pool covers counts as its first slot.
 
 use super::Model;
-use super::form::Signature;
+use super::form::{Accumulators, Signature};
+use super::masks;
 use super::model::Row;
 use crate::ir::{Constant, Type};
 use rustc_hash::FxHashMap;
@@ -42,6 +43,7 @@ pub struct Price {
     pub bytes: u32,
     /// A bit for each operand that is a constant in the instruction, and so needs no register.
     pub immediates: u32,
+    pub accumulators: Accumulators,
     /// The back end accepts it, but does not compute what LangRef says.
     pub is_inexact: bool,
     pub is_call: bool,
@@ -103,6 +105,7 @@ pub(super) struct Table {
     pub forms: Vec<Form>,
     pub single: Index,
     pub fused: Index,
+    pub marks_accumulators: bool,
 }
 
 impl Index {
@@ -199,8 +202,17 @@ impl Model {
             let is_known = self.lists(name) || self.closed.iter().any(|prefix| name.starts_with(prefix));
             return if is_known { Verdict::Illegal } else { Verdict::Unknown };
         };
-        if self.table.entries[form.entry as usize].row.illegal.is_some() {
+        let row = &self.table.entries[form.entry as usize].row;
+        if row.illegal.is_some() {
             return Verdict::Illegal;
+        }
+        if row.per_move
+            && let (Some(&source), Some(Some(mask))) = (operands.first(), constants.get(2))
+            && let Some((_, moves)) = masks::select(source, mask)
+        {
+            let price = self.price_of(form, ty);
+            let free = Price { immediates: price.immediates, ..Price::default() };
+            return Verdict::Legal(if moves == 0 { free } else { price.times(moves) });
         }
         // An operation is as wide as its result. One that gives no vector is as wide as its widest operand.
         let widest = || operands.iter().copied().chain([ty]).max_by_key(|ty| (ty.is_vector(), ty.bits()));
@@ -240,13 +252,31 @@ impl Model {
     /// else uses `inner`. The type of a `store` is the stored type, or void.
     pub fn fusion(&self, outer: &str, outer_type: Type, inner: &str, inner_type: Type) -> Option<Price> {
         let outer_type = if outer_type == Type::VOID { inner_type } else { outer_type };
-        let form = self.table.fused.get(outer).map(|form| &self.table.forms[form as usize]).find(|form| {
+        let form = self.find_fusion(outer, outer_type, inner, inner_type)?;
+        let is_legal = self.table.entries[form.entry as usize].row.illegal.is_none();
+        is_legal
+            .then(|| self.price_of(form, if outer_type.bits() < inner_type.bits() { outer_type } else { inner_type }))
+    }
+
+    /// Why the back end rejects `outer` of `inner`, though it takes each by itself.
+    pub(super) fn objection_to_pair(
+        &self,
+        outer: &str,
+        outer_type: Type,
+        inner: &str,
+        inner_type: Type,
+    ) -> Option<&str> {
+        let form = self.find_fusion(outer, outer_type, inner, inner_type)?;
+        self.table.entries[form.entry as usize].row.illegal.as_deref()
+    }
+
+    fn find_fusion(&self, outer: &str, outer_type: Type, inner: &str, inner_type: Type) -> Option<&Form> {
+        self.table.fused.get(outer).map(|form| &self.table.forms[form as usize]).find(|form| {
             let mut absorbed = self.table.entries[form.entry as usize].absorbs.iter();
             form.signature.admits_result(outer_type)
                 && absorbed
                     .any(|(names, form)| names.iter().any(|name| name == inner) && form.admits_result(inner_type))
-        })?;
-        Some(self.price_of(form, if outer_type.bits() < inner_type.bits() { outer_type } else { inner_type }))
+        })
     }
 
     /// Why [`Model::price`] calls this illegal.
@@ -303,6 +333,7 @@ impl Model {
             serial: row.call_cycles.unwrap_or(0),
             bytes: size.saturating_add(padding * u32::from(self.branches.nop_bytes)),
             immediates: form.signature.immediates(),
+            accumulators: form.signature.accumulators,
             is_inexact: row.inexact,
             is_call: row.call_cycles.is_some(),
             is_discouraged: row.discouraged,

@@ -4,7 +4,7 @@
 //! which is most of a core's stack. A broadcast in the block that needs it takes a slot instead.
 
 use crate::cost::Remake;
-use crate::ir::{Constant, Function, Inst, InstId, Lane, Opcode, Type, Value};
+use crate::ir::{Constant, Function, Inst, InstId, Lane, Opcode, Type, Value, low_bits};
 use crate::ops::{Effects, Op};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -14,7 +14,6 @@ const MAX_IDLE: usize = 48;
 struct Rematerializer<'r> {
     function: &'r mut Function,
     intrinsics: &'r Remake,
-    register: Type,
     immediates: &'r [u32],
     wanted: FxHashSet<Value>,
     /// The vector instructions that depend on constants alone.
@@ -70,7 +69,6 @@ pub fn rematerialize_constants(
     constants: &[Constant],
     immediates: &[u32],
     intrinsics: &Remake,
-    register: Type,
 ) {
     let wanted: FxHashSet<Value> = constants.iter().cloned().map(Value::Constant).collect();
     let mut derived = FxHashSet::default();
@@ -89,7 +87,6 @@ pub fn rematerialize_constants(
     let mut rematerializer = Rematerializer {
         function,
         intrinsics,
-        register,
         immediates,
         wanted,
         derived,
@@ -155,21 +152,29 @@ impl Rematerializer<'_> {
 
     fn broadcast(&mut self, constant: &Constant) -> Option<InstId> {
         let (ty, Repeated { word, is_padded }) = (constant.ty, Repeated::of(constant)?);
-        let (half, Remake { join, .. }) = (self.register.with_lanes(self.register.lanes / 2), self.intrinsics);
-        let fits =
-            if is_padded { join.is_some() } else { ty.bits() == half.bits() || ty.bits() == self.register.bits() };
-        if !fits || (is_padded && ty.bits() != self.register.bits()) {
+        let Remake { broadcast, half, join } = self.intrinsics;
+        let broadcast = Op::called(broadcast)?;
+        let word_type = broadcast.operand_type(0).filter(|word| word.bits() == 32)?;
+        let register = broadcast.result_type(&[word_type], None).ok()?;
+        let half_type = register.with_lanes(register.lanes / 2);
+        let fits = if is_padded {
+            ty.bits() == register.bits() && half.is_some() && join.is_some()
+        } else {
+            ty.bits() == register.bits() || (ty.bits() == half_type.bits() && half.is_some())
+        };
+        if !fits {
             return None;
         }
-        let scalar = |value: u64| Value::Constant(Constant::splat(Type::I32, value));
-        let mut id =
-            self.push(Inst::call(self.intrinsics.broadcast.as_str().into(), self.register, vec![scalar(word)]));
-        if is_padded || ty.bits() == half.bits() {
-            id = self.push(Inst::call(self.intrinsics.half.as_str().into(), half, vec![Value::Inst(id), scalar(0)]));
+        let lane = |index: u32| Lane::Bits(low_bits(word >> (index * word_type.lane_bits()), word_type.lane_bits()));
+        let word = Value::Constant(Constant::from_lanes(word_type, (0..word_type.lane_count()).map(lane)));
+        let mut id = self.push(Inst::call(broadcast.name().into(), register, vec![word]));
+        if let Some(half) = half.as_ref().filter(|_| is_padded || ty.bits() == half_type.bits()) {
+            let low = Value::Constant(Constant::zero(Type::I32));
+            id = self.push(Inst::call(half.as_str().into(), half_type, vec![Value::Inst(id), low]));
         }
         if let Some(join) = join.as_ref().filter(|_| is_padded) {
-            let halves = vec![Value::Inst(id), Value::Constant(Constant::zero(half))];
-            id = self.push(Inst::call(join.as_str().into(), self.register, halves));
+            let halves = vec![Value::Inst(id), Value::Constant(Constant::zero(half_type))];
+            id = self.push(Inst::call(join.as_str().into(), register, halves));
         }
         Some(if self.function[id].ty == ty {
             id

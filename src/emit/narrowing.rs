@@ -5,7 +5,7 @@
 
 use super::Draft;
 use super::modes::{may_write_modes, word};
-use crate::cost::{Control, Model, NarrowingStore, is_concatenation, is_narrowing, narrowing_stores};
+use crate::cost::{Control, Model, NarrowingStore, concatenated, is_narrowing, narrowing_stores};
 use crate::ir::{Element, Function, Inst, InstId, Opcode, Shared, Type, Value};
 use crate::ops::Modes;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -70,7 +70,7 @@ impl Splitter<'_> {
             }
             stored = &function[source].operands[0];
         }
-        let Some(whole) = stored.as_inst().filter(|&source| is_concatenation(&function[source])) else {
+        let Some(parts) = stored.as_inst().and_then(|source| concatenated(function, &function[source])) else {
             return order.push(id);
         };
         let mut sources = Vec::new();
@@ -81,7 +81,7 @@ impl Splitter<'_> {
         }
         let store = function[id].clone();
         let mut offset = 0_u32;
-        for part in function[whole].arguments().to_vec() {
+        for part in parts.to_vec() {
             let ty = self.draft.function.type_of(&part);
             let pointer = self.offset_pointer(&store.operands[1], offset, ty);
             let align = align.map(|align| 1 << (align | offset).trailing_zeros());
@@ -101,9 +101,9 @@ impl Splitter<'_> {
         while let Some(id) = next {
             let inst = &function[id];
             is_shared |= self.uses[id.index()] > 1;
-            if is_concatenation(inst) {
+            if let Some(parts) = concatenated(function, inst) {
                 let before = sources.len();
-                for part in inst.arguments() {
+                for part in parts {
                     is_shared |= self.find_narrowings(part, sources);
                 }
                 return is_shared && sources.len() > before;

@@ -135,7 +135,9 @@ fn defined(model: &Model, user: &Inst, constant: &Constant) -> Constant {
     };
     // Repeating a lane keeps a splat a splat.
     let filled = filled_with(Lane::Bits(lanes.iter().find_map(|lane| lane.bits()).unwrap_or(0)));
-    let sees_only_bits = user.callee().is_some() && Op::of(user).is_some_and(|op| !op.is_lanewise());
+    let is_unused_register = lanes.iter().all(|lane| lane.bits().is_none()) && model.marks_accumulators();
+    let sees_only_bits =
+        (user.callee().is_some() || is_unused_register) && Op::of(user).is_some_and(|op| !op.is_lanewise());
     let is_legal = model.price("constant", constant.ty, &[], &[Some(&filled)]) != Verdict::Illegal;
     if is_legal && !sees_only_bits { filled } else { filled_with(Lane::Undef) }
 }

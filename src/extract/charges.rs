@@ -42,7 +42,7 @@ enum Form {
 }
 
 impl Alternative {
-    fn nodes(self) -> SmallVec<[Id; 2]> {
+    pub(super) fn nodes(self) -> SmallVec<[Id; 2]> {
         match self {
             Alternative::Node(node) => smallvec![node],
             Alternative::Fused { outer, inner } => smallvec![outer, inner],
@@ -59,6 +59,7 @@ impl Encoding {
         if let Some(copy) = graph.model.price("vector.copy", Type::VOID, &[], &[]).legal() {
             self.charge_copies(graph, &copy);
             self.charge_needs(graph, &copy);
+            self.charge_crossings(graph, &copy);
         }
     }
 
@@ -232,7 +233,7 @@ fn bank_of(graph: &Graph, load: Id) -> Option<(Bank, u32)> {
 }
 
 /// Whether an alternative is an instruction without code that gives a vector.
-fn renames(graph: &Graph, alternative: Alternative) -> bool {
+pub(super) fn renames(graph: &Graph, alternative: Alternative) -> bool {
     let Alternative::Node(node) = alternative else { return false };
     graph.ty(node).is_vector()
         && graph.node(node).operation().is_some()

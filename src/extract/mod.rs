@@ -1,6 +1,7 @@
 //! Extraction: choosing one alternative for each class that the program needs.
 
 mod charges;
+mod crossings;
 mod dag;
 mod encode;
 mod exact;

@@ -21,11 +21,6 @@ struct Record {
 }
 
 impl PlanBuilder<'_, '_> {
-    /// The bytes of one aligned word of memory.
-    pub fn word(&self) -> u32 {
-        self.graph.model.word_bytes().unwrap_or(1)
-    }
-
     /// Loads each stretch that the tile touches, and gathers the lanes from those.
     pub fn load(&mut self, at: &Location, ty: Type, tile: &Tile) -> Option<Id> {
         let (start, size) = (self.here(&at.offset), i64::from(ty.bits() / 8));
@@ -33,7 +28,7 @@ impl PlanBuilder<'_, '_> {
         let mut sorted: Vec<&Affine> = offsets.iter().collect();
         sorted.sort();
         sorted.dedup();
-        let (word, mut sources) = (i64::from(self.word()), BTreeMap::new());
+        let (word, mut sources) = (i64::from(self.word), BTreeMap::new());
         // A gap shorter than a word costs nothing to load, and lies between bytes that exist.
         let stretches: Vec<&[&Affine]> = sorted
             .chunk_by(|a, b| {
@@ -93,7 +88,7 @@ impl PlanBuilder<'_, '_> {
         if stride <= 2 * size
             || stride > MAX_FIELDS * size
             || stride % size != 0
-            || stride > self.word().into()
+            || stride > self.word.into()
             || folds > 1
         {
             return None;
@@ -280,7 +275,7 @@ impl PlanBuilder<'_, '_> {
     /// What is known of an address, with whatever the enclosing guard can be asked to test.
     fn access(&mut self, address: &Address, ty: Type) -> Access {
         let (word, mut base) =
-            (self.word(), self.kernel.alignments.get(&address.base).copied().unwrap_or(Alignment::NONE));
+            (self.word, self.kernel.alignments.get(&address.base).copied().unwrap_or(Alignment::NONE));
         let mut unknown = address.offset.clone();
         if let Some(assumptions) = self.assumptions.as_mut().filter(|_| self.graph.model.required_alignment(ty) > 1) {
             let varying: Vec<Id> =
@@ -313,7 +308,7 @@ impl PlanBuilder<'_, '_> {
             let number = self.graph.resize(Generic::ZExt, Type::I32, number);
             bits = self.graph.op(Generic::Or, &[bits, number]);
         }
-        let skew = self.graph.op_with(Generic::And, bits, i64::from(self.word()) - 1);
+        let skew = self.graph.op_with(Generic::And, bits, i64::from(self.word) - 1);
         let is_aligned = self.graph.op_with(ICmp::Eq, skew, 0);
         assumptions.conditions.iter().fold(is_aligned, |all, &condition| self.graph.op(Generic::And, &[all, condition]))
     }
@@ -335,7 +330,7 @@ impl PlanBuilder<'_, '_> {
         self.graph.op_with(
             Generic::And,
             points,
-            (i64::from(self.word()) / stride).clamp(1, 1 << size.trailing_zeros()) - 1,
+            (i64::from(self.word) / stride).clamp(1, 1 << size.trailing_zeros()) - 1,
         )
     }
 }

@@ -40,7 +40,7 @@ fn factors(graph: &Graph, kernel: &Kernel, reduction: Reduction) -> Option<Facto
     let is_float = reduction.operation.op.is(Generic::FAdd);
     // Summing bf16 in float is more exact than the input, and so a different result.
     let is_sum = reduction.operation.op.is(Generic::Add)
-        || (is_float && (kernel[reduction.term].ty == Type::F32 || graph.fp == FpMode::Fast));
+        || (is_float && (kernel[reduction.term].ty == Type::F32 || graph.fp >= FpMode::Fast));
     // A product that its type holds in full may be widened before it is added.
     let widened = kernel.operands_of(reduction.term, Generic::SExt).map(|operands| operands[0]);
     let term = widened.unwrap_or(reduction.term);
@@ -63,25 +63,25 @@ fn modes(rules: &RuleSet, kernel: &Kernel, stem: &str, Factors(factors): Factors
     let mut modes = Vec::new();
     for [(a, a_is_signed), (b, b_is_signed)] in [factors, [factors[1], factors[0]]] {
         let sign = |is_signed: bool| if is_signed { 's' } else { 'u' };
-        let name = if sum.is_float() {
-            format!("{stem}.fmac")
-        } else {
-            format!("{stem}.mac.{}{}", sign(a_is_signed), sign(b_is_signed))
+        let names = match sum.is_float() {
+            // Only `--fp block` has selection rules for the second.
+            true => vec![format!("{stem}.fmac"), format!("{stem}.block.fmac")],
+            false => vec![format!("{stem}.mac.{}{}", sign(a_is_signed), sign(b_is_signed))],
         };
-        let Some(op) = Op::named(&name) else { continue };
         let fits = |types: &[Type; 3]| {
             (types[0].lane_type(), types[1].lane_type()) == (kernel[a].ty, kernel[b].ty)
                 && types[2].lane_bits() >= sum.bits()
         };
-        modes.extend(
-            rules.selected_operands(op).filter_map(|types| types.try_into().ok()).filter(fits).map(|types| Mode {
+        for op in names.iter().filter_map(|name| Op::named(name)) {
+            let shapes = rules.selected_operands(op).filter_map(|types| types.try_into().ok()).filter(fits);
+            modes.extend(shapes.map(|types| Mode {
                 op,
                 step: fold.step,
                 axes: axes_of(&fold.dims),
                 factors: [a, b],
                 types,
-            }),
-        );
+            }));
+        }
     }
     modes.sort_by_key(|mode| mode.types[2].lane_bits());
     modes
@@ -126,7 +126,7 @@ impl Contraction {
         let stored = &parallel.stores[0].at;
         let first_load = |factor: ExprId| kernel.loads([factor]).next().map(|(at, _)| at);
         let strides = |at: Option<&Location>, axis: Axis| at.and_then(|at| at.offset.constant_stride(axis));
-        let word_bits = graph.model.memory.access_bits;
+        let word_bits = graph.model.tile_row_bits();
         let accumulator_bits = graph.model.accumulator_bits();
         // The lanes that an overlapping block computes again are dropped, but a gather would load through them.
         let has_gathers =

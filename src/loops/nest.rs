@@ -142,7 +142,7 @@ fn why_no_plan(graph: &mut GraphBuilder, context: &Context, run: &Run, kernel: &
         independent_kernel(graph, run)
             .is_ok_and(|(kernel, _)| Part::all(&kernel).any(|part| !part.plans(graph, context, &kernel).is_empty()))
     };
-    let is_planned_if_fast = graph.fp != FpMode::Fast && graph.as_if(FpMode::Fast, has_plans);
+    let is_planned_if_fast = graph.fp < FpMode::Fast && graph.as_if(FpMode::Fast, has_plans);
     if is_planned_if_fast { Refusal::OrderedReduction } else { refusal }
 }
 

@@ -95,7 +95,7 @@ impl<'k> Part<'k> {
                 let is_aligned = guard.holds;
                 let cold = *cold.get_or_insert_with(|| builder.graph.new_region(region, guard.failures));
                 if slow.is_none() && builder.graph.integer(is_aligned) != Some(-1) {
-                    slow = self.slow_path(builder.graph, kernel, cold, &scalar, plans);
+                    slow = self.second_path(builder.graph, kernel, cold, &scalar, plans);
                 }
                 let branch = builder.graph.branch(
                     region,
@@ -116,6 +116,39 @@ impl<'k> Part<'k> {
         }
         context.nests.push(class);
         Some((class, refusal))
+    }
+
+    /// For buffers that fail a plan's guard: the smallest plan in the model's lesser words, if it has any, and then the
+    /// slow path.
+    fn second_path(
+        self,
+        graph: &mut GraphBuilder,
+        kernel: &Kernel,
+        region: RegionId,
+        scalar: &Plan,
+        plans: &[Plan],
+    ) -> Option<Id> {
+        if graph.model.lesser_word_bytes().is_none() {
+            return self.slow_path(graph, kernel, region, scalar, plans);
+        }
+        let cold = graph.new_region(region, 0.5);
+        let slow = self.slow_path(graph, kernel, cold, scalar, plans)?;
+        let class = graph.seq(region, &[slow]);
+        let guarded = |builder: &mut PlanBuilder, plan: &Plan| {
+            let arm =
+                |builder: &mut PlanBuilder| builder.arm(1.0, |builder| self.build(builder, plan).map(|()| Vec::new()));
+            let (guard, fast) = builder.in_lesser_words(|builder| builder.assuming(arm))?;
+            let arms = [(fast.region, &fast.statements[..]), (cold, &[slow][..])];
+            let branch = builder.graph.branch(region, guard.holds, Some(percent_passing(guard.failures)), arms);
+            builder.frame().statements.push(branch);
+            Some(())
+        };
+        let lesser = plans
+            .iter()
+            .rev()
+            .find_map(|plan| self.statement(graph, kernel, region, |builder| guarded(builder, plan)).ok());
+        lesser.into_iter().for_each(|lesser| graph.refine(class, lesser));
+        Some(class)
     }
 
     /// Scalars, or the smallest plan that can do without alignment.
@@ -165,7 +198,7 @@ impl<'k> Part<'k> {
         let is_regular = |dim: &Dim| match plan.sizes.iter().find(|&&(tiled, _)| tiled == dim.axis) {
             Some(_) => dim.axis != axis || dim.constant().is_some(),
             None => parallel.stores.iter().all(|store| {
-                store.at.offset.constant_stride(dim.axis).is_some_and(|stride| stride % i64::from(builder.word()) == 0)
+                store.at.offset.constant_stride(dim.axis).is_some_and(|stride| stride % i64::from(builder.word) == 0)
             }),
         };
         !parallel.dims.iter().all(is_regular)
@@ -304,7 +337,7 @@ impl<'k> Part<'k> {
         if let Some((at, size)) = scattered.filter(|_| folds.is_empty())
             && let Some(other) = dims.iter().find(|dim| at.offset.constant_stride(dim.axis) == Some(size))
         {
-            let word = i64::from(graph.model.memory.access_bits / 8);
+            let word = i64::from(graph.model.tile_row_bits() / 8);
             let side = |dim: &Dim, size: i64| (dim.axis, dim.constant().unwrap_or(u32::MAX).min((word / size) as u32));
             let sizes = vec![side(dims[dims.len() - 1], kernel.bytes(parallel.stores[0].value)), side(other, size)];
             plans.push(Plan { is_exact: true, ..plan(sizes, Strategy::Transposed) });

@@ -91,6 +91,8 @@ pub struct PlanBuilder<'b, 'a> {
     pub parallel: Option<&'b ParallelLoop>,
     /// Whether this is the path for buffers that are known not to be aligned.
     pub is_unaligned: bool,
+    /// The bytes of the aligned words that its guards ask for.
+    pub word: u32,
     /// Why building failed, if it has.
     pub refusal: Refusal,
 }
@@ -142,6 +144,7 @@ impl<'b, 'a> PlanBuilder<'b, 'a> {
     pub fn new(graph: &'b mut GraphBuilder<'a>, kernel: &'b Kernel, listing: Vec<ExprId>) -> Self {
         let (frames, position) = Default::default();
         PlanBuilder {
+            word: graph.model.word_bytes().unwrap_or(1),
             graph,
             kernel,
             strategy: Strategy::Across,
@@ -190,9 +193,17 @@ impl<'b, 'a> PlanBuilder<'b, 'a> {
         });
         let result = build(self);
         let assumptions = std::mem::replace(&mut self.assumptions, outer)?;
-        let guard =
-            Guard { holds: self.test_of(&assumptions), failures: assumptions.failures(self.graph, self.word()) };
+        let guard = Guard { holds: self.test_of(&assumptions), failures: assumptions.failures(self.graph, self.word) };
         Some((guard, result?))
+    }
+
+    /// Builds code for buffers that have only the model's lesser alignment, if it has one.
+    pub fn in_lesser_words<T>(&mut self, build: impl FnOnce(&mut Self) -> T) -> T {
+        let lesser = self.graph.model.lesser_word_bytes().unwrap_or(self.word);
+        let word = std::mem::replace(&mut self.word, lesser);
+        let result = build(self);
+        self.word = word;
+        result
     }
 
     pub fn at<T>(&mut self, axis: Axis, position: Affine, build: impl FnOnce(&mut Self) -> T) -> T {
@@ -366,7 +377,7 @@ impl<'b, 'a> PlanBuilder<'b, 'a> {
         let is_boundary = |&points: &u32| {
             let position = if is_descending { dim.extent.constant - i64::from(points) } else { points.into() };
             skew.wrapping_add(at.offset.fixed.constant).wrapping_add(position.wrapping_mul(stride))
-                % i64::from(self.word())
+                % i64::from(self.word)
                 == 0
         };
         (0..size).find(is_boundary).unwrap_or(0)
@@ -384,6 +395,8 @@ impl<'b, 'a> PlanBuilder<'b, 'a> {
     /// else if aligned and at least 2 tiles    { the same loop, with no such promise }
     /// if points are left                      { the rest of the row, with nothing assumed }
     /// ```
+    ///
+    /// Where the model has a lesser alignment, the second version asks only for that.
     fn row(
         &mut self,
         dim: &Dim,
@@ -424,18 +437,20 @@ impl<'b, 'a> PlanBuilder<'b, 'a> {
         // Only the deep version tests that the buffers are apart. An update in place fails that, and takes the shallow
         // one.
         let failures = Cell::new(GUARD_FAILURES);
+        let least = if expected < head + FEWEST_TRIPS * size { 1 } else { FEWEST_TRIPS };
         let shallow = |this: &mut Self| {
-            let least = if expected < head + FEWEST_TRIPS * size { 1 } else { FEWEST_TRIPS };
             let expected = if has_deep_version { DEEP_TRIPS / 2 } else { expected / size };
-            let (guard, fast) = version(this, 1.0, least, expected, !has_deep_version)?;
+            let (guard, fast) = this.in_lesser_words(|this| version(this, 1.0, least, expected, !has_deep_version))?;
             failures.set(guard.failures);
             let skipped = this.arm(guard.failures, |_| Some([&state[..], &[zero]].concat()))?;
             Some(this.either(guard.holds, percent_passing(guard.failures), [fast, skipped]))
         };
-        let mut state = if has_deep_version {
-            let (guard, deep) = version(self, 1.0, DEEP_TRIPS, expected / size, true)?;
-            let otherwise = self.arm(GUARD_FAILURES, shallow)?;
-            self.either(guard.holds, percent_passing(guard.failures), [deep, otherwise])
+        let has_wider_words = self.graph.model.lesser_word_bytes().is_some_and(|lesser| lesser < self.word);
+        let mut state = if has_deep_version || has_wider_words {
+            let (guard, first) =
+                version(self, 1.0, if has_deep_version { DEEP_TRIPS } else { least }, expected / size, true)?;
+            let otherwise = self.arm(if has_wider_words { guard.failures } else { GUARD_FAILURES }, shallow)?;
+            self.either(guard.holds, percent_passing(guard.failures), [first, otherwise])
         } else {
             shallow(self)?
         };

@@ -4,7 +4,7 @@ use super::datum::{Cells, numeric_fields, regroup};
 use super::domain::FloatOp;
 use super::domain::float::Ieee;
 use super::vocabulary::Meaning;
-use super::{Cell, Datum, Fault, Machine, Modes, Op, Word};
+use super::{Arithmetic, Cell, Datum, Fault, Machine, Modes, Op, Quirks, Word};
 use crate::ir::{Constant, Element, Flags, Float, Type};
 use smallvec::SmallVec;
 
@@ -64,12 +64,38 @@ impl Op {
     /// The constant that the operation gives, unless it traps, or depends on an unstated mode or on arithmetic
     /// with `undef`. The result is the same on every machine.
     pub fn fold(self, flags: Flags, modes: Modes, ty: Type, operands: &[&Constant]) -> Option<Constant> {
+        self.fold_assuming(Quirks::default(), flags, modes, ty, operands)
+    }
+
+    /// Like [`Op::fold`] on a device with this arithmetic. What depends on an unconfirmed quirk does not fold.
+    pub fn fold_on(
+        self,
+        arithmetic: Arithmetic,
+        flags: Flags,
+        modes: Modes,
+        ty: Type,
+        operands: &[&Constant],
+    ) -> Option<Constant> {
+        let fold = |guess: u8| self.fold_assuming(arithmetic.assuming(guess), flags, modes, ty, operands);
+        let constant = fold(0)?;
+        let is_certain = arithmetic.is_certain() || self.generic().is_some();
+        (is_certain || fold(u8::MAX).as_ref() == Some(&constant)).then_some(constant)
+    }
+
+    fn fold_assuming(
+        self,
+        quirks: Quirks,
+        flags: Flags,
+        modes: Modes,
+        ty: Type,
+        operands: &[&Constant],
+    ) -> Option<Constant> {
         let read = self.modes_read();
         let is_unstated = read.rounding && modes.rounding.is_none() || read.saturation && modes.saturation.is_none();
         if is_unstated || !ty.is_numeric() && numeric_fields(ty).is_none() {
             return None;
         }
-        let mut machine = Machine::new(0, 0);
+        let mut machine = Machine { quirks, ..Machine::new(0, 0) };
         machine.set_modes(modes);
         let data: Option<Vec<Datum>> = operands.iter().map(|c| Datum::from_constant(c, &mut machine)).collect();
         let result = self.evaluate(&mut machine, flags, ty, &data.as_ref()?.iter().collect::<Vec<_>>()).ok()?;

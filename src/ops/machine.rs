@@ -2,7 +2,7 @@
 
 use super::domain::float::{self, Ieee};
 use super::domain::term;
-use super::{Cell, Modes, Word};
+use super::{Cell, Modes, Quirks, Word};
 use crate::ir::{Float, low_bits};
 
 #[derive(Clone, Debug)]
@@ -11,6 +11,7 @@ pub struct Machine {
     pub rounding: Word,
     /// `crSat`, in 2 bits.
     pub saturation: Word,
+    pub quirks: Quirks,
     /// Whether generic operations compute what Peano makes of them, in place of what LangRef says.
     pub device: bool,
     /// Whether `llvm.fmuladd` rounds once.
@@ -42,7 +43,15 @@ pub enum Fault {
 impl Machine {
     pub fn new(rounding: u8, saturation: u8) -> Machine {
         let (rounding, saturation) = (Word::new(4, rounding.into()), Word::new(2, saturation.into()));
-        Machine { rounding, saturation, device: false, fuses: false, filler: Filler::Zero, undefined: Word::FALSE }
+        Machine {
+            rounding,
+            saturation,
+            quirks: Quirks::default(),
+            device: false,
+            fuses: false,
+            filler: Filler::Zero,
+            undefined: Word::FALSE,
+        }
     }
 
     /// Sets the registers that `modes` states, and leaves the others.

@@ -13,7 +13,7 @@
 //! assert_eq!(sum, Some(Constant::splat(Type::I8, 255)));
 //! ```
 
-mod aie2;
+mod aie;
 mod builtin;
 mod datum;
 pub mod domain;
@@ -32,7 +32,7 @@ mod spelling;
 mod tests;
 mod vocabulary;
 
-pub use aie2::{EVENTS, is_device_name};
+pub use aie::{AIE_TARGETS, Arithmetic, Generation, Quirk, QuirkSet, Quirks};
 pub use builtin::is_nobuiltin;
 pub use datum::{Cell, Cells, Datum, numeric_fields};
 pub use domain::Word;
@@ -72,6 +72,8 @@ pub enum FpMode {
     Flush,
     /// Also reassociation, contraction, the device's own adder and approximations with a stated error
     Fast,
+    /// Also bf16 matrix products in block floating point, which keeps 7 bits of each factor, where the target has it
+    Block,
 }
 
 impl FpMode {
@@ -80,7 +82,7 @@ impl FpMode {
         match self {
             FpMode::Exact => Flags::empty(),
             FpMode::Flush => Flags::NSZ,
-            FpMode::Fast => Flags::FAST - Flags::NNAN - Flags::NINF,
+            FpMode::Fast | FpMode::Block => Flags::FAST - Flags::NNAN - Flags::NINF,
         }
     }
 }

@@ -20,14 +20,15 @@ pub use inline::inline_calls;
 
 use crate::cost::Model;
 use crate::ir::{Function, Module};
+use crate::ops::AIE_TARGETS;
 use std::borrow::Cow;
 
 /// How a pass is listed and switched off.
 pub struct Pass {
     pub name: &'static str,
     pub family: &'static str,
-    /// The entry of a model's `rule_targets` that loads it.
-    pub target: Option<&'static str>,
+    /// The entries of a model's `rule_targets` that load it. With none, every model does.
+    pub targets: &'static [&'static str],
     pub summary: &'static str,
 }
 
@@ -44,7 +45,7 @@ pub struct PrePass {
 pub const INLINE: Pass = Pass {
     name: "inline",
     family: "inlining",
-    target: None,
+    targets: &[],
     summary: "copies small callees, memset and memcpy into a function, so that its nests are planned as a whole",
 };
 
@@ -52,7 +53,7 @@ pub const INLINE: Pass = Pass {
 pub const SHARE_ROUTINE: Pass = Pass {
     name: "share-routine",
     family: "fit",
-    target: None,
+    targets: &[],
     summary: "calls one copy of a recipe, where room is short",
 };
 
@@ -77,7 +78,7 @@ const fn cleanup(
     summary: &'static str,
     apply: fn(&Module, &Model, &Function) -> Option<Function>,
 ) -> PrePass {
-    PrePass { pass: Pass { name, family: "cleanup", target: Some("aie2"), summary }, apply, redeclare: None }
+    PrePass { pass: Pass { name, family: "cleanup", targets: AIE_TARGETS, summary }, apply, redeclare: None }
 }
 
 /// The function after the cleanups that `runs` allows, with the names of those that changed it.
@@ -103,7 +104,7 @@ pub const PRE_PASSES: &[PrePass] = &[
         pass: Pass {
             name: "element-by-value",
             family: "bf16-softening",
-            target: Some("spirv"),
+            targets: &["spirv"],
             summary: "passes a joint matrix's SYCL half or bfloat16 element as a plain value",
         },
         apply: elements::pass_elements_by_value,
@@ -113,7 +114,7 @@ pub const PRE_PASSES: &[PrePass] = &[
         pass: Pass {
             name: "pack-phis",
             family: "vectorize-joint",
-            target: None,
+            targets: &[],
             summary: "carries the lanes of a vector in one phi",
         },
         apply: pack_phis::pack_phis,
@@ -123,7 +124,7 @@ pub const PRE_PASSES: &[PrePass] = &[
         pass: Pass {
             name: "unpack-sums",
             family: "vectorize-joint",
-            target: Some("aie2"),
+            targets: AIE_TARGETS,
             summary: "carries a short vector of partial sums as one scalar, for plans to widen",
         },
         apply: unpack_sums::unpack_sums,
@@ -133,7 +134,7 @@ pub const PRE_PASSES: &[PrePass] = &[
         pass: Pass {
             name: "search-whole-range",
             family: "vectorize-joint",
-            target: Some("aie2"),
+            targets: AIE_TARGETS,
             summary: "turns a search with an early exit into a reduction, where all its memory exists",
         },
         apply: search_whole_range::search_whole_range,
@@ -143,7 +144,7 @@ pub const PRE_PASSES: &[PrePass] = &[
         pass: Pass {
             name: "reload-lanes",
             family: "vectorize-joint",
-            target: Some("aie2"),
+            targets: AIE_TARGETS,
             summary: "reads from memory the lanes that a loop takes from a loaded vector",
         },
         apply: reload_lanes::reload_lanes,

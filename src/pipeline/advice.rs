@@ -5,11 +5,11 @@ use super::fit::{Fitted, optimize_to_fit};
 use super::routines::Routines;
 use super::{Job, Options};
 use crate::cost::Model;
-use crate::ir::{Function, Inst, Opcode};
+use crate::ir::{Cfg, Function, Inst, Opcode, Type};
 use crate::legalize;
 use crate::ops::FpMode;
 use crate::report::{MoreRoom, Relaxed};
-use crate::rules::RuleSet;
+use crate::rules::{RuleSet, language};
 use rayon::prelude::*;
 
 /// The instructions of the largest module that is tried in other modes, so that advice never dominates the time.
@@ -25,6 +25,12 @@ pub(super) fn is_float_arithmetic(function: &Function, inst: &Inst) -> bool {
     has_floats
         && matches!(inst.opcode, Opcode::Simple(_) | Opcode::Call(_))
         && !moves.iter().any(|name| inst.is_simple(name))
+}
+
+/// Whether it has bf16 values, and loops inside loops.
+fn may_multiply_matrices(function: &Function) -> bool {
+    function.placed_insts().any(|(_, inst)| inst.ty.lane_type() == Type::BF16)
+        && Cfg::new(function).loops.iter().any(|each| each.parent.is_some())
 }
 
 fn optimize_otherwise(job: Job, model: &Model, fp: FpMode) -> Option<Fitted> {
@@ -44,7 +50,11 @@ pub(super) fn in_looser_modes(job: Job) -> Vec<(FpMode, Fitted)> {
     if !job.model.vectorizes_loops() || size > MAX_ADVISED || !functions.iter().any(has_floats) {
         return Vec::new();
     }
-    let looser = [FpMode::Flush, FpMode::Fast].into_par_iter().filter(|&fp| fp > job.options.fp);
+    let has_blocks = language::built_in().iter().any(|rule| rule.fp == FpMode::Block && job.model.loads(&rule.targets));
+    let is_wanted = |&fp: &FpMode| {
+        fp > job.options.fp && (fp < FpMode::Block || (has_blocks && functions.iter().any(may_multiply_matrices)))
+    };
+    let looser = [FpMode::Flush, FpMode::Fast, FpMode::Block].into_par_iter().filter(is_wanted);
     looser.filter_map(|fp| Some((fp, optimize_otherwise(job, job.model, fp)?))).collect()
 }
 

@@ -92,13 +92,7 @@ impl Scorer<'_> {
         let immediates = cost::immediates(model, search.graph.module, &plain);
         let mut rematerialized = |count: usize| {
             let mut function = plain.clone();
-            emit::rematerialize_constants(
-                &mut function,
-                &constants[..count],
-                &immediates,
-                intrinsics,
-                model.vector_register(),
-            );
+            emit::rematerialize_constants(&mut function, &constants[..count], &immediates, intrinsics);
             self.estimated(function)
         };
         let (mut too_few, mut enough) = (0, constants.len());

@@ -86,6 +86,7 @@ impl fmt::Display for FunctionReport {
             let place = slowed.clone().next().map(|_| lines(slowed) + ": ").unwrap_or_default();
             let (cause, mode) = match fp {
                 FpMode::Flush => ("keeping subnormals and signed zeros", "flush"),
+                FpMode::Block => ("keeping every bit of the factors", "block"),
                 _ => ("keeping each rounding, in order", "fast"),
             };
             let gain = after.cycles as f64 / (*cycles).max(1) as f64;

@@ -29,8 +29,8 @@ pub enum Stage {
 pub struct Native {
     pub name: &'static str,
     pub family: &'static str,
-    /// The entry of a model's `rule_targets` that loads it.
-    pub target: Option<&'static str>,
+    /// The entries of a model's `rule_targets` that load it. With none, every model does.
+    pub targets: &'static [&'static str],
     pub summary: &'static str,
     /// The first stage in which it runs.
     pub(crate) stage: Stage,
@@ -118,7 +118,7 @@ impl Native {
         Native {
             name,
             family: "legalize",
-            target: None,
+            targets: &[],
             summary,
             stage: Stage::Lower,
             depth: 0,

@@ -72,12 +72,14 @@ impl<'r> RuleSet<'r> {
             let families: std::collections::BTreeSet<&str> = known.iter().map(|rule| rule.family.as_str()).collect();
             return Err(UnknownRule { name: name.clone(), families: Vec::from_iter(families).join(", ") });
         }
-        let is_wanted = |name: &str, family: &str, target: Option<&str>| {
+        let is_enabled = |name: &str, family: &str| {
             disabled.iter().chain(&model.disabled_rules).all(|off| off != name && off != family)
-                && target.is_none_or(|target| model.rule_targets.iter().any(|known| known == target))
         };
-        let natives = natives.iter().copied().filter(|native| is_wanted(native.name, native.family, native.target));
-        let passes = passes::all().filter(|pass| is_wanted(pass.name, pass.family, pass.target));
+        let natives = natives
+            .iter()
+            .copied()
+            .filter(|native| is_enabled(native.name, native.family) && model.loads(native.targets));
+        let passes = passes::all().filter(|pass| is_enabled(pass.name, pass.family) && model.loads(pass.targets));
         let mut set = RuleSet {
             natives: natives.collect(),
             passes: passes.map(|pass| pass.name).collect(),
@@ -86,9 +88,8 @@ impl<'r> RuleSet<'r> {
             operands: FxHashMap::default(),
         };
         let rules = language::built_in().iter().chain(extra);
-        let rules = rules.filter(|rule| {
-            rule.applies_in(fp) && is_wanted(&rule.name, &rule.family, rule.target.map(|target| target.as_str()))
-        });
+        let rules = rules
+            .filter(|rule| rule.applies_in(fp) && is_enabled(&rule.name, &rule.family) && model.loads(&rule.targets));
         for (number, (rule, instance)) in
             (0..).zip(rules.flat_map(|rule| rule.instances.iter().map(move |instance| (rule, instance))))
         {

@@ -8,4 +8,4 @@ pub mod prove;
 pub use equivalence::{
     Checked, Comparison, Effort, Options, Outcome, Tested, check_rewrite, compare, compare_on, equivalent,
 };
-pub use prove::refute_by_sampling;
+pub use prove::{refute_by_sampling, refute_on};

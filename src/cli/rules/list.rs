@@ -43,7 +43,7 @@ fn table(entries: &[Entry]) -> anyhow::Result<String> {
             let (name, target) = (name.as_str(), target.map_or("any", |target| target.as_str()));
             let fp = if *fp == FpMode::Exact { String::new() } else { format!(", --fp {fp:?}").to_lowercase() };
             let source = source.as_ref().map(|source| format!("  ({source}{fp})")).unwrap_or_default();
-            writeln!(text, "  {name:width$}  {phase:8}  {target:5}  {summary}{source}")?;
+            writeln!(text, "  {name:width$}  {phase:8}  {target:11}  {summary}{source}")?;
         }
     }
     Ok(text)

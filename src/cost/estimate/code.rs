@@ -63,8 +63,17 @@ pub struct Step {
 #[derive(Clone, Copy)]
 pub struct Input {
     pub step: StepId,
-    /// Whether only part of that step's result is meant.
-    pub is_part: bool,
+    /// Set if only part of that step's result is meant.
+    pub part: Option<Part>,
+    /// Whether the user's form marks this operand as an accumulator.
+    pub is_accumulator: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Part {
+    /// Tells the parts of one value apart.
+    pub taken_by: Option<InstId>,
+    pub bits: u32,
 }
 
 #[derive(Clone)]
@@ -113,7 +122,7 @@ pub enum Bank {
 
 impl From<StepId> for Input {
     fn from(step: StepId) -> Input {
-        Input { step, is_part: false }
+        Input { step, part: None, is_accumulator: false }
     }
 }
 
@@ -206,7 +215,7 @@ impl Code {
             let (mut last_write, mut last_mode) = (0, 0);
             for &id in &run.steps {
                 let outer = &self.steps[id];
-                let candidate = outer.inputs.first().filter(|input| !input.is_part && uses[input.step] == 1);
+                let candidate = outer.inputs.first().filter(|input| input.part.is_none() && uses[input.step] == 1);
                 let fusion = candidate.and_then(|input| {
                     let inner = &self.steps[input.step];
                     let can_move = inner.run == outer.run

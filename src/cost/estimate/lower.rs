@@ -5,9 +5,9 @@
 //! [`Code::sweep`] then drops it with all that only it needed.
 
 use super::address::{Addresses, Stride, Terms};
-use super::code::{Closing, Code, Control, Effect, Input, RunId, Step, StepId};
+use super::code::{Closing, Code, Control, Effect, Input, Part, RunId, Step, StepId};
 use super::frequency::Frequencies;
-use super::{arrays, layout};
+use super::{arrays, files, layout};
 use crate::analysis::{Cfg, LoopId, Uniformity};
 use crate::cost::operation::Operation;
 use crate::cost::{Model, Price, Verdict};
@@ -74,6 +74,7 @@ pub fn lower(model: &Model, module: &Module, function: &Function, cfg: &Cfg, fre
     let mut code = lowering.code;
     let uses = code.sweep();
     code.fuse(model, &uses);
+    files::assign(model, &mut code);
     layout::fall_through(&mut code, function, &run_of);
     code
 }
@@ -180,7 +181,11 @@ impl Lowering<'_> {
         }
         let is_immediate = |index: usize| step.price.immediates.checked_shr(index as u32).unwrap_or(0) & 1 == 1;
         let operands = inst.arguments().iter().enumerate().filter(|&(index, _)| !is_immediate(index));
-        step.inputs = operands.map(|(_, value)| self.input(value)).collect();
+        let marks = step.price.accumulators.operands;
+        let is_accumulator = |index: usize| marks.checked_shr(index as u32).unwrap_or(0) & 1 == 1;
+        step.inputs = operands
+            .map(|(index, value)| Input { is_accumulator: is_accumulator(index), ..self.input(value) })
+            .collect();
         if step.price.bytes == 0 && step.price.uses.is_empty() {
             return Some(self.rename(step));
         }
@@ -229,13 +234,15 @@ impl Lowering<'_> {
         if let [only] = step.inputs[..]
             && (bits(&only) >= step.ty.bits() || !step.ty.is_vector())
         {
-            let is_part = only.is_part || (step.ty.is_vector() && bits(&only) > step.ty.bits());
-            return Input { is_part, ..only };
+            let held_bits = only.part.map_or(bits(&only), |part| part.bits);
+            let is_narrower = step.ty.is_vector() && held_bits > step.ty.bits();
+            let part = is_narrower.then_some(Part { taken_by: step.inst, bits: step.ty.bits() });
+            return Input { part: part.or(only.part), ..only };
         }
         // Part of a computed value is in the wrong register to join another. A load can go straight to the right one.
         for index in 0..step.inputs.len() {
             let input = step.inputs[index];
-            if input.is_part && step.inputs.len() > 1 && self.code.steps[input.step].access().is_none() {
+            if input.part.is_some() && step.inputs.len() > 1 && self.code.steps[input.step].access().is_none() {
                 step.inputs[index] = self.emit_implied("vector.copy", Type::VOID, &[input]);
             }
         }

@@ -13,6 +13,7 @@ mod assume;
 mod board;
 mod code;
 mod dependence;
+mod files;
 mod frequency;
 mod layout;
 mod list;

@@ -25,7 +25,10 @@ impl GraphBuilder<'_> {
     pub fn fold(&self, operation: Operation, ty: Type, operands: &[Id]) -> Option<Constant> {
         let constants: SmallVec<[_; 4]> =
             operands.iter().map(|&operand| self.constant(operand)).collect::<Option<_>>()?;
-        operation.op.fold(operation.flags, operation.modes, ty, &constants).filter(|_| ty.is_numeric())
+        operation
+            .op
+            .fold_on(self.model.arithmetic, operation.flags, operation.modes, ty, &constants)
+            .filter(|_| ty.is_numeric())
     }
 
     /// `place` is kept only for an operation that may trap.

@@ -1,4 +1,4 @@
-//! AIE2's ways to move lanes: parts of registers, broadcasts, `vshuffle`, `vshift` and `vsel`.
+//! How AIE2 and AIE2P move lanes: parts of registers, broadcasts, `vshuffle`, `vshift` and `vsel`.
 
 mod network;
 mod registers;
@@ -6,38 +6,38 @@ mod rotations;
 mod shuffles;
 mod zero;
 
-use crate::graph::{Access, Alignment, Bits, GraphBuilder, Id, Kind, Node};
+use crate::graph::{Access, Alignment, Bits, GraphBuilder, Id, Kind, Node, Slice};
 use crate::ir::Type;
 use crate::legalize::generic::fit_lanes::{by_lane, reinterpret};
-use crate::ops::{Generic, Op};
+use crate::ops::{AIE_TARGETS, Generic};
 use crate::rules::native::{Context, Native, is_lanes, offer};
-use registers::{HALF, REGISTER, WORDS, broadcast, join, part_of};
+use registers::{HALF, QUARTER, REGISTER, WORDS, broadcast, first_quarter, intrinsic, is_held, join, part_of};
 
-const fn aie2(
+const fn aie(
     name: &'static str,
     summary: &'static str,
     fits: fn(&Kind) -> bool,
     apply: fn(&mut GraphBuilder, &mut Context, Id),
 ) -> Native {
-    Native { target: Some("aie2"), ..Native::lowering(name, summary, fits, apply) }
+    Native { targets: AIE_TARGETS, ..Native::lowering(name, summary, fits, apply) }
 }
 
 pub(super) const RULES: &[Native] = &[
-    aie2(
+    aie(
         "transpose-registers",
         "fits a transposition of many registers to rounds of vshuffle",
         |kind| matches!(kind, Kind::Regroup(_)),
         regroup,
     ),
-    aie2("fit-aie2-moves", "fits a lane map to register parts, broadcasts, vshuffle, vshift and vsel", is_lanes, fit),
-    aie2(
+    aie("fit-aie2-moves", "fits a lane map to register parts, broadcasts, vshuffle, vshift and vsel", is_lanes, fit),
+    aie(
         "build-constant",
         "builds a vector constant from broadcasts",
         |kind| matches!(kind, Kind::Constant(_)),
         build_constant,
     ),
     zero::RULE,
-    aie2(
+    aie(
         "funnel-load",
         "loads at any address through aligned words and vshift",
         |kind| matches!(kind, Kind::LoadPrefix(_)),
@@ -45,25 +45,15 @@ pub(super) const RULES: &[Native] = &[
     ),
 ];
 
-/// Whether some register holds the type. Other values exist only as the pieces that their users take.
-fn is_held(ty: Type) -> bool {
-    let is_accumulator = ty.lane_bits() == 64 && ty.bits() >= HALF;
-    ty.is_vector()
-        && ty.lanes > 1
-        && (matches!(ty.lane_bits(), 8 | 16 | 32) || is_accumulator)
-        && ty.lanes.is_power_of_two()
-        && ty.bits() <= 2 * REGISTER
-}
-
 fn fit(graph: &mut GraphBuilder, _: &mut Context, id: Id) {
     let ty = graph.ty(id);
-    let Some(bits) = graph.bits_of(graph.node(id)).filter(|_| is_held(ty)) else { return };
+    let Some(bits) = graph.bits_of(graph.node(id)).filter(|_| is_held(graph, ty)) else { return };
     let stretch = bits.as_stretch().filter(|&(_, offset)| offset >= 0 && offset % i64::from(ty.bits()) == 0);
     if let Some((source, offset)) = stretch.map(|(source, offset)| (source, offset as u32))
         && graph.ty(source).bits() >= ty.bits()
         && (ty.bits() >= HALF || graph.ty(source).bits() == ty.bits())
     {
-        let is_part = is_held(graph.ty(source)) && graph.ty(source).bits() > ty.bits();
+        let is_part = is_held(graph, graph.ty(source)) && graph.ty(source).bits() > ty.bits();
         return offer(graph, id, |graph| is_part.then(|| part_of(graph, ty, source, offset / ty.bits())));
     }
     let widened = |graph: &mut GraphBuilder, wide: Type| graph.lanes(wide, &bits.window(0, REGISTER));
@@ -73,15 +63,15 @@ fn fit(graph: &mut GraphBuilder, _: &mut Context, id: Id) {
             let whole = widened(graph, ty.with_lanes(2 * ty.lanes));
             part_of(graph, ty, whole, 0)
         }
-        128 => {
+        QUARTER => {
             let whole = widened(graph, WORDS);
-            graph.machine_op(Op::known("llvm.aie2.extract.I128.I512"), Type::I32.with_lanes(4), &[whole])
+            first_quarter(graph, whole)
         }
-        ..128 => {
+        ..QUARTER => {
             offer(graph, id, |graph| by_lane(graph, ty, &bits).filter(|_| ty.lanes == 2));
             graph.lanes(Type::int(ty.bits()), &bits)
         }
-        _ => join(graph, ty, [0, REGISTER].map(|from| bits.window(from, REGISTER))),
+        _ => join(graph, ty, [0, ty.bits() / 2].map(|from| bits.window(from, ty.bits() / 2))),
     };
     let fitted = reinterpret(graph, ty, fitted);
     graph.refine(id, fitted);
@@ -99,7 +89,7 @@ fn regroup(graph: &mut GraphBuilder, _: &mut Context, id: Id) {
 fn build_constant(graph: &mut GraphBuilder, _: &mut Context, id: Id) {
     offer(graph, id, |graph| {
         let (ty, is_splat) = (graph.ty(id), graph.constant(id)?.as_splat().is_some());
-        if !is_held(ty) || (is_splat && graph.pricing().price(id).is_ok()) {
+        if !is_held(graph, ty) || (is_splat && graph.pricing().price(id).is_ok()) {
             return None;
         }
         let bits: Bits = graph.joined(&[id]);
@@ -114,9 +104,10 @@ fn build_constant(graph: &mut GraphBuilder, _: &mut Context, id: Id) {
             // A bitcast of a constant would fold back into the constant that the back end cannot select.
             Some(word) if ty.lane_bits() == 64 => {
                 let word = graph.int(Type::I32, word);
-                let register = broadcast(graph, word, 32);
-                graph.lanes(ty, &graph.joined(&[register, register]).window(0, ty.bits()))
+                let register = broadcast(graph, WORDS, Slice::of(word, 0, 32));
+                graph.lanes(ty, &graph.joined(&[register; 4]).window(0, ty.bits()))
             }
+            None if ty.bits() > 2 * REGISTER => join(graph, ty, halves),
             None if ty.bits() >= REGISTER && halves.iter().all(|half| is_plain(graph, half)) => join(graph, ty, halves),
             _ => words,
         };
@@ -158,7 +149,7 @@ fn funnel_load(graph: &mut GraphBuilder, context: &mut Context, id: Id) {
         let words = graph.joined(&words);
         let registers = (0..ty.bits()).step_by(REGISTER as usize).map(|from| {
             let [low, high] = [from, from + REGISTER].map(|from| graph.lanes(WORDS, &words.window(from, REGISTER)));
-            graph.machine_op(Op::known("llvm.aie2.vshift.I512.I512"), WORDS, &[low, high, zero, skew])
+            intrinsic(graph, "vshift.I512.I512", WORDS, &[low, high, zero, skew])
         });
         let registers: Vec<Id> = registers.collect();
         Some(graph.concat(ty, &registers))

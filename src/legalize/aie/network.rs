@@ -4,12 +4,13 @@
 //! `vshuffle` modes, on the seven bits that number the bytes of two registers; and any bit that numbers registers or
 //! their halves can take the top two of those places for free. A breadth-first search finds the fewest rounds.
 
-use super::registers::{HALF, WORDS};
-use super::shuffles::{MOVES, Move};
+use super::registers::{HALF, WORDS, generation_of};
+use super::shuffles::{Move, Unit};
 use crate::graph::{Bits, GraphBuilder, Id, Slice};
+use crate::ops::Generation;
 use rustc_hash::FxHashSet;
 use std::collections::{BTreeMap, VecDeque};
-use std::sync::LazyLock;
+use std::sync::OnceLock;
 
 /// The bits that number the bytes of a half register.
 const INNER: usize = 5;
@@ -24,14 +25,17 @@ struct Round {
     takes: Vec<usize>,
 }
 
-static ROUNDS: LazyLock<Vec<Round>> = LazyLock::new(|| {
-    let shuffles = &MOVES[..MOVES.iter().take_while(|step| !step.is_shift).count()];
-    let round = |moves: &'static [Move]| {
-        let sources: Vec<usize> = moves.iter().flat_map(|step| step.takes).map(usize::from).collect();
-        Some(Round { moves, takes: bit_permutation(&sources)? })
-    };
-    shuffles.windows(2).chain(shuffles.chunks(1)).filter_map(round).collect()
-});
+fn rounds_of(generation: Generation) -> &'static [Round] {
+    static ROUNDS: [OnceLock<Vec<Round>>; 2] = [const { OnceLock::new() }; 2];
+    ROUNDS[generation as usize].get_or_init(|| {
+        let shuffles = &Unit::of(generation).moves[..generation.shuffle_modes() as usize];
+        let round = |moves: &'static [Move]| {
+            let sources: Vec<usize> = moves.iter().flat_map(|step| step.takes).map(usize::from).collect();
+            Some(Round { moves, takes: bit_permutation(&sources)? })
+        };
+        shuffles.windows(2).chain(shuffles.chunks(1)).filter_map(round).collect()
+    })
+}
 
 /// If byte `i` comes from `sources[i]` by a permutation of its number's bits, where each bit comes from.
 fn bit_permutation(sources: &[usize]) -> Option<Vec<usize>> {
@@ -43,7 +47,7 @@ fn bit_permutation(sources: &[usize]) -> Option<Vec<usize>> {
 }
 
 /// The rounds that sort the inner bits, each with the outer bits that it brings in.
-fn search(start: Arrangement, bits: u8) -> Option<Vec<(&'static Round, Vec<u8>)>> {
+fn search(generation: Generation, start: Arrangement, bits: u8) -> Option<Vec<(&'static Round, Vec<u8>)>> {
     let (mut seen, mut pending) = (FxHashSet::default(), VecDeque::from([(start, Vec::new())]));
     while let Some((arrangement, rounds)) = pending.pop_front() {
         if arrangement.iter().enumerate().all(|(place, &bit)| usize::from(bit) == place) {
@@ -56,7 +60,7 @@ fn search(start: Arrangement, bits: u8) -> Option<Vec<(&'static Round, Vec<u8>)>
             .filter(|&bit| usize::from(bit) < INNER)
             .chain(outside.filter(|&bit| usize::from(bit) >= INNER).take(2))
             .collect();
-        for round in ROUNDS.iter().filter(|_| rounds.len() < MAX_ROUNDS) {
+        for round in rounds_of(generation).iter().filter(|_| rounds.len() < MAX_ROUNDS) {
             for (&fifth, &sixth) in outside.iter().flat_map(|fifth| outside.iter().map(move |sixth| (fifth, sixth))) {
                 let brought = &[fifth, sixth][..round.takes.len() - INNER];
                 let before = |place: usize| if place < INNER { arrangement[place] } else { brought[place - INNER] };
@@ -88,7 +92,8 @@ pub(super) fn transposed(graph: &mut GraphBuilder, bits: &Bits) -> Option<Bits> 
     let takes = bit_permutation(&sources)?;
     let label = |place: usize| takes.iter().position(|&from| from == place).map(|bit| bit as u8);
     let mut inner: Vec<u8> = (0..INNER).map(label).collect::<Option<_>>()?;
-    let rounds = search(inner[..].try_into().ok()?, takes.len() as u8).filter(|rounds| !rounds.is_empty())?;
+    let rounds = search(generation_of(graph), inner[..].try_into().ok()?, takes.len() as u8)
+        .filter(|rounds| !rounds.is_empty())?;
 
     // Each half is known by the result's byte number with all inner bits clear.
     let key = |number: usize| {

@@ -4,13 +4,14 @@
 //! shuffle. The search runs each `vshuffle` and `vshift` backwards from the wanted bytes, and asks whether the two
 //! operands that this calls for are plain, or one more such step from it.
 
-use super::registers::{HALF, REGISTER, WORDS, broadcast, join};
+use super::registers::{HALF, QUARTER, REGISTER, WORDS};
+use super::registers::{broadcast, broadcast_lane, from_quarter, generation_of, intrinsic, join};
 use super::rotations;
 use crate::graph::{Bits, Graph, GraphBuilder, Id, Slice};
 use crate::ir::{Constant, Lane, Type};
 use crate::legalize::generic::fit_lanes::{best_base, by_lane, reinterpret};
-use crate::ops::Op;
-use std::sync::LazyLock;
+use crate::ops::Generation;
+use std::sync::OnceLock;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Byte {
@@ -38,28 +39,40 @@ pub(super) struct Move {
     pub takes: [u8; 64],
 }
 
-pub(super) static MOVES: LazyLock<Vec<Move>> = LazyLock::new(|| {
-    let shuffle = |control: u32| {
-        let mode = Constant::splat(Type::I32, control.into());
-        let map =
-            Op::named("llvm.aie2.vshuffle")?.lane_map(WORDS, &[WORDS, WORDS, Type::I32], &[None, None, Some(&mode)])?;
-        let bytes = map
-            .0
-            .iter()
-            .flat_map(|run| (0..run.len / 8).map(move |byte| Some((64 * run.source? + run.from / 8 + byte) as u8)));
-        Some(Move { is_shift: false, control, takes: bytes.collect::<Option<Vec<u8>>>()?.try_into().ok()? })
-    };
-    (0..48).filter_map(shuffle).chain((1..64).map(Move::shift)).collect()
-});
+/// The moves of one generation's shuffle unit.
+pub(super) struct Unit {
+    /// The modes of `vshuffle`, and then the shifts.
+    pub moves: Vec<Move>,
+    /// By a byte of the result and a place in a half register, a bit for each move that takes the byte from such a place.
+    takers: [[u128; 32]; 64],
+}
 
-/// By a byte of the result and a place in a half register, a bit for each move that takes the byte from such a place.
-static TAKERS: LazyLock<[[u128; 32]; 64]> = LazyLock::new(|| {
-    let mut takers = [[0; 32]; 64];
-    for (number, step) in MOVES.iter().enumerate() {
-        takers.iter_mut().zip(step.takes).for_each(|(places, from)| places[usize::from(from % 32)] |= 1 << number);
+impl Unit {
+    pub fn of(generation: Generation) -> &'static Unit {
+        static UNITS: [OnceLock<Unit>; 2] = [const { OnceLock::new() }; 2];
+        UNITS[generation as usize].get_or_init(|| Unit::new(generation))
     }
-    takers
-});
+
+    fn new(generation: Generation) -> Unit {
+        let shuffle = |control: u32| {
+            let mode = Constant::splat(Type::I32, control.into());
+            let map =
+                generation.op("vshuffle").lane_map(WORDS, &[WORDS, WORDS, Type::I32], &[None, None, Some(&mode)])?;
+            let bytes = map
+                .0
+                .iter()
+                .flat_map(|run| (0..run.len / 8).map(move |byte| Some((64 * run.source? + run.from / 8 + byte) as u8)));
+            Some(Move { is_shift: false, control, takes: bytes.collect::<Option<Vec<u8>>>()?.try_into().ok()? })
+        };
+        let moves: Vec<Move> =
+            (0..generation.shuffle_modes()).filter_map(shuffle).chain((1..64).map(Move::shift)).collect();
+        let mut takers = [[0; 32]; 64];
+        for (number, step) in moves.iter().enumerate() {
+            takers.iter_mut().zip(step.takes).for_each(|(places, from)| places[usize::from(from % 32)] |= 1 << number);
+        }
+        Unit { moves, takers }
+    }
+}
 
 impl Move {
     pub fn shift(bytes: u32) -> Move {
@@ -69,8 +82,8 @@ impl Move {
     pub fn emit(&self, graph: &mut GraphBuilder, a: Id, b: Id) -> Id {
         let [zero, control] = [0, self.control].map(|value| graph.int(Type::I32, value.into()));
         match self.is_shift {
-            true => graph.machine_op(Op::known("llvm.aie2.vshift.I512.I512"), WORDS, &[a, b, zero, control]),
-            false => graph.machine_op(Op::known("llvm.aie2.vshuffle"), WORDS, &[a, b, control]),
+            true => intrinsic(graph, "vshift.I512.I512", WORDS, &[a, b, zero, control]),
+            false => intrinsic(graph, "vshuffle", WORDS, &[a, b, control]),
         }
     }
 
@@ -106,7 +119,7 @@ fn is_plain(wanted: &Register) -> bool {
 }
 
 /// The one instruction whose operands are plain with the least regrouping of halves.
-fn one_step(wanted: &Register) -> Option<&'static Move> {
+fn one_step(unit: &'static Unit, wanted: &Register) -> Option<&'static Move> {
     let regrouping = |pair: &[Half]| match *pair {
         [Half::Of(a, low), Half::Of(b, high)] => u32::from(a != b || low % 2 != 0 || high != low + 1),
         [Half::Of(_, low), other] => low % 2 + u32::from(other == Half::Constant),
@@ -114,12 +127,12 @@ fn one_step(wanted: &Register) -> Option<&'static Move> {
         _ => 0,
     };
     let mut takers = u128::MAX;
-    for (places, byte) in TAKERS.iter().zip(wanted) {
+    for (places, byte) in unit.takers.iter().zip(wanted) {
         if let Byte::Of(_, index) = byte {
             takers = Some(takers & places[*index as usize % 32]).filter(|&left| left != 0)?;
         }
     }
-    let candidates = MOVES.iter().enumerate().filter(|(number, _)| takers >> number & 1 == 1);
+    let candidates = unit.moves.iter().enumerate().filter(|(number, _)| takers >> number & 1 == 1);
     let fitting = candidates.filter_map(|(_, step)| {
         let halves = halves_for(step.takes.iter().map(|&from| usize::from(from)).zip(wanted.iter().copied()))?;
         Some((halves.chunks(2).map(regrouping).sum::<u32>(), step))
@@ -128,10 +141,12 @@ fn one_step(wanted: &Register) -> Option<&'static Move> {
 }
 
 /// The instruction whose operands take the fewest further ones, at most one each.
-fn two_steps(wanted: &Register) -> Option<&'static Move> {
-    let steps = |operand: &Register| if is_plain(operand) { Some(0) } else { one_step(operand).map(|_| 1) };
-    let fitting =
-        MOVES.iter().filter_map(|step| Some((step.operands(wanted).iter().map(steps).sum::<Option<u32>>()?, step)));
+fn two_steps(unit: &'static Unit, wanted: &Register) -> Option<&'static Move> {
+    let steps = |operand: &Register| if is_plain(operand) { Some(0) } else { one_step(unit, operand).map(|_| 1) };
+    let fitting = unit
+        .moves
+        .iter()
+        .filter_map(|step| Some((step.operands(wanted).iter().map(steps).sum::<Option<u32>>()?, step)));
     fitting.min_by_key(|&(steps, _)| steps).map(|(_, step)| step)
 }
 
@@ -197,7 +212,7 @@ pub(super) fn fit(graph: &mut GraphBuilder, id: Id, bits: &Bits) {
     const FEW_INSERTS: u32 = 2;
     /// From here on they lose to a network of rotations.
     const MANY_INSERTS: u32 = 7;
-    let ty = graph.ty(id);
+    let (ty, unit) = (graph.ty(id), Unit::of(generation_of(graph)));
     let grain = 1 << bits.filled().fold(32, |all, (_, at, slice)| all | at | slice.from | slice.len).trailing_zeros();
     let lanes = if grain >= ty.lane_bits() && ty.lane_bits() == 32 || grain == ty.lane_bits() {
         ty
@@ -209,12 +224,13 @@ pub(super) fn fit(graph: &mut GraphBuilder, id: Id, bits: &Bits) {
     let mut is_settled = !found.is_empty() && bits.filled().count() > 1;
     if let Some(wanted) = bytes_of(graph, bits).filter(|_| !is_settled) {
         let has_scalars =
-            bits.sources().iter().any(|&source| graph.constant(source).is_none() && graph.ty(source).bits() < 128);
+            bits.sources().iter().any(|&source| graph.constant(source).is_none() && graph.ty(source).bits() < QUARTER);
         is_settled = is_plain(&wanted) && !has_scalars;
         if is_settled {
             found.push(plain(graph, ty, bits, &wanted));
-        } else if let Some(step) =
-            one_step(&wanted).or_else(|| two_steps(&wanted).filter(|_| !has_scalars)).filter(|_| !is_plain(&wanted))
+        } else if let Some(step) = one_step(unit, &wanted)
+            .or_else(|| two_steps(unit, &wanted).filter(|_| !has_scalars))
+            .filter(|_| !is_plain(&wanted))
         {
             let [a, b] = step
                 .operands(&wanted)
@@ -239,9 +255,9 @@ pub(super) fn fit(graph: &mut GraphBuilder, id: Id, bits: &Bits) {
 
 fn plain(graph: &mut GraphBuilder, ty: Type, bits: &Bits, wanted: &Register) -> Id {
     match bits.as_stretch() {
-        Some((source, 0)) if graph.ty(source).bits() == 128 => {
+        Some((source, 0)) if graph.ty(source).bits() == QUARTER => {
             let words = graph.window(Type::I32.with_lanes(4), source, 0);
-            graph.machine_op(Op::known("llvm.aie2.set.I512.I128"), WORDS, &[words])
+            from_quarter(graph, words)
         }
         _ => {
             let whole = bits_for(graph, wanted);
@@ -251,35 +267,14 @@ fn plain(graph: &mut GraphBuilder, ty: Type, bits: &Bits, wanted: &Register) -> 
 }
 
 fn splats(graph: &mut GraphBuilder, ty: Type, bits: &Bits) -> Vec<Id> {
-    let Some(slice) = [8, 16, 32, 64].into_iter().find_map(|len| bits.as_splat(len)) else { return Vec::new() };
-    let scalar = |graph: &mut GraphBuilder, ty: Type| {
-        graph.lanes(ty, &Bits::from_iter([slice, Slice::gap(ty.bits() - slice.len)]))
+    let Some(slice) = [8, 16, 32, 64, QUARTER].into_iter().find_map(|len| bits.as_splat(len)) else {
+        return Vec::new();
     };
-    let mut found = vec![if slice.len == 64 {
-        let pair = scalar(graph, Type::I32.with_lanes(2));
-        graph.machine_op(Op::known("llvm.aie2.vbroadcast64.I512"), WORDS, &[pair])
-    } else if slice.len == 16 && ty.lane_type() == Type::BF16 {
-        let lane = scalar(graph, Type::BF16);
-        graph.machine_op(Op::known("llvm.aie2.vbroadcast16.bf512"), ty, &[lane])
-    } else {
-        let word = scalar(graph, Type::I32);
-        broadcast(graph, word, slice.len)
-    }];
-    if let Some(source) =
-        slice.source.filter(|&source| graph.ty(source).bits() >= 128 && slice.len < 64 && slice.from % slice.len == 0)
-    {
-        let lanes = Type::int(slice.len).with_lanes(REGISTER / slice.len);
-        let operands = [
-            graph.window(lanes, source, slice.from / REGISTER * REGISTER),
-            graph.int(Type::I32, (slice.from % REGISTER / slice.len).into()),
-        ];
-        found.push(graph.machine_op(
-            Op::known(&format!("llvm.aie2.vextract.broadcast{}.I512", slice.len)),
-            lanes,
-            &operands,
-        ));
+    if slice.len == QUARTER && bits.filled().count() == 1 {
+        return Vec::new();
     }
-    found
+    let from_scalar = (slice.len < QUARTER).then(|| broadcast(graph, ty, slice));
+    from_scalar.into_iter().chain(broadcast_lane(graph, slice)).collect()
 }
 
 /// Selects among registers that each need at most one shift or broadcast, if there are at most `limit` of them.
@@ -327,5 +322,5 @@ pub(super) fn select_lanes(graph: &mut GraphBuilder, first: Id, other: Id, taken
         _ => Constant::splat(Type::I32, taken),
     };
     let operands = [first, other, graph.literal(mask)];
-    graph.machine_op(Op::known(&format!("llvm.aie2.vsel{}", ty.lane_bits())), ty, &operands)
+    intrinsic(graph, &format!("vsel{}", ty.lane_bits()), ty, &operands)
 }

@@ -8,7 +8,7 @@ use crate::rules::native::{Context, Native, is_lanes, offer};
 pub(in crate::legalize) const RULES: &[Native] = &[
     Native::lowering("fit-cast", "fits a map that keeps every bit in place to a bitcast", is_lanes, fit_cast),
     Native {
-        target: Some("llvm"),
+        targets: &["llvm"],
         ..Native::lowering("fit-shufflevector", "fits a map to a shufflevector or a few inserts", is_lanes, fit_shuffle)
     },
 ];

@@ -109,9 +109,10 @@ fn split_load(graph: &mut GraphBuilder, context: &mut Context, id: Id) {
         let pointer = graph.offset_pointer(pointer, at);
         graph.load(ty, pointer, access.shifted(at), place)
     };
-    let word =
-        graph.model.word_bytes().filter(|&word| bytes > 8 && context.may_widen_load(graph, pointer, bytes, word));
-    if let Some(word) = word.filter(|&word| access.alignment.modulus >= word) {
+    let words = [graph.model.word_bytes(), graph.model.lesser_word_bytes()];
+    let words = words.map(|word| word.filter(|&word| bytes > 8 && context.may_widen_load(graph, pointer, bytes, word)));
+    let word = words[0];
+    if let Some(word) = words.into_iter().flatten().find(|&word| access.alignment.modulus >= word) {
         let skew = access.alignment.residue % word;
         let words = (0..(skew + bytes).div_ceil(word))
             .map(|index| load_at(graph, piece_type(ty, word), i64::from(index * word) - i64::from(skew)));

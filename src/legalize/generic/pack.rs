@@ -22,12 +22,12 @@ const MAX_INSERTS: usize = 64;
 pub(in crate::legalize) const RULES: &[Native] = &[
     Native {
         family: "vectorize-joint",
-        target: Some("packs"),
+        targets: &["packs"],
         is_optional: true,
         ..Native::lowering("pack-lanes", "computes a vector of like scalars by vector operations", is_lanes, pack_lanes)
     },
     Native {
-        target: Some("packs"),
+        targets: &["packs"],
         ..Native::lowering("fit-inserts", "fits a map to inserts into a constant", is_lanes, fit_inserts)
     },
 ];

@@ -34,7 +34,7 @@ pub(super) const fn region_rule(
     fits: fn(&crate::graph::Kind) -> bool,
     apply: fn(&mut GraphBuilder, &mut Context, Id),
 ) -> Native {
-    Native { family: "region-collapse", target: Some("genx"), ..Native::lowering(name, summary, fits, apply) }
+    Native { family: "region-collapse", targets: &["genx"], ..Native::lowering(name, summary, fits, apply) }
 }
 
 /// For each lane, the source and the lane of it that fills it.

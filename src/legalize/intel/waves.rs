@@ -13,7 +13,7 @@ const MAX_JOINED: usize = 16;
 pub(super) const RULES: &[Native] = &[
     Native {
         family: "vectorize-joint",
-        target: Some("xe"),
+        targets: &["xe"],
         is_optional: true,
         ..Native::lowering(
             "join-waves",
@@ -24,7 +24,7 @@ pub(super) const RULES: &[Native] = &[
     },
     Native {
         family: "simplify",
-        target: Some("xe"),
+        targets: &["xe"],
         stage: Stage::Rewrite,
         ..Native::lowering(
             "uniform-wave",

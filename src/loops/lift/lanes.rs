@@ -206,7 +206,7 @@ impl Lifter<'_, '_> {
                     |&child: &Id| self.lane(child, if self.graph.ty(child).is_vector() { lane } else { 0 }, depth);
                 let operands: SmallVec<[ExprId; 3]> = node.children.iter().map(operand).collect::<Result<_, _>>()?;
                 let operation @ Operation { flags, .. } = for_any_lane(operation);
-                if node.is(Generic::FMulAdd) && (flags.contains(Flags::REASSOC) || self.graph.fp == FpMode::Fast) {
+                if node.is(Generic::FMulAdd) && (flags.contains(Flags::REASSOC) || self.graph.fp >= FpMode::Fast) {
                     let product = self.apply(Generic::FMul, flags, ty, &operands[..2]);
                     return Ok(self.apply(Generic::FAdd, flags, ty, &[operands[2], product]));
                 }

@@ -72,7 +72,7 @@ impl<'a> Expander<'a> {
         }
         let &RuleText {
             name,
-            section: Section { family, target, phase },
+            section: Section { family, ref targets, phase },
             fp,
             until,
             shapes,
@@ -87,7 +87,7 @@ impl<'a> Expander<'a> {
             name: name.name,
             unless,
             family,
-            target,
+            targets: targets.clone(),
             phase,
             fp,
             until,

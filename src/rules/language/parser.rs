@@ -23,7 +23,8 @@ const OPERATORS: [(&str, &str, u8); 7] = [
     ("*", "mul", 6),
 ];
 
-const MODES: [(&str, FpMode); 3] = [("exact", FpMode::Exact), ("flush", FpMode::Flush), ("fast", FpMode::Fast)];
+const MODES: [(&str, FpMode); 4] =
+    [("exact", FpMode::Exact), ("flush", FpMode::Flush), ("fast", FpMode::Fast), ("block", FpMode::Block)];
 
 type Parsed<T> = Result<T, Diagnostic>;
 
@@ -61,7 +62,7 @@ impl<'a> Parser<'a> {
     fn file(&mut self) -> Parsed<File> {
         let mut file = File { source: self.source.clone(), imports: vec![], definitions: vec![], rules: vec![] };
         let stem = Path::new(&*self.source.name).file_stem().unwrap_or_default().to_string_lossy();
-        let mut section = Section { family: Name::from(&stem), target: None, phase: Phase::Simplify };
+        let mut section = Section { family: Name::from(&stem), targets: vec![], phase: Phase::Simplify };
         if self.eat_word("version") && !self.eat_word(VERSION) {
             return Err(self.error(format!("this program reads version {VERSION} of the rule language")));
         }
@@ -71,7 +72,11 @@ impl<'a> Parser<'a> {
             } else if self.eat_word("family") {
                 section.family = self.label("the name of a family")?.name;
             } else if self.eat_word("target") {
-                section.target = Some(self.label("the name of a target, or `any`")?.name).filter(|&name| name != "any");
+                section.targets =
+                    self.one_or_more(|parser| Ok(parser.label("the name of a target, or `any`")?.name))?;
+                if section.targets.iter().any(|&name| name == "any") {
+                    section.targets.clear();
+                }
             } else if self.eat_word("phase") {
                 section.phase = self.one_of(&[
                     ("simplify", Phase::Simplify),
@@ -86,7 +91,7 @@ impl<'a> Parser<'a> {
                 let start = self.at;
                 self.eat_word("rule");
                 let name = self.label("the name of the rule")?;
-                let rule = self.rule(name, section, start);
+                let rule = self.rule(name, section.clone(), start);
                 file.rules.push(rule.map_err(|error| within(error, &format!("rule `{}`", name.name)))?);
             } else {
                 return Err(self.expected("`rule`, `def`, `use`, `family`, `target` or `phase`"));

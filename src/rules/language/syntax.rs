@@ -27,10 +27,10 @@ pub struct Definition {
 }
 
 /// What the directives before a rule say about it.
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub struct Section {
     pub family: Name,
-    pub target: Option<Name>,
+    pub targets: Vec<Name>,
     pub phase: Phase,
 }
 

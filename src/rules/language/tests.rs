@@ -42,8 +42,8 @@ fn directives_hold_for_the_rules_after_them() {
     let text = "version 1\nrule a: x: i8 + 0 = x\nfamily f-g target aie2 phase soften\n\
                 rule b-2 on vectors fp flush until fast error 0x1p-3 relative: fneg(x: f32) => x";
     let [a, b] = &load(text).unwrap()[..] else { panic!("two rules") };
-    assert_eq!((a.family.as_str(), a.target, a.phase, a.is_equality), ("mine", None, Phase::Simplify, true));
-    assert_eq!((b.name.as_str(), b.family.as_str(), b.target), ("b-2", "f-g", Some("aie2".into())));
+    assert_eq!((a.family.as_str(), a.targets.len(), a.phase, a.is_equality), ("mine", 0, Phase::Simplify, true));
+    assert_eq!((b.name.as_str(), b.family.as_str(), b.targets[0].as_str()), ("b-2", "f-g", "aie2"));
     assert_eq!((b.phase, b.shapes, b.error), (Phase::Soften, Shapes::Vectors, Some(ErrorBound::Relative(0.125))));
     assert_eq!([FpMode::Exact, FpMode::Flush, FpMode::Fast].map(|mode| b.applies_in(mode)), [false, true, false]);
     assert_eq!(a.source.slice(a.span), "rule a: x: i8 + 0 = x");

@@ -296,6 +296,9 @@ impl<'a> Checker<'a> {
             variations.push(placed(Placement::Overlapped, 0));
         }
         variations.extend([with_data(Family::Bits, 9, 1), with_data(Family::RareEdges, 13, 3)]);
+        if !self.subject.programs[1].device.arithmetic.is_certain() {
+            variations.push(Trial { quirks: !trial.quirks, ..with_data(Family::RareEdges, 13, 3) });
+        }
         if may_overlap {
             variations.extend([1, 2].map(|seed| placed(Placement::Overlapped, seed)));
         }

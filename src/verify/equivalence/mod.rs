@@ -18,7 +18,7 @@ pub use checker::{Checked, check_rewrite};
 
 use crate::cost::{Device, Model};
 use crate::ir::{Element, Function, Module, Name, Param, Type};
-use crate::ops::{FpMode, is_device_name};
+use crate::ops::FpMode;
 use rayon::prelude::*;
 use std::fmt;
 use subject::Subject;
@@ -43,7 +43,7 @@ pub struct Effort {
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Options {
     pub fp: FpMode,
-    /// Whether the second module runs as Peano would compile it for AIE2. By default, the triple decides.
+    /// Whether the second module runs as Peano would compile it. By default, the triple decides.
     pub device: Option<bool>,
     pub effort: Effort,
     pub seed: u64,
@@ -101,10 +101,9 @@ pub fn equivalent(before: &Module, after: &Module, fp: FpMode) -> Outcome {
 
 /// Like [`equivalent`], with options and with an account of each function.
 pub fn compare(before: &Module, after: &Module, options: &Options) -> Comparison {
-    let of_triple = Device::of_triple(after.triple.as_deref());
-    let calls_device = || after.functions.iter().any(|function| is_device_name(&function.name));
-    let is_device = options.device.unwrap_or_else(|| of_triple.is_some() || (after.triple.is_none() && calls_device()));
-    compare_on_device(before, after, is_device.then(|| of_triple.unwrap_or_default()), options)
+    let device = Device::of_module(after);
+    let is_device = options.device.unwrap_or(device.is_some());
+    compare_on_device(before, after, is_device.then(|| device.unwrap_or_default()), options)
 }
 
 /// Like [`compare`], with `after` on the target that a model describes. That takes the place of [`Options::device`].

@@ -52,6 +52,8 @@ pub struct Trial {
     pub has_positive_counts: bool,
     pub rounding: u8,
     pub saturation: u8,
+    /// A bit for each unconfirmed quirk of the device that holds.
+    pub quirks: u8,
     /// Whether variables hold their initializers, as they do when nothing has run yet.
     pub is_first_call: bool,
     pub seed: u64,
@@ -104,7 +106,7 @@ impl Trial {
         let landmark = random.choice(landmarks.collect::<Vec<_>>()).filter(|_| at >= COUNTS.len() && random.bool());
         let family = match FAMILIES[at % FAMILIES.len()] {
             // Most results of these would be unbounded.
-            Family::Bits if subject.options.fp == FpMode::Fast && at % 2 == 1 => Family::Ordinary,
+            Family::Bits if subject.options.fp >= FpMode::Fast && at % 2 == 1 => Family::Ordinary,
             family => family,
         };
         let (rounding, saturation) = match number {
@@ -117,6 +119,8 @@ impl Trial {
         };
         let count = landmark.map_or(COUNTS[at % COUNTS.len()], |&(_, bits)| bits as i64 + random.i64(-1..=1));
         let bases = Trial::counter_bases(count);
+        let guess =
+            fastrand::Rng::with_seed((at % FAMILIES.len() + at / (4 * FAMILIES.len()) * FAMILIES.len()) as u64).u8(..);
         Trial {
             family,
             placement: PLACEMENTS[at % PLACEMENTS.len()],
@@ -127,6 +131,8 @@ impl Trial {
             has_positive_counts: false,
             rounding,
             saturation,
+            // Each pass through the families makes the opposite guess to the pass before.
+            quirks: [u8::MAX, 0, guess, !guess][at / FAMILIES.len() % 4],
             is_first_call: number.is_multiple_of(2),
             seed,
         }
@@ -260,7 +266,9 @@ impl<'a> Setup<'a> {
         let mut random = fastrand::Rng::with_seed(trial.seed);
         let landmarks =
             if trial.family == Family::Landmarks { &subject.programs[0].landmarks } else { &subject.landmarks };
-        let mut data = Data::new(trial.family, trial.count, landmarks, random.u64(..));
+        // Blocks hold small whole numbers exactly. For other data, no bound on a lane by itself covers their error.
+        let family = if subject.rounds_to_blocks() { Family::Whole } else { trial.family };
+        let mut data = Data::new(family, trial.count, landmarks, random.u64(..));
         (data.tameness, data.has_positive_counts) = (trial.tameness, trial.has_positive_counts);
         let end = 1 << subject.modules[0].layout.pointer_bits(0).min(ADDRESS_BITS);
         let stack = end - end / 8..end;
@@ -289,6 +297,8 @@ impl<'a> Setup<'a> {
                 trial.is_first_call || self.objects[usize::from(symbol.object) - 1].is_initial
             });
             machine.footprint.counts_overhang = side == 0;
+            machine.assume_quirks(trial.quirks);
+            machine.expects_exact_blocks = subject.rounds_to_blocks();
             machine.set_control(program.device.rounding, trial.rounding.into());
             machine.set_control(program.device.saturation, trial.saturation.into());
             machine

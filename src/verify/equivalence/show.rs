@@ -6,7 +6,7 @@ use super::subject::Subject;
 use crate::diagnostic::Span;
 use crate::ir::{Name, Param, Type, sign_extend};
 use crate::ops::domain::float::to_f64;
-use crate::ops::{Cell, format_of};
+use crate::ops::{Cell, Quirk, Word, format_of};
 use crate::verify::interpret::*;
 
 /// The most lanes or lines in one list.
@@ -67,6 +67,9 @@ pub fn difference(subject: &Subject, trial: &Trial, lockstep: &Lockstep, mismatc
     lines.extend(arguments(subject, lockstep));
     let globals = world.objects.iter().filter(|object| object.name.starts_with('@') && !object.bounds.is_empty());
     lines.extend(globals.take(MOST_ITEMS).map(|object| format!("with {} at {:#x}", object.name, object.address)));
+    let arithmetic = subject.programs[1].device.arithmetic;
+    let holds = |&quirk: &Quirk| arithmetic.assuming(trial.quirks).has(quirk) == Word::TRUE;
+    lines.extend(arithmetic.unconfirmed.iter().filter(holds).map(|quirk| format!("if {}", quirk.describe())));
     let (family, Trial { rounding, saturation, .. }) = (trial.family.name(), trial);
     let modes = if subject.is_device {
         format!(", crRnd = {rounding} and crSat = {saturation} on entry")

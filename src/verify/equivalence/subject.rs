@@ -80,7 +80,10 @@ impl<'a> Subject<'a> {
         callees: Callees,
     ) -> Subject<'a> {
         let is_device = device.is_some();
-        let by_langref = Semantics { device: device.unwrap_or_default(), ..Semantics::default() };
+        let by_langref = Semantics {
+            device: device.or_else(|| Device::of_module(modules[1])).unwrap_or_default(),
+            ..Semantics::default()
+        };
         let before = Program::new(modules[0], functions[0], by_langref, callees);
         let called = before.routines[1..].iter().filter_map(|routine| modules[0].function(routine.name));
         let mut insts = called.chain([functions[0]]).flat_map(Function::placed_insts).map(|(_, inst)| inst);
@@ -112,10 +115,15 @@ impl<'a> Subject<'a> {
         let granted = match self.options.fp {
             FpMode::Exact => Flags::empty(),
             FpMode::Flush => Flags::NSZ,
-            FpMode::Fast => LOOSENING,
+            FpMode::Fast | FpMode::Block => LOOSENING,
         };
         let [before, after] = [0, 1].map(|side| self.programs[side].flags & LOOSENING);
         after - before - granted - if before.contains(Flags::REASSOC) { Flags::CONTRACT } else { Flags::empty() }
+    }
+
+    /// Whether `--fp block` lets the second module round factors to blocks, and it does.
+    pub fn rounds_to_blocks(&self) -> bool {
+        self.options.fp == FpMode::Block && self.programs[1].has_blocks
     }
 
     pub fn latitude(&self) -> Latitude {

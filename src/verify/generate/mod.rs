@@ -17,12 +17,23 @@ mod writer;
 pub use sweep::{Case, sweep};
 
 use crate::ir::{Element, Type};
+use crate::ops::Generation;
 use choices::Choices;
 use program::Program;
 
 /// The module for a seed. It is defined for any data, and small enough to optimize and verify in milliseconds.
 pub fn generate(seed: u64) -> String {
     Program::write(&mut Choices::seeded(seed))
+}
+
+/// A module for AIE2 that uses no intrinsics but locks and streams, as one for another generation.
+pub fn retargeted(text: &str, generation: Generation) -> String {
+    if text.contains(&format!("triple = \"{}", generation.architecture())) {
+        return text.to_owned();
+    }
+    let triple = |generation: Generation| format!("triple = \"{}", generation.architecture());
+    text.replace(&triple(Generation::Aie2), &triple(generation))
+        .replace(&Generation::Aie2.callee(""), &generation.callee(""))
 }
 
 /// A module of regions round a pinned global, for the `genx` model.

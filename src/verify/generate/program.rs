@@ -5,7 +5,7 @@ use super::choices::Choices;
 use super::nest::Nest;
 use super::writer::{AIE2_HEADER, Operand, Writer};
 use crate::ir::Type;
-use crate::ops::EVENTS;
+use crate::ops::Generation;
 use std::collections::{BTreeMap, BTreeSet};
 
 /// The run-time trip counts of the `; call:` lines: whole vectors, a tail, and no trip.
@@ -118,20 +118,25 @@ impl Program<'_> {
     pub fn event(&mut self) {
         match self.choices.below(3) {
             0 => {
-                self.lock(EVENTS.release, 48, 1);
-                self.lock(EVENTS.acquire, 49, -1);
+                self.lock("release", 48, 1);
+                self.lock("acquire", 49, -1);
             }
             1 => _ = self.writer.call("", Type::VOID, "elsewhere", &[]),
             _ => {
                 let word = self.scalar(Type::I32);
-                self.writer.call("", Type::VOID, EVENTS.put_stream, &[&word, &Operand::int(Type::I32, 0)]);
+                self.writer.call(
+                    "",
+                    Type::VOID,
+                    &Generation::Aie2.callee("put.ms"),
+                    &[&word, &Operand::int(Type::I32, 0)],
+                );
             }
         }
     }
 
     fn lock(&mut self, name: &str, id: i64, value: i64) {
         let operands = [&Operand::int(Type::I32, id), &Operand::int(Type::I32, value)];
-        self.writer.call("", Type::VOID, name, &operands);
+        self.writer.call("", Type::VOID, &Generation::Aie2.callee(name), &operands);
     }
 
     fn buffers(&self, trips: u32) -> impl Iterator<Item = (&String, Type, u32)> {
@@ -143,9 +148,9 @@ impl Program<'_> {
         let is_endless = self.choices.one_in(2);
         let align = self.choices.pick(&["", ", align 32", ", align 64"]);
         self.writer.fall_into("round");
-        self.lock(EVENTS.acquire, 49, -1);
+        self.lock("acquire", 49, -1);
         self.statements();
-        self.lock(EVENTS.release, 48, 1);
+        self.lock("release", 48, 1);
         self.writer.line(if is_endless { "br label %round" } else { "ret void" });
         let declare = |(name, ty, length)| format!("@{name} = external global [{length} x {ty}]{align}\n");
         let globals: String = self.buffers(CORE_TRIP_MASK).map(declare).collect();

@@ -85,7 +85,7 @@ impl Program {
             let Some(function) = (if is_entry { Some(entry) } else { module.function(name) }) else { break };
             let mut semantics = semantics;
             if !is_entry && treatment == Callees::Original {
-                semantics = Semantics::default();
+                semantics = Semantics { device: semantics.device, ..Semantics::default() };
                 let Some(left) = room.checked_sub(function.insts.len()) else {
                     let routine = Routine::left_out(name, &mut program);
                     program.routines.push(routine);
@@ -462,7 +462,10 @@ impl Decoder<'_> {
             self.program.flags |= Flags::CONTRACT;
         }
         let may_fuse = id.is_some_and(|id| self.uses.is_summed[id.index()]);
-        let is_device = self.semantics.lowers(op, inst.ty);
+        self.program.has_blocks |= op.rounds_to_blocks();
+        let is_float_product = op.is(Generic::FMul) && inst.ty.lane_type() == Type::F32;
+        let is_routine = is_float_product && !inst.operands.iter().all(|factor| self.is_widened_bf16(factor));
+        let is_device = self.semantics.lowers(op, inst.ty) && !is_routine;
         let constants: Vec<_> = inst.arguments().iter().map(Value::as_constant).collect();
         Ok(Action::Compute(Box::new(Compute {
             op,
@@ -473,6 +476,16 @@ impl Decoder<'_> {
             operands: operands.iter().map(|slot| slot.register).collect(),
             shape: Shape::new(op, inst.flags, inst.ty, types, may_fuse),
         })))
+    }
+
+    /// Whether a value is a scalar `fpext` of a bf16, or the negation of one.
+    fn is_widened_bf16(&self, value: &Value) -> bool {
+        let operand_of = |value: &Value, name: &str| {
+            let inst = &self.function[value.as_inst()?];
+            inst.is_simple(name).then(|| &inst.operands[0])
+        };
+        let source = operand_of(operand_of(value, "fneg").unwrap_or(value), "fpext");
+        source.is_some_and(|source| self.function.type_of(source) == Type::BF16)
     }
 
     fn note_landmarks(&mut self, op: Op, inst: &Inst) {

@@ -72,6 +72,8 @@ pub struct Machine<'a> {
     pub was_lenient: bool,
     /// Whether control or an address has depended on a value that could as well have been another.
     pub took_liberties: bool,
+    /// Whether a run says nothing once it has put values into blocks that may not hold them exactly.
+    pub expects_exact_blocks: bool,
     /// The first operation whose results were made up.
     pub opaque: Option<Name>,
     /// For each of [`Program::blocks`], whether it has run.
@@ -118,12 +120,17 @@ impl<'a> Machine<'a> {
             program,
             memory: Memory::default(),
             control: [0; CONTROL_REGISTERS],
-            arithmetic: ops::Machine { filler, ..ops::Machine::new(0, 0) },
+            arithmetic: ops::Machine {
+                filler,
+                quirks: program.device.arithmetic.assuming(0),
+                ..ops::Machine::new(0, 0)
+            },
             steps: 0,
             step_limit: u64::MAX,
             leniency: Leniency::None,
             was_lenient: false,
             took_liberties: false,
+            expects_exact_blocks: false,
             opaque: None,
             has_run: vec![false; program.blocks.len()],
             blocks_run: 1,
@@ -178,6 +185,11 @@ impl<'a> Machine<'a> {
 
     pub fn is_in_callee(&self) -> bool {
         !self.callers.is_empty()
+    }
+
+    /// `guess` has a bit for each of the device's unconfirmed quirks that holds.
+    pub fn assume_quirks(&mut self, guess: u8) {
+        self.arithmetic.quirks = self.program.device.arithmetic.assuming(guess);
     }
 
     pub fn control(&self) -> [u32; CONTROL_REGISTERS] {
@@ -358,6 +370,16 @@ impl<'a> Machine<'a> {
                 return Ok(());
             }
         };
+        let is_small_and_whole = |cell: &Cell| {
+            let value = f32::from_bits(cell.value() as u32);
+            value.fract() == 0.0 && value.abs() <= i8::MAX.into()
+        };
+        if self.expects_exact_blocks
+            && compute.op.rounds_to_blocks()
+            && !operands[0].cells.iter().all(is_small_and_whole)
+        {
+            self.opaque.get_or_insert(compute.op.name().into());
+        }
         if compute.shape.regroups() {
             // LangRef spreads poison over the new lanes, and LLVM's folders act on that.
             result.cells.iter_mut().for_each(|cell| *cell = cell.poison_if(cell.poison.any()));

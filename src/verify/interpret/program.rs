@@ -33,6 +33,8 @@ pub struct Program {
     /// Whether it needs a sub-group to run.
     pub has_waves: bool,
     pub device: Device,
+    /// Whether it converts to block floating point.
+    pub has_blocks: bool,
     /// Whether an aligned vector load may stick out of its object, as it may where memory is not protected.
     pub may_overhang: bool,
     /// Whether such a load must still be no larger than its stack slot or defined global.

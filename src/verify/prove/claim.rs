@@ -5,7 +5,7 @@ use super::sides::{self, Reading, Unknown, Values, application, carries_bits};
 use crate::ir::{Flags, Type};
 use crate::ops::domain::float::Ieee;
 use crate::ops::domain::term::{cone, substitute};
-use crate::ops::{Cell, Datum, FpMode, Generic, Word, format_of, numeric_fields};
+use crate::ops::{Arithmetic, Cell, Datum, FpMode, Generic, Word, format_of, numeric_fields};
 use crate::rules::language::{Instance, Rule, TermId};
 use rustc_hash::FxHashMap;
 
@@ -15,6 +15,7 @@ pub type Inputs = FxHashMap<Word, Type>;
 /// That `to` may replace `from`.
 pub struct Claim<'a> {
     pub values: Values<'a>,
+    pub arithmetic: Arithmetic,
     pub from: TermId,
     pub to: TermId,
     /// Both sides, with the replaced one in its plain reading.
@@ -70,22 +71,32 @@ pub fn lane_types(ty: Type) -> impl Iterator<Item = Type> {
 
 impl<'a> Claim<'a> {
     /// What an instance claims: one direction or both, and either reading of `llvm.fmuladd`.
-    pub fn all(rule: &Rule, instance: &'a Instance) -> impl Iterator<Item = Result<Self, Unknown>> {
+    pub fn all(
+        rule: &Rule,
+        instance: &'a Instance,
+        arithmetic: Arithmetic,
+    ) -> impl Iterator<Item = Result<Self, Unknown>> {
         let is_fmuladd = |id| application(instance, id).is_some_and(|(op, ..)| op.is(Generic::FMulAdd));
         let fusings: &[bool] = if (0..instance.terms.len()).any(is_fmuladd) { &[false, true] } else { &[false] };
         let mut directions = vec![(instance.left, instance.right)];
         if rule.is_equality {
             directions.push((instance.right, instance.left));
         }
-        directions
-            .into_iter()
-            .flat_map(move |(from, to)| fusings.iter().map(move |&fuses| Claim::new(rule, instance, from, to, fuses)))
+        directions.into_iter().flat_map(move |(from, to)| {
+            fusings.iter().map(move |&fuses| Claim::new(rule, instance, [from, to], fuses, arithmetic))
+        })
     }
 
     /// `fuses` says what `llvm.fmuladd` does in the replacement.
-    pub fn new(rule: &Rule, instance: &'a Instance, from: TermId, to: TermId, fuses: bool) -> Result<Self, Unknown> {
+    pub fn new(
+        rule: &Rule,
+        instance: &'a Instance,
+        [from, to]: [TermId; 2],
+        fuses: bool,
+        arithmetic: Arithmetic,
+    ) -> Result<Self, Unknown> {
         let (mut inputs, mut poisons) = (FxHashMap::default(), Vec::new());
-        let values = Values::new(instance, sides::machines(instance, to, fuses), |id| {
+        let values = Values::new(instance, sides::machines(instance, to, fuses, arithmetic), |id| {
             let datum = sides::any_value(&instance.terms[id].kind, instance.terms[id].ty)?;
             inputs.extend(datum.cells.iter().map(|cell| (cell.bits, datum.ty.lane_type())));
             poisons.extend(datum.cells.iter().map(|cell| cell.poison.any()).filter(|flag| flag.known().is_none()));
@@ -135,7 +146,7 @@ impl<'a> Claim<'a> {
             Goal { lane, applies, mismatches, spoils: spoils(before), error }
         };
         let goals = lane_types(after.ty).enumerate().map(goal).collect();
-        Ok(Claim { before: befores[0].clone(), after, values, from, to, goals, assumed, inputs, poisons })
+        Ok(Claim { before: befores[0].clone(), after, values, arithmetic, from, to, goals, assumed, inputs, poisons })
     }
 
     /// The goal without the poison flags that cannot matter, because with any of them set nothing is wrong.

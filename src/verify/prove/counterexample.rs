@@ -5,7 +5,7 @@ use super::sides::{self, Values, variable_name};
 use crate::ir::{Type, sign_extend};
 use crate::ops::domain::float::to_f64;
 use crate::ops::domain::term::{Kind, cone, substitute};
-use crate::ops::{Cell, Datum, Machine, Word, format_of};
+use crate::ops::{Cell, Datum, Machine, Quirks, Word, format_of};
 use crate::rules::language::TermKind;
 use rustc_hash::FxHashMap;
 use std::fmt;
@@ -47,7 +47,7 @@ pub fn confirm(claim: &Claim, goal: &Goal, mut assignment: Assignment) -> Option
     }
     let settle = |machine: &Machine| {
         let [rounding, saturation] = [machine.rounding, machine.saturation].map(|mode| value(mode, assignment));
-        Machine { rounding, saturation, ..Machine::new(0, 0) }
+        Machine { rounding, saturation, quirks: Quirks(value(machine.quirks.0, assignment)), ..Machine::new(0, 0) }
     };
     let machines: Vec<Machine> = values.machines.iter().map(settle).collect();
     let (before, after) = (concrete(&claim.before, assignment), concrete(&claim.after, assignment));
@@ -81,6 +81,11 @@ pub fn confirm(claim: &Claim, goal: &Goal, mut assignment: Assignment) -> Option
             let setting = value(mode, assignment).known().filter(|_| is_read && mode.known().is_none());
             inputs.extend(setting.map(|setting| (format!("{name} at `{op}`"), setting.to_string())));
         }
+    }
+
+    for quirk in claim.arithmetic.unconfirmed.iter() {
+        let holds = value(values.machines[claim.to].quirks.has(quirk), assignment) == Word::TRUE;
+        inputs.extend(holds.then(|| (format!("whether {}", quirk.describe()), "true".to_owned())));
     }
 
     let is_reversed = claim.from != instance.left;

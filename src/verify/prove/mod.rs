@@ -30,11 +30,12 @@ mod tests;
 mod twice;
 
 pub use counterexample::Counterexample;
-pub use refute::refute_by_sampling;
+pub use refute::{refute_by_sampling, refute_on};
 pub use solver::Solver;
 
-use crate::ops::Word;
+use crate::cost::{Model, built_in_models};
 use crate::ops::domain::term;
+use crate::ops::{Arithmetic, Word};
 use crate::rules::language::{Instance, Rule};
 use attempt::Attempt;
 use claim::{Claim, Goal};
@@ -106,17 +107,41 @@ impl Verdict {
     }
 }
 
-/// One verdict over all of a rule's instances, in each direction that it claims.
+/// One verdict over all of a rule's instances, in each direction that it claims, and on each built-in target that it
+/// names. A rule that names none is judged with AIE2's arithmetic.
 pub fn prove(rule: &Rule, options: &Options) -> Verdict {
+    prove_with(&arithmetics_of(rule), rule, options)
+}
+
+/// Like [`prove`], with the arithmetic of one model.
+pub fn prove_on(model: &Model, rule: &Rule, options: &Options) -> Verdict {
+    prove_with(&[model.arithmetic], rule, options)
+}
+
+fn prove_with(arithmetics: &[Arithmetic], rule: &Rule, options: &Options) -> Verdict {
     let mut prover = Prover { options, seen: FxHashSet::default(), failure: None };
     let mut verdict = Verdict::Proven(Method::Rewriting);
     for instance in &rule.instances {
-        verdict = verdict.and(term::scope(|| prover.instance(rule, instance)));
-        if matches!(verdict, Verdict::Refuted(_)) {
-            break;
+        for &arithmetic in distinct_for(instance, arithmetics) {
+            verdict = verdict.and(term::scope(|| prover.instance(rule, instance, arithmetic)));
+            if matches!(verdict, Verdict::Refuted(_)) {
+                return verdict;
+            }
         }
     }
     verdict
+}
+
+fn arithmetics_of(rule: &Rule) -> Vec<Arithmetic> {
+    let models = built_in_models().filter(|model| !rule.targets.is_empty() && model.loads(&rule.targets));
+    let mut arithmetics: Vec<Arithmetic> = models.map(|model| model.arithmetic).collect();
+    arithmetics.dedup();
+    if arithmetics.is_empty() { vec![Arithmetic::default()] } else { arithmetics }
+}
+
+/// Devices differ only in their floats.
+fn distinct_for<'a>(instance: &Instance, arithmetics: &'a [Arithmetic]) -> &'a [Arithmetic] {
+    if instance.terms.iter().any(|term| term.ty.is_float()) { arithmetics } else { &arithmetics[..1] }
 }
 
 struct Prover<'a> {
@@ -128,9 +153,9 @@ struct Prover<'a> {
 }
 
 impl Prover<'_> {
-    fn instance(&mut self, rule: &Rule, instance: &Instance) -> Verdict {
+    fn instance(&mut self, rule: &Rule, instance: &Instance, arithmetic: Arithmetic) -> Verdict {
         let mut verdict = Verdict::Proven(Method::Rewriting);
-        for claim in Claim::all(rule, instance) {
+        for claim in Claim::all(rule, instance, arithmetic) {
             let claim = match claim {
                 Ok(claim) => claim,
                 Err(sides::Unknown(reason)) => return verdict.and(Verdict::Unchecked(reason)),
@@ -167,8 +192,10 @@ impl Prover<'_> {
             }
         }
 
-        let is_bounded =
-            |bound| claim.from == claim.values.instance.left && roundoff::is_within(claim.values.instance, bound);
+        let is_bounded = |bound| {
+            claim.from == claim.values.instance.left
+                && roundoff::is_within(claim.values.instance, bound, claim.arithmetic)
+        };
         let is_analysed = (rounds_twice || rule.error.is_some_and(is_bounded))
             && matches!(self.attempt(claim, goal.spoils, true), Attempt::Never(_));
         let steps = term::cone(&[wrong], |_| false).len() as u64;

@@ -1,13 +1,14 @@
 //! The quick test that a user's rules get as they load.
 
-use super::MAX_DOUBTS;
 use super::claim::{Claim, Goal};
 use super::counterexample::{Counterexample, confirm};
 use super::program::Program;
 use super::search;
+use super::{MAX_DOUBTS, arithmetics_of, distinct_for};
+use crate::cost::Model;
 use crate::diagnostic::Diagnostic;
-use crate::ops::Word;
 use crate::ops::domain::term;
+use crate::ops::{Arithmetic, Word};
 use crate::rules::language::{Instance, Rule};
 use rustc_hash::FxHashSet;
 use std::ops::RangeInclusive;
@@ -30,10 +31,20 @@ const SAMPLES: RangeInclusive<u64> = 200..=20_000;
 /// # Ok::<(), aie_eqsat::diagnostic::Diagnostic>(())
 /// ```
 pub fn refute_by_sampling<'r>(rules: impl IntoIterator<Item = &'r Rule>) -> Result<(), Diagnostic> {
-    for rule in rules {
-        let mut seen = FxHashSet::default();
-        for instance in &rule.instances {
-            if let Err(counterexample) = term::scope(|| sample_instance(rule, instance, &mut seen)) {
+    rules.into_iter().try_for_each(|rule| refute(rule, &arithmetics_of(rule)))
+}
+
+/// Like [`refute_by_sampling`], for those of the rules that a model loads, with its arithmetic.
+pub fn refute_on<'r>(model: &Model, rules: impl IntoIterator<Item = &'r Rule>) -> Result<(), Diagnostic> {
+    let mut loaded = rules.into_iter().filter(|rule| model.loads(&rule.targets));
+    loaded.try_for_each(|rule| refute(rule, &[model.arithmetic]))
+}
+
+fn refute(rule: &Rule, arithmetics: &[Arithmetic]) -> Result<(), Diagnostic> {
+    let mut seen = FxHashSet::default();
+    for instance in &rule.instances {
+        for &arithmetic in distinct_for(instance, arithmetics) {
+            if let Err(counterexample) = term::scope(|| sample_instance(rule, instance, arithmetic, &mut seen)) {
                 let message = format!("the rule `{}` is wrong: {counterexample}", rule.name);
                 return Err(rule.source.error(rule.span, message));
             }
@@ -43,8 +54,13 @@ pub fn refute_by_sampling<'r>(rules: impl IntoIterator<Item = &'r Rule>) -> Resu
 }
 
 /// `seen` holds the conditions that are already sampled. Most lanes of a vector rule have the same one.
-fn sample_instance(rule: &Rule, instance: &Instance, seen: &mut FxHashSet<Program>) -> Result<(), Counterexample> {
-    for claim in Claim::all(rule, instance).flatten() {
+fn sample_instance(
+    rule: &Rule,
+    instance: &Instance,
+    arithmetic: Arithmetic,
+    seen: &mut FxHashSet<Program>,
+) -> Result<(), Counterexample> {
+    for claim in Claim::all(rule, instance, arithmetic).flatten() {
         let is_new = |goal: &&Goal| seen.insert(Program::compile(&goal.mismatches).0);
         let goals: Vec<&Goal> = claim.goals.iter().filter(is_new).collect();
         let steps = STEPS_PER_RULE / (rule.instances.len() * goals.len()).max(1) as u64;

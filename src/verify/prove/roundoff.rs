@@ -12,7 +12,7 @@ use super::bound::{added_terms, reach};
 use super::sides::{reachable, variable_name};
 use crate::ir::Float;
 use crate::ops::domain::float::{bias, to_f64};
-use crate::ops::format_of;
+use crate::ops::{Arithmetic, Quirk, format_of};
 use crate::rules::language::{ErrorBound, Instance, TermId, TermKind};
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -71,6 +71,7 @@ impl Value {
 
 #[derive(Default)]
 struct Analysis {
+    arithmetic: Arithmetic,
     symbols: u32,
     products: BTreeMap<(u32, u32), u32>,
     /// Whether operations round. They do on the right side.
@@ -86,11 +87,11 @@ struct Analysis {
 }
 
 /// Whether the right side is shown to be within the bound. `false` says nothing.
-pub fn is_within(instance: &Instance, bound: ErrorBound) -> bool {
-    largest_error(instance, bound).is_some_and(|error| error * SLACK <= super::bound::limit(bound))
+pub fn is_within(instance: &Instance, bound: ErrorBound, arithmetic: Arithmetic) -> bool {
+    largest_error(instance, bound, arithmetic).is_some_and(|error| error * SLACK <= super::bound::limit(bound))
 }
 
-fn largest_error(instance: &Instance, bound: ErrorBound) -> Option<f64> {
+fn largest_error(instance: &Instance, bound: ErrorBound, arithmetic: Arithmetic) -> Option<f64> {
     let format = format_of(instance.terms[instance.left].ty).filter(|_| instance.is_lanewise)?;
     let mut formats = instance.terms.iter().filter_map(|term| format_of(term.ty));
     if formats.any(|other| bias(other) != bias(format)) {
@@ -98,7 +99,7 @@ fn largest_error(instance: &Instance, bound: ErrorBound) -> Option<f64> {
     }
     let spare = bias(format) as i32 - reach(format);
     let mut analysis =
-        Analysis { floor: 2f64.powi(1 - spare), headroom: 1.99 * 2f64.powi(spare), ..Analysis::default() };
+        Analysis { arithmetic, floor: 2f64.powi(1 - spare), headroom: 1.99 * 2f64.powi(spare), ..Analysis::default() };
     let exact = analysis.side(instance, instance.left)?;
     analysis.moderate.extend(exact.values().filter_map(Value::monomial).chain([Monomial::new()]));
     analysis.added = match bound {
@@ -152,6 +153,9 @@ impl Analysis {
     fn apply(&mut self, name: &str, is_nearest: bool, format: Float, x: &[&Value]) -> Option<Value> {
         let sign = if matches!(name, "fsub" | "acc.fsub" | "acc.fmsc" | "acc.fmsc2") { -1.0 } else { 1.0 };
         let unrounded = match (name, x) {
+            ("acc.widen", &[a]) if self.arithmetic.may_have(Quirk::WideningFlushes) => {
+                return self.rounded(a.clone(), 0.0, self.floor);
+            }
             ("fpext" | "acc.widen", &[a]) => return Some(a.clone()),
             ("fneg", &[a]) => return Some(Value::default().plus(a, -1.0)),
             ("fptrunc", &[a]) => a.clone(),
@@ -170,7 +174,8 @@ impl Analysis {
         };
         // Below the normal range the error is that at the least normal number.
         let unit = 0.5f64.powi(format.fraction_bits() as i32 + 1);
-        self.rounded(unrounded, unit, unit * self.floor)
+        let flushes = name == "acc.narrow" && self.arithmetic.may_have(Quirk::NarrowingFlushes);
+        self.rounded(unrounded, unit, if flushes { self.floor } else { unit * self.floor })
     }
 
     fn noise(&mut self, size: f64) -> Affine {
@@ -239,6 +244,10 @@ impl Analysis {
 
     /// The device rounds all terms but the leading one to half a unit of the greatest, then rounds and flushes the sum.
     fn device_sum(&mut self, factors: &[&Value], sign: f64, others: &[(&Value, f64)]) -> Option<Value> {
+        if factors.len() > 2 && self.arithmetic.may_have(Quirk::OneFloatChannel) {
+            let rest = self.device_sum(&factors[2..], sign, others)?;
+            return self.device_sum(&factors[..2], sign, &[(&rest, 1.0)]);
+        }
         let unit = 0.5f64.powi(24);
         let (mut sum, mut spans) = (Value::default(), Vec::new());
         for pair in factors.chunks(2) {

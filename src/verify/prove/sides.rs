@@ -6,7 +6,7 @@
 use crate::ir::{Flags, Name, Type};
 use crate::ops::domain::float::Ieee;
 use crate::ops::domain::term::variable;
-use crate::ops::{Cell, Datum, Fault, Filler, FpMode, Generic, Machine, Op, Word, format_of};
+use crate::ops::{Arithmetic, Cell, Datum, Fault, Filler, FpMode, Generic, Machine, Op, Word, format_of};
 use crate::rules::language::{Instance, Term, TermId, TermKind};
 
 /// One way for the replaced side to use the freedom that its flags and the `--fp` mode give it.
@@ -43,7 +43,7 @@ impl Reading {
         let uses = |holds: &dyn Fn(Op, Flags) -> bool| {
             terms.iter().any(|&id| application(instance, id).is_some_and(|(op, flags, _)| holds(op, flags)))
         };
-        let is_fast = fp == FpMode::Fast;
+        let is_fast = fp >= FpMode::Fast;
         let may_fuse = uses(&|op, flags| op.is(Generic::FMulAdd) || op.is(Generic::FMul) && may_contract(flags, fp));
         let mut readings = vec![Reading::default()];
         let mut vary = |is_allowed: bool, change: fn(&mut Reading)| {
@@ -63,7 +63,7 @@ impl Reading {
 }
 
 fn may_contract(flags: Flags, fp: FpMode) -> bool {
-    fp == FpMode::Fast || flags.contains(Flags::CONTRACT)
+    fp >= FpMode::Fast || flags.contains(Flags::CONTRACT)
 }
 
 fn is_sum(op: Op) -> bool {
@@ -105,8 +105,10 @@ pub fn replaced_terms(instance: &Instance, from: TermId, to: TermId) -> Vec<Term
 /// For each term, the machine that it runs on: one in its stated modes and otherwise in any, that makes any choice.
 ///
 /// Operations of the replacement that leave a mode unstated may each meet another value of it. The replaced side
-/// meets the same value as the first of them, so that an operation can be replaced by its intrinsic.
-pub fn machines(instance: &Instance, to: TermId, fuses: bool) -> Vec<Machine> {
+/// meets the same value as the first of them, so that an operation can be replaced by its intrinsic. All have
+/// the same quirks, and the unconfirmed ones are variables.
+pub fn machines(instance: &Instance, to: TermId, fuses: bool, arithmetic: Arithmetic) -> Vec<Machine> {
+    let quirks = arithmetic.symbolic();
     let (first, is_new, mut has_reader) = (any_machine(), reachable(instance, to), false);
     let machine = |(term, is_new): (&Term, bool)| {
         let mut machine = first.clone();
@@ -118,7 +120,7 @@ pub fn machines(instance: &Instance, to: TermId, fuses: bool) -> Vec<Machine> {
             }
             machine.set_modes(modes);
         }
-        Machine { fuses, ..machine }
+        Machine { fuses, quirks, ..machine }
     };
     instance.terms.iter().zip(is_new).map(machine).collect()
 }

@@ -190,7 +190,7 @@ fn rounding_error_analysis_is_no_tighter_than_the_truth() {
         let text = |bits: i32| format!("fp fast error 0x1p-{bits} {kind}: {rule}");
         let is_accepted = |&bits: &i32| {
             let rule = &parse(&Source::new("test.rules", &format!("rule r {}", text(bits)))).unwrap()[0];
-            roundoff::is_within(&rule.instances[0], rule.error.unwrap())
+            roundoff::is_within(&rule.instances[0], rule.error.unwrap(), Default::default())
         };
         let tightest = (1..40).rev().find(is_accepted).expect("a loose bound is accepted");
         proven(Method::Analysis, &[&text(tightest)]);
@@ -221,7 +221,8 @@ fn a_cut_proves_a_claim_on_three_floats_and_keeps_its_faults() {
         let rule = &parse(&Source::new("test.rules", &format!("rule r {}", rule(least)))).unwrap()[0];
         let instance = &rule.instances[0];
         term::scope(|| {
-            let claim = Claim::new(rule, instance, instance.left, instance.right, false).ok().unwrap();
+            let claim =
+                Claim::new(rule, instance, [instance.left, instance.right], false, Default::default()).ok().unwrap();
             let cuts = cut::cuts(&claim, claim.goals[0].mismatches[0]);
             attempt::is_never(&cuts[0].inputs, cuts[0].conditions[1])
         })

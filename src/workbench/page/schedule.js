@@ -3,7 +3,7 @@
 let schedulesInput = false;
 
 /** @type {(operation: string) => string} An intrinsic's name without its namespace and register shapes. */
-const shortened = (operation) => operation.replace(/\bllvm\.(aie2\.)?/g, "").replace(/\b(I|v|acc|ACC)\d+\.(?=.)/g, "");
+const shortened = (operation) => operation.replace(/\bllvm\.(aie2p?\.)?/g, "").replace(/\b(I|v|acc|ACC)\d+\.(?=.)/g, "");
 
 /** @type {(loop: Loop, issued: Issued) => HTMLElement} */
 function issueChip(loop, { cycle, slot, operation }) {

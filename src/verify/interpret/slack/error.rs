@@ -22,7 +22,7 @@ impl Latitude {
     /// Widens a result by the error that the operation itself may make.
     pub(super) fn add_error(self, lanes: &Lanes, lane: usize, float: Float, (low, high): (u64, u64)) -> Ends {
         let Shape { class, name, .. } = *lanes.shape;
-        let (flags, is_fast) = (lanes.shape.flags & self.flags, self.mode == FpMode::Fast);
+        let (flags, is_fast) = (lanes.shape.flags & self.flags, self.mode >= FpMode::Fast);
         let freeing = match class {
             Class::Sum | Class::Product | Class::MultiplyAdd => Flags::REASSOC,
             Class::Quotient => Flags::REASSOC | Flags::ARCP | Flags::AFN,

@@ -1,6 +1,6 @@
 //! Comparisons, and the operations that return a value together with a mask. Bit `i` of a mask is lane `i`'s.
 
-use super::{VECTORS, datapath, intrinsic, signedness};
+use super::{Generation, VECTORS, datapath, signedness};
 use crate::ops::datum::{Cells, regroup};
 use crate::ops::evaluate::{Call, LaneCall};
 use crate::ops::vocabulary::Vocabulary;
@@ -8,17 +8,17 @@ use crate::ops::{Cell, Word};
 
 type LaneMeaning = fn(&mut LaneCall) -> Word;
 
-pub(super) fn define(v: &mut Vocabulary) {
+pub(super) fn define(v: &mut Vocabulary, generation: Generation) {
     let less: LaneMeaning = |x| x[0].less(x[1], signedness(x.cells[2]));
     let at_least: LaneMeaning = |x| !x[0].less(x[1], signedness(x.cells[2]));
     for (n, ty, mask) in VECTORS {
         let (unary, binary) = (ty.to_owned(), format!("{ty} {ty} i32"));
-        comparison(v, &format!("vlt{n}"), &format!("{binary} -> {mask}"), less);
-        comparison(v, &format!("vge{n}"), &format!("{binary} -> {mask}"), at_least);
-        comparison(v, &format!("veqz{n}"), &format!("{ty} -> {mask}"), |x| x[0].is(0));
+        comparison(v, generation, &format!("vlt{n}"), &format!("{binary} -> {mask}"), less);
+        comparison(v, generation, &format!("vge{n}"), &format!("{binary} -> {mask}"), at_least);
+        comparison(v, generation, &format!("veqz{n}"), &format!("{ty} -> {mask}"), |x| x[0].is(0));
 
         let mut pair = |name: &str, operands: &str, value: LaneMeaning, flag: Option<LaneMeaning>| {
-            value_and_mask(v, &format!("{name}{n}"), &format!("{operands} -> {ty} {mask}"), value, flag);
+            value_and_mask(v, generation, &format!("{name}{n}"), &format!("{operands} -> {ty} {mask}"), value, flag);
         };
         pair("vmax.lt", &binary, |x| x[0].less(x[1], signedness(x.cells[2])).select(x[1], x[0]), Some(less));
         pair("vmin.ge", &binary, |x| x[0].less(x[1], signedness(x.cells[2])).select(x[0], x[1]), Some(at_least));
@@ -28,24 +28,45 @@ pub(super) fn define(v: &mut Vocabulary) {
         pair("vabs.gtz", &format!("{ty} i32"), |x| signedness(x.cells[1]).select(x[0].abs(), x[0]), None);
         pair("vneg.gtz", &unary, |x| -x[0], None);
         pair("vbneg.ltz", &unary, |x| !x[0], None);
-        intrinsic(v, &format!("vaddsub{n}"), &format!("{ty} {ty} {mask} -> {ty}"));
+        generation.intrinsic(v, &format!("vaddsub{n}"), &format!("{ty} {ty} {mask} -> {ty}"));
     }
 
     let less: LaneMeaning = |x| datapath::less(x[0], x[1]);
     let at_least: LaneMeaning = |x| datapath::at_least(x[0], x[1]);
-    comparison(v, "vltbf16", "v32bf16 v32bf16 -> i32", less);
-    comparison(v, "vgebf16", "v32bf16 v32bf16 -> i32", at_least);
+    comparison(v, generation, "vltbf16", "v32bf16 v32bf16 -> i32", less);
+    comparison(v, generation, "vgebf16", "v32bf16 v32bf16 -> i32", at_least);
     let signature = "v32bf16 v32bf16 -> v32bf16 i32";
-    value_and_mask(v, "vmax.ltbf16", signature, |x| datapath::less(x[0], x[1]).select(x[1], x[0]), Some(less));
-    value_and_mask(v, "vmin.gebf16", signature, |x| datapath::at_least(x[0], x[1]).select(x[1], x[0]), Some(at_least));
+    value_and_mask(
+        v,
+        generation,
+        "vmax.ltbf16",
+        signature,
+        |x| datapath::less(x[0], x[1]).select(x[1], x[0]),
+        Some(less),
+    );
+    value_and_mask(
+        v,
+        generation,
+        "vmin.gebf16",
+        signature,
+        |x| datapath::at_least(x[0], x[1]).select(x[1], x[0]),
+        Some(at_least),
+    );
 }
 
-fn comparison(v: &mut Vocabulary, name: &str, signature: &str, flag: LaneMeaning) {
-    intrinsic(v, name, signature).means(move |call| Ok(mask(call, Some(flag))));
+fn comparison(v: &mut Vocabulary, generation: Generation, name: &str, signature: &str, flag: LaneMeaning) {
+    generation.intrinsic(v, name, signature).means(move |call| Ok(mask(call, Some(flag))));
 }
 
-fn value_and_mask(v: &mut Vocabulary, name: &str, signature: &str, value: LaneMeaning, flag: Option<LaneMeaning>) {
-    intrinsic(v, name, signature).means(move |call| {
+fn value_and_mask(
+    v: &mut Vocabulary,
+    generation: Generation,
+    name: &str,
+    signature: &str,
+    value: LaneMeaning,
+    flag: Option<LaneMeaning>,
+) {
+    generation.intrinsic(v, name, signature).means(move |call| {
         let mut cells = call.each_lane(value);
         cells.extend(mask(call, flag));
         Ok(cells)

@@ -7,6 +7,7 @@ use super::datapath::{self, Addend, Partial};
 use crate::ops::Word;
 use crate::ops::evaluate::LaneCall;
 use crate::ops::vocabulary::Vocabulary;
+use smallvec::SmallVec;
 
 pub(super) fn define(v: &mut Vocabulary) {
     floats(v);
@@ -27,8 +28,9 @@ fn floats(v: &mut Vocabulary) {
     ] {
         let signature = format!("{}{}-> f32", "bf16 bf16 ".repeat(channels), "f32 ".repeat(accumulators));
         v.lanewise(name, &signature, move |x| {
-            let products = (0..channels).map(|c| Addend::product(x[2 * c], x[2 * c + 1]).negate_if(subtracts));
-            datapath::sum(x.machine, products.chain((0..accumulators).map(|a| Addend::of(x[2 * channels + a]))))
+            let product = |c: usize| Addend::product(x[2 * c], x[2 * c + 1]).negate_if(subtracts);
+            let products: SmallVec<[Addend; 2]> = (0..channels).map(product).collect();
+            datapath::sum_of_products(x.machine, &products, (accumulators > 0).then(|| x[2 * channels]))
         })
         .commutative();
     }
@@ -39,7 +41,7 @@ fn floats(v: &mut Vocabulary) {
     });
 
     // Unlike `fpext`, this keeps the bits of a NaN.
-    v.lanewise("acc.widen", "bf16 -> f32", |x| datapath::widen(x[0]));
+    v.lanewise("acc.widen", "bf16 -> f32", |x| datapath::widen(x.machine, x[0]));
     v.lanewise("acc.narrow", "f32 -> bf16", |x| datapath::narrow(x.machine, x[0])).reads_rounding();
     v.lanewise("acc.floor", "bf16 i32 -> i32", |x| confirmed(datapath::floor(x[0], x[1]), x));
 

@@ -1,12 +1,14 @@
-//! What one lane of AIE2's vector unit computes. The intrinsics and the virtual operations both come down to this.
+//! What one lane of the vector unit computes. The intrinsics and the virtual operations both come down to this.
 
 use crate::ir::Float;
 use crate::ops::domain::float::{self, EXPONENT_WIDTH, Ieee, Scaled, Underflow};
-use crate::ops::{Machine, Word};
+use crate::ops::{Machine, Quirk, Word};
 use smallvec::SmallVec;
 
 /// The bits of an aligned term: 23 of fraction, and 2 before the point, since a product can be up to 4.
 const TERM_WIDTH: u32 = 25;
+/// The bits that [`Quirk::FinerGrid`] adds.
+const FINER_BITS: u32 = 3;
 /// The widest shift of `srs` and `ups` that is relied on.
 const MAX_SHIFT: u32 = 59;
 
@@ -18,6 +20,7 @@ pub struct Addend {
     is_zero: Word,
     is_infinite: Word,
     is_nan: Word,
+    is_product: bool,
 }
 
 fn bf16(bits: Word) -> Ieee {
@@ -29,7 +32,7 @@ impl Addend {
     pub fn of(bits: Word) -> Addend {
         let x = Ieee { format: Float::Single, bits };
         let value = Scaled { magnitude: x.scaled().magnitude.zext(TERM_WIDTH), ..x.scaled() };
-        Addend { value, is_zero: x.is_zero(), is_infinite: x.is_infinite(), is_nan: x.is_nan() }
+        Addend { value, is_zero: x.is_zero(), is_infinite: x.is_infinite(), is_nan: x.is_nan(), is_product: false }
     }
 
     /// The exact product of two bf16 lanes.
@@ -45,7 +48,16 @@ impl Addend {
             is_zero: has_zero,
             is_infinite,
             is_nan: a.is_unordered(b) | is_infinite & has_zero,
+            is_product: true,
         }
+    }
+
+    /// A product of two blocks: a signed integer below 2^24, times 2^exponent.
+    pub fn block_product(integer: Word, exponent: Word) -> Addend {
+        let (normal, distance) = integer.abs().slice(0, TERM_WIDTH - 1).normalize();
+        let exponent = exponent - distance.zext(EXPONENT_WIDTH);
+        let value = Scaled { negative: integer.sign(), magnitude: normal.zext(TERM_WIDTH), exponent };
+        Addend { value, is_zero: integer.is(0), is_infinite: Word::FALSE, is_nan: Word::FALSE, is_product: true }
     }
 
     pub fn negate_if(mut self, negate: bool) -> Addend {
@@ -53,32 +65,28 @@ impl Addend {
         self
     }
 
-    /// The magnitude on the grid of `2^exponent`, with ties to even. There are no guard bits.
-    fn aligned(self, exponent: Word) -> Word {
-        let quarters = self.value.magnitude.above(Word::new(2, 0)).shift_right_sticky(exponent - self.value.exponent);
-        quarters.slice(2, TERM_WIDTH) + (quarters.bit(1) & (quarters.bit(0) | quarters.bit(2))).zext(TERM_WIDTH)
+    /// The magnitude on the grid of `2^(exponent - extra_bits)`, with ties to even. There are no guard bits.
+    fn aligned(self, exponent: Word, extra_bits: u32) -> Word {
+        let quarters = self.value.magnitude.above(Word::new(2 + extra_bits, 0));
+        let quarters = quarters.shift_right_sticky(exponent - self.value.exponent);
+        let width = TERM_WIDTH + extra_bits;
+        quarters.slice(2, width) + (quarters.bit(1) & (quarters.bit(0) | quarters.bit(2))).zext(width)
     }
 }
 
 /// The float adder. It rounds each term to the grid of the largest, adds exactly, and rounds to float. A zero sum is
 /// +0, and a subnormal one is flushed with its sign. The rounding mode plays no part.
 pub fn sum(machine: &Machine, addends: impl IntoIterator<Item = Addend>) -> Word {
+    let mut addends: SmallVec<[Addend; 10]> = addends.into_iter().collect();
+    let mut is_negative_zero = machine.quirks.has(Quirk::NegativeZeroSum);
+    if is_negative_zero != Word::FALSE {
+        let has_accumulator = Word::from_bool(addends.iter().any(|addend| !addend.is_product));
+        let zeros = addends.iter().map(|addend| addend.is_zero & addend.value.negative);
+        is_negative_zero = zeros.fold(is_negative_zero & has_accumulator, Word::and);
+    }
     // Dropping known zeros makes a padded channel give the very term that no channel gives.
-    let counts = |addend: &Addend| addend.is_zero != Word::TRUE || addend.is_nan != Word::FALSE;
-    let addends: SmallVec<[Addend; 10]> = addends.into_iter().filter(counts).collect();
-    let lowest = Word::signed_min(EXPONENT_WIDTH - 1).sext(EXPONENT_WIDTH);
-    let exponents = addends.iter().map(|addend| addend.is_zero.select(lowest, addend.value.exponent));
-    let exponent = exponents.reduce(|a, b| a.slt(b).select(b, a)).unwrap_or(lowest);
-
-    let finite = if let [only] = addends[..] {
-        Scaled { negative: only.value.negative & !only.is_zero, ..only.value }
-    } else {
-        let width = TERM_WIDTH + addends.len().next_power_of_two().ilog2() + 1;
-        let terms = addends.iter().map(|addend| addend.aligned(exponent).zext(width).negate_if(addend.value.negative));
-        let total = terms.fold(Word::new(width, 0), Word::plus);
-        Scaled { negative: total.sign(), magnitude: total.abs().slice(0, width - 1), exponent }
-    };
-    let finite = finite.round(Float::Single, Underflow::Flush);
+    addends.retain(|addend| addend.is_zero != Word::TRUE || addend.is_nan != Word::FALSE);
+    let finite = is_negative_zero.select(Word::signed_min(32), finite_sum(machine, &addends));
 
     let any = |holds: fn(&Addend) -> Word| addends.iter().map(holds).fold(Word::FALSE, Word::or);
     let (up, down) = (any(|x| x.is_infinite & !x.value.negative), any(|x| x.is_infinite & x.value.negative));
@@ -90,6 +98,50 @@ pub fn sum(machine: &Machine, addends: impl IntoIterator<Item = Addend>) -> Word
             let bits = machine.choice(32, number);
             is_nan.select(nan(bits.sign(), bits.slice(0, 23)), number)
         }
+    }
+}
+
+fn finite_sum(machine: &Machine, addends: &[Addend]) -> Word {
+    let rounded = |value: Scaled| value.round(Float::Single, Underflow::Flush);
+    if let [only] = addends {
+        return rounded(Scaled { negative: only.value.negative & !only.is_zero, ..only.value });
+    }
+    let exponent = greatest_exponent(addends.iter());
+    let on_grid = |extra_bits: u32| {
+        let width = TERM_WIDTH + extra_bits + addends.len().next_power_of_two().ilog2() + 1;
+        let term = |addend: &Addend| addend.aligned(exponent, extra_bits).zext(width).negate_if(addend.value.negative);
+        let total = addends.iter().map(term).fold(Word::new(width, 0), Word::plus);
+        let exponent = exponent - exponent.like(extra_bits.into());
+        rounded(Scaled { negative: total.sign(), magnitude: total.abs().slice(0, width - 1), exponent })
+    };
+    let mut is_finer = machine.quirks.has(Quirk::FinerGrid);
+    if is_finer == Word::FALSE || addends.iter().all(|addend| !addend.is_product) {
+        return on_grid(0);
+    }
+    is_finer = is_finer & greatest_exponent(addends.iter().filter(|addend| !addend.is_product)).slt(exponent);
+    match is_finer {
+        Word::FALSE => on_grid(0),
+        Word::TRUE => on_grid(FINER_BITS),
+        _ => is_finer.select(on_grid(FINER_BITS), on_grid(0)),
+    }
+}
+
+/// Among the terms that are not zero.
+fn greatest_exponent<'a>(addends: impl Iterator<Item = &'a Addend>) -> Word {
+    let lowest = Word::signed_min(EXPONENT_WIDTH - 1).sext(EXPONENT_WIDTH);
+    let exponents = addends.map(|addend| addend.is_zero.select(lowest, addend.value.exponent));
+    exponents.reduce(|a, b| a.slt(b).select(b, a)).unwrap_or(lowest)
+}
+
+/// The sum of some products and perhaps an accumulator, in as few steps as the multiplier can.
+pub fn sum_of_products(machine: &Machine, products: &[Addend], accumulator: Option<Word>) -> Word {
+    let step =
+        |total: Option<Word>, products: &[Addend]| sum(machine, products.iter().copied().chain(total.map(Addend::of)));
+    match products {
+        [first, rest @ ..] if !rest.is_empty() && machine.quirks.has(Quirk::OneFloatChannel) == Word::TRUE => {
+            step(Some(sum_of_products(machine, rest, accumulator)), &[*first])
+        }
+        _ => step(accumulator, products),
     }
 }
 
@@ -117,12 +169,27 @@ impl Dropped {
     }
 }
 
-pub fn widen(bits: Word) -> Word {
+/// A bf16 as the float of the same value, with the bits of a NaN kept.
+pub fn extend(bits: Word) -> Word {
     bits.above(Word::new(16, 0))
 }
 
-/// Float to bf16 under the rounding mode. Subnormals are rounded, and a NaN is not quieted.
+/// The converter from bf16 to float.
+pub fn widen(machine: &Machine, bits: Word) -> Word {
+    flushed_if(machine.quirks.has(Quirk::WideningFlushes), extend(bits))
+}
+
+fn flushed_if(flushes: Word, bits: Word) -> Word {
+    if flushes == Word::FALSE {
+        return bits;
+    }
+    let x = Ieee { format: Float::Single, bits };
+    (flushes & x.is_tiny()).select(x.sign().above(x.magnitude().like(0)), bits)
+}
+
+/// Float to bf16 under the rounding mode. A NaN is not quieted.
 pub fn narrow(machine: &Machine, bits: Word) -> Word {
+    let bits = flushed_if(machine.quirks.has(Quirk::NarrowingFlushes), bits);
     let high = bits.slice(16, 16);
     let dropped = Dropped {
         increment_goes_up: !bits.sign(),
@@ -183,8 +250,8 @@ fn is_out_of_range(shift: Word, lane: u32) -> Word {
     !shift.is_below(lane.min(MAX_SHIFT + 1).into())
 }
 
-/// `srs`: shifts a signed accumulator lane right, rounds, and saturates to a signed or unsigned lane of `width`.
-pub fn shift_round_saturate(machine: &Machine, lane: Word, shift: Word, width: u32, signed: Word) -> Partial {
+/// Shifts a signed lane right, and rounds under the rounding mode.
+pub fn shift_round(machine: &Machine, lane: Word, shift: Word) -> Word {
     let amount = shift.zext(lane.width());
     let (floor, rest) = (lane.ashr(amount), lane.lshl(amount.like(lane.width().into()) - amount));
     let dropped = Dropped {
@@ -194,8 +261,12 @@ pub fn shift_round_saturate(machine: &Machine, lane: Word, shift: Word, width: u
         has_half: rest.sign(),
         has_more: (rest << 1).any(),
     };
-    let rounded = floor + dropped.increments(machine.rounding).zext(lane.width());
-    let bits = clamp(machine, rounded, Word::TRUE, width, signed);
+    floor + dropped.increments(machine.rounding).zext(lane.width())
+}
+
+/// `srs`: shifts a signed accumulator lane right, rounds, and saturates to a signed or unsigned lane of `width`.
+pub fn shift_round_saturate(machine: &Machine, lane: Word, shift: Word, width: u32, signed: Word) -> Partial {
+    let bits = clamp(machine, shift_round(machine, lane, shift), Word::TRUE, width, signed);
     Partial { bits, is_unconfirmed: is_out_of_range(shift, lane.width()) }
 }
 
@@ -206,7 +277,9 @@ pub fn upshift(machine: &Machine, lane: Word, shift: Word, width: u32, signed: W
     let clamps = machine.saturation.bit(0) & !shifted.ashr(amount).equals(wide);
     Partial {
         bits: clamps.select(wide.sign().select(least, !least), shifted),
-        is_unconfirmed: is_out_of_range(shift, width) | clamps & (!signed | machine.saturation.bit(1)),
+        is_unconfirmed: is_out_of_range(shift, width)
+            | clamps & !signed
+            | machine.saturation.bit(1) & (clamps | shifted.equals(least)),
     }
 }
 

@@ -64,7 +64,8 @@ fn evaluate(call: &mut Call, pairing: Pairing, signs: Option<[bool; 2]>) -> Resu
                     + c[at].bits
             }
             None => {
-                datapath::sum(call.machine, factors.map(|(a, b)| Addend::product(a, b)).chain([Addend::of(c[at].bits)]))
+                let products: Vec<Addend> = factors.map(|(a, b)| Addend::product(a, b)).collect();
+                datapath::sum_of_products(call.machine, &products, Some(c[at].bits))
             }
         };
         let inputs: Vec<Cell> = pairs.iter().flat_map(|&(i, j)| [a[i], b[j]]).chain([c[at]]).collect();
