@@ -209,7 +209,7 @@ pub struct Pipeliner {
 pub struct Remake {
     /// Fills a vector register from 32 bits.
     pub broadcast: String,
-    /// Takes a half of one.
+    /// Takes a half of one. Without it, `shufflevector` gives the other sizes.
     pub half: Option<String>,
     /// Makes one of two halves.
     pub join: Option<String>,

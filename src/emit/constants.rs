@@ -150,6 +150,16 @@ impl Rematerializer<'_> {
         id
     }
 
+    /// The start of a register, or several copies of it.
+    fn resized(&mut self, register: InstId, bits: u32) -> InstId {
+        let words = Type::I32.with_lanes(self.function[register].ty.bits() / 32);
+        let cast = self.push(Inst::new(Opcode::simple("bitcast"), words, vec![Value::Inst(register)]));
+        let ty = Type::I32.with_lanes(bits / 32);
+        let mask = Constant::from_lanes(ty, (0..ty.lanes).map(|lane| Lane::Bits((lane % words.lanes).into())));
+        let operands = vec![Value::Inst(cast), Value::Constant(Constant::undef(words)), Value::Constant(mask)];
+        self.push(Inst::new(Opcode::simple("shufflevector"), ty, operands))
+    }
+
     fn broadcast(&mut self, constant: &Constant) -> Option<InstId> {
         let (ty, Repeated { word, is_padded }) = (constant.ty, Repeated::of(constant)?);
         let Remake { broadcast, half, join } = self.intrinsics;
@@ -157,10 +167,10 @@ impl Rematerializer<'_> {
         let word_type = broadcast.operand_type(0).filter(|word| word.bits() == 32)?;
         let register = broadcast.result_type(&[word_type], None).ok()?;
         let half_type = register.with_lanes(register.lanes / 2);
-        let fits = if is_padded {
-            ty.bits() == register.bits() && half.is_some() && join.is_some()
-        } else {
-            ty.bits() == register.bits() || (ty.bits() == half_type.bits() && half.is_some())
+        let fits = match half {
+            Some(_) if is_padded => ty.bits() == register.bits() && join.is_some(),
+            Some(_) => ty.bits() == register.bits() || ty.bits() == half_type.bits(),
+            None => !is_padded && ty.bits().is_power_of_two(),
         };
         if !fits {
             return None;
@@ -175,6 +185,9 @@ impl Rematerializer<'_> {
         if let Some(join) = join.as_ref().filter(|_| is_padded) {
             let halves = vec![Value::Inst(id), Value::Constant(Constant::zero(half_type))];
             id = self.push(Inst::call(join.as_str().into(), register, halves));
+        }
+        if self.function[id].ty.bits() != ty.bits() {
+            id = self.resized(id, ty.bits());
         }
         Some(if self.function[id].ty == ty {
             id

@@ -276,7 +276,11 @@ impl PlanBuilder<'_, '_> {
     fn access(&mut self, address: &Address, ty: Type) -> Access {
         let (word, mut base) =
             (self.word, self.kernel.alignments.get(&address.base).copied().unwrap_or(Alignment::NONE));
+        // An access that is narrower than a word asks less of the strides, as far as the model has narrower words.
+        let lesser = self.graph.model.lesser_word_bytes().filter(|&lesser| ty.bits() <= 8 * lesser);
+        let needed = lesser.unwrap_or(word).min(word);
         let mut unknown = address.offset.clone();
+        let mut known = word;
         if let Some(assumptions) = self.assumptions.as_mut().filter(|_| self.graph.model.required_alignment(ty) > 1) {
             let varying: Vec<Id> =
                 self.frames[assumptions.first_frame..].iter().filter_map(|frame| frame.index).collect();
@@ -290,12 +294,16 @@ impl PlanBuilder<'_, '_> {
             }
             unknown.terms.retain(|(monomial, stride)| {
                 let fixed: Vec<Id> = monomial.iter().copied().filter(|atom| !varying.contains(atom)).collect();
-                let is_testable = !fixed.is_empty() && stride % i64::from(word) != 0;
-                is_testable.then(|| assume(fixed, *stride)).is_none()
+                if fixed.is_empty() || stride % i64::from(needed) == 0 {
+                    return true;
+                }
+                assume(fixed, stride.wrapping_mul((word / needed).into()));
+                known = needed;
+                false
             });
         }
         let natural = self.kernel.natural.get(&address.base).copied().unwrap_or(1).min(ty.lane_bits() / 8);
-        Access::aligned(base.capped(word.max(8)).plus(&unknown).best(Alignment::of(natural)))
+        Access::aligned(base.capped(known.max(8)).plus(&unknown).best(Alignment::of(natural)))
     }
 
     pub fn test_of(&mut self, assumptions: &Assumptions) -> Id {

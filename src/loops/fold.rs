@@ -202,7 +202,7 @@ impl<'b, 'a> PlanBuilder<'b, 'a> {
         copies: u32,
     ) -> Option<Id> {
         let (operation, (term, widening)) = (reduction.operation, reduction.narrowed(self.kernel));
-        let (dims, copies) = (self.by_stride(fold, term), if self.is_unaligned { 1 } else { copies });
+        let (dims, copies) = (self.by_stride(fold, term), if self.is_fallback() { 1 } else { copies });
         let mut sizes = fill(&dims, lanes);
         let (axis, size) = sizes[0];
         let ty = self.kernel[term].ty.with_lanes(sizes.iter().map(|&(_, size)| size).product());

@@ -195,10 +195,11 @@ impl<'k> Part<'k> {
             (Part::Loop(parallel), Some(&(axis, _))) if plan.is_by_rows() => (parallel, axis),
             _ => return false,
         };
+        let word = builder.graph.model.lesser_word_bytes().unwrap_or(builder.word);
         let is_regular = |dim: &Dim| match plan.sizes.iter().find(|&&(tiled, _)| tiled == dim.axis) {
             Some(_) => dim.axis != axis || dim.constant().is_some(),
             None => parallel.stores.iter().all(|store| {
-                store.at.offset.constant_stride(dim.axis).is_some_and(|stride| stride % i64::from(builder.word) == 0)
+                store.at.offset.constant_stride(dim.axis).is_some_and(|stride| stride % i64::from(word) == 0)
             }),
         };
         !parallel.dims.iter().all(is_regular)

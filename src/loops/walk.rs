@@ -197,6 +197,11 @@ impl<'b, 'a> PlanBuilder<'b, 'a> {
         Some((guard, result?))
     }
 
+    /// Whether this path is for buffers that lack the alignment of whole words.
+    pub fn is_fallback(&self) -> bool {
+        self.is_unaligned || self.graph.model.word_bytes().is_some_and(|word| self.word < word)
+    }
+
     /// Builds code for buffers that have only the model's lesser alignment, if it has one.
     pub fn in_lesser_words<T>(&mut self, build: impl FnOnce(&mut Self) -> T) -> T {
         let lesser = self.graph.model.lesser_word_bytes().unwrap_or(self.word);

@@ -16,7 +16,8 @@ impl GraphBuilder<'_> {
         let bits: Bits =
             bits.slices().iter().map(|&slice| Slice { source: slice.source.and_then(canonical), ..slice }).collect();
         let sources = bits.sources();
-        if sources.iter().all(|&source| self.constant(source).is_some_and(|constant| constant.lanes().is_some())) {
+        let is_constant = |&source: &Id| self.constant(source).is_some_and(|constant| constant.lanes().is_some());
+        if sources.iter().all(is_constant) && !self.has_unused_registers(&bits) {
             return self.literal(self.gather_constant(ty, &bits));
         }
         if let [Slice { source: Some(source), from: 0, .. }] = bits.slices()[..]
@@ -31,6 +32,16 @@ impl GraphBuilder<'_> {
             len: slice.len,
         });
         self.add(Node::value(Kind::Lanes(runs.collect()), ty, &sources))
+    }
+
+    /// Whether a map fills only the lower half of several registers, where the back end would fill them all for a
+    /// constant.
+    fn has_unused_registers(&self, bits: &Bits) -> bool {
+        let end = bits.filled().last().map(|(_, at, slice)| at + slice.len);
+        self.model.marks_accumulators()
+            && bits.width() > self.model.vector_bits
+            && bits.width().is_power_of_two()
+            && end.is_some_and(|end| 2 * end <= bits.width())
     }
 
     /// Like [`GraphBuilder::lanes`], for a map that may transpose several registers.
