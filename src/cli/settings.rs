@@ -7,7 +7,6 @@ use aie_eqsat::ops::FpMode;
 use aie_eqsat::pipeline::{ExtractorKind, Options};
 use aie_eqsat::rules::Budget;
 use aie_eqsat::rules::language::{self, Rule};
-use aie_eqsat::verify;
 use anyhow::Context;
 use std::path::{Path, PathBuf};
 
@@ -39,12 +38,9 @@ pub struct Settings {
 }
 
 impl Settings {
-    /// For a command whose output will be used. It fails if sampling refutes one of the added rules.
+    /// For a command whose output will be used. A run with them fails if sampling refutes one of the added rules.
     pub fn into_options(self) -> anyhow::Result<Options> {
-        let options = self.into_unchecked_options()?;
-        let is_disabled = |rule: &Rule| options.disabled.iter().any(|name| rule.name == *name || rule.family == *name);
-        verify::refute_by_sampling(options.rules.iter().filter(|rule| !is_disabled(rule)))?;
-        Ok(options)
+        Ok(Options { refute_rules: true, ..self.into_unchecked_options()? })
     }
 
     /// For a command that only shows what rules do, wrong ones included.

@@ -43,6 +43,8 @@ enum Condition {
     Constant,
     Undefined,
     Splat,
+    /// A splat but for lanes that are undefined.
+    Uniform,
     Within(RangeInclusive<i64>),
     PowerOfTwo,
     SignBit,
@@ -158,13 +160,14 @@ impl Condition {
             "const" => Condition::Constant,
             "undef" => Condition::Undefined,
             "splat" => Condition::Splat,
+"uniform" => Condition::Uniform,
             "pow2" => Condition::PowerOfTwo,
             "sign" => Condition::SignBit,
             "part" => Condition::Part,
             "matched" => Condition::Mask(Selection::Matched),
             "by_lane" => Condition::Mask(Selection::ByLane),
             _ => Condition::Within(parse_range(word).ok_or_else(|| {
-                format!("`{word}` is not a condition: use a number, a range, const, undef, splat, pow2, sign, part, matched or by_lane")
+                format!("`{word}` is not a condition: use a number, a range, const, undef, splat, uniform, pow2, sign, part, matched or by_lane")
             })?),
         })
     }
@@ -179,6 +182,10 @@ impl Condition {
                 None => matches!(constant.kind, Undef | Poison),
             },
             Condition::Splat => constant.as_splat().is_some(),
+            Condition::Uniform => constant.lanes().is_some_and(|lanes| {
+                let mut defined = lanes.iter().filter_map(|lane| lane.bits());
+                defined.next().is_some_and(|first| defined.all(|bits| bits == first))
+            }),
             Condition::Within(range) => constant.as_signed().is_some_and(|value| range.contains(&value)),
             Condition::PowerOfTwo => constant.as_signed().is_some_and(|value| value > 0 && value.count_ones() == 1),
             Condition::SignBit => constant.as_splat().is_some_and(|bits| bits == 1 << (constant.ty.lane_bits() - 1)),

@@ -233,6 +233,8 @@ pub struct RegisterFile {
     /// How many keep their value across a call.
     #[serde(default)]
     pub preserved: u16,
+    /// How many hold arguments that are not marked `inreg`. Without it, as many as it takes.
+    pub arguments: Option<u16>,
     pub(super) holds: Spanned<String>,
     #[serde(skip)]
     pub(super) types: TypeSet,

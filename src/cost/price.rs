@@ -208,11 +208,11 @@ impl Model {
         }
         if row.per_move
             && let (Some(&source), Some(Some(mask))) = (operands.first(), constants.get(2))
-            && let Some((_, moves)) = masks::select(source, mask)
+            && let Some((_, sequence)) = masks::select(source, mask)
         {
             let price = self.price_of(form, ty);
             let free = Price { immediates: price.immediates, ..Price::default() };
-            return Verdict::Legal(if moves == 0 { free } else { price.times(moves) });
+            return Verdict::Legal(if sequence.moves == 0 { free } else { price.times(sequence.moves) });
         }
         // An operation is as wide as its result. One that gives no vector is as wide as its widest operand.
         let widest = || operands.iter().copied().chain([ty]).max_by_key(|ty| (ty.is_vector(), ty.bits()));

@@ -5,7 +5,7 @@
 
 use crate::cost::Remake;
 use crate::ir::{Constant, Function, Inst, InstId, Lane, Opcode, Type, Value, low_bits};
-use crate::ops::{Effects, Op};
+use crate::ops::{Effects, Modes, Op};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// A constant that has gone unused for this many instructions is made again rather than kept.
@@ -79,7 +79,7 @@ pub fn rematerialize_constants(
             |operand: &Value| wanted.contains(operand) || operand.as_inst().is_some_and(|id| derived.contains(&id));
         if inst.operands.iter().all(|operand| operand.as_constant().is_some() || is_rematerialized(operand))
             && inst.operands.iter().any(is_rematerialized)
-            && Op::of(inst).is_some_and(|op| op.effects() == Effects::Pure)
+            && is_the_same_anywhere(inst)
         {
             derived.insert(id);
         }
@@ -115,6 +115,24 @@ pub fn rematerialize_constants(
         }
     }
     function.blocks.iter_mut().for_each(|block| block.insts.retain(|id| !derived.contains(id) || is_used[id.index()]));
+}
+
+/// Whether an instruction reads no control register, or gives one constant whatever they hold.
+fn is_the_same_anywhere(inst: &Inst) -> bool {
+    let Some(op) = Op::of(inst) else { return false };
+    if op.effects() != Effects::ReadsControl {
+        return op.effects() == Effects::Pure;
+    }
+    let constants: Option<Vec<&Constant>> = inst.data_operands().iter().map(Value::as_constant).collect();
+    let Some(constants) = constants else { return false };
+    let mut results = Modes::ROUNDINGS.iter().flat_map(|&rounding| {
+        Modes::SATURATIONS.map(|saturation| {
+            let modes = Modes { rounding: Some(rounding), saturation: Some(saturation) };
+            op.fold(inst.flags, modes, inst.ty, &constants)
+        })
+    });
+    let first = results.next().flatten();
+    first.is_some() && !inst.ty.is_float() && results.all(|result| result == first)
 }
 
 impl Rematerializer<'_> {

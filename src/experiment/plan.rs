@@ -126,6 +126,7 @@ impl Plan {
             overrides: variant.set.clone(),
             fp: variant.fp,
             rules: self.rules.clone(),
+            refute_rules: true,
             disabled: variant.disable.clone(),
             extractor: variant.extractor,
             budget: Budget { nodes: variant.node_budget, ..Budget::default() },

@@ -92,6 +92,16 @@ impl Encoding {
         self.numbers.get(&graph.find(class)).copied()
     }
 
+    /// Makes each vector dearer than any scalar code that could stand in for it.
+    pub fn discourage_vectors(&mut self, graph: &Graph) {
+        const COST_PER_VECTOR: u64 = 1 << 48;
+        for (choices, &class) in self.problem.classes.iter_mut().zip(&self.classes) {
+            if graph.ty(class).is_vector() {
+                choices.iter_mut().for_each(|choice| choice.additive = choice.additive.saturating_add(COST_PER_VECTOR));
+            }
+        }
+    }
+
     /// The classes that have a legal form.
     pub fn feasible(&self) -> FxHashSet<Id> {
         discovery_ranks(&self.problem)

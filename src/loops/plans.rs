@@ -147,7 +147,7 @@ impl<'k> Part<'k> {
             .iter()
             .rev()
             .find_map(|plan| self.statement(graph, kernel, region, |builder| guarded(builder, plan)).ok());
-        lesser.into_iter().for_each(|lesser| graph.refine(class, lesser));
+        lesser.into_iter().for_each(|lesser| graph.refine_side_path(class, lesser));
         Some(class)
     }
 
@@ -172,7 +172,7 @@ impl<'k> Part<'k> {
             })
             .ok()
         });
-        vector.into_iter().for_each(|vector| graph.refine(class, vector));
+        vector.into_iter().for_each(|vector| graph.refine_side_path(class, vector));
         Some(class)
     }
 

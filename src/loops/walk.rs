@@ -490,7 +490,9 @@ impl<'b, 'a> PlanBuilder<'b, 'a> {
                         self.within(region, None, |this| this.rest_of_row(dim, done, extent, rest, Vec::new(), step))?;
                     Some(self.graph.seq(region, &statements))
                 });
-                partial.into_iter().zip(scalar).for_each(|(partial, scalar)| self.graph.refine(scalar, partial));
+                if let (Some(scalar), Some(partial)) = (scalar, partial) {
+                    self.graph.refine_side_path(scalar, partial);
+                }
                 self.frame().statements.extend(scalar);
                 scalar.map(|_| state)
             }

@@ -28,15 +28,19 @@ struct Level {
     sharing: Sharing,
 }
 
-/// The last does without shared routines, whose frames may be what overflows the stack.
-const LEVELS: [Level; 6] = [
+/// The last two do without shared routines, whose frames may be what overflows the stack.
+const LEVELS: [Level; 7] = [
     Level { slowdown_per_kib: 0.0, sharing: Sharing::Nothing },
     Level { slowdown_per_kib: 0.125, sharing: Sharing::Scalars },
     Level { slowdown_per_kib: 1.0, sharing: Sharing::ScalarsAndVectors },
     Level { slowdown_per_kib: 16.0, sharing: Sharing::ScalarsAndVectors },
     Level { slowdown_per_kib: 1e6, sharing: Sharing::ScalarsAndVectors },
     Level { slowdown_per_kib: 1e6, sharing: Sharing::Nothing },
+    Level { slowdown_per_kib: 0.125, sharing: Sharing::Nothing },
 ];
+/// This level keeps out of the vector registers wherever it can, since one spill of theirs is as large as a whole scalar
+/// frame. It saves no code, so only a function that is short of stack gets there.
+const LEVEL_AVOIDING_VECTORS: usize = LEVELS.len() - 1;
 /// A function that fits, but that the stack has slowed down this many times, tries the next two levels as well. What
 /// spills is often the path for odd buffers, which those make small.
 const SLOWDOWN_WORTH_A_SEARCH: u64 = 2;
@@ -183,10 +187,11 @@ impl Fitter<'_> {
             let forms = &mut self.forms[index];
             let is_slowed =
                 forms.level < FIRST_LEVEL_SHARING_ALL && cycles / SLOWDOWN_WORTH_A_SEARCH > forms.least_cycles();
+            let last_level = if is_short_of_stack[index] { LEVEL_AVOIDING_VECTORS } else { LEVEL_AVOIDING_VECTORS - 1 };
             if is_short_of_stack[index] && limits[index] < forms.stack_limit {
                 due.push(index);
             } else if (is_short_of_code[index] || is_slowed || (is_short_of_stack[index] && !waits_for_callee))
-                && forms.level + 1 < LEVELS.len()
+                && forms.level < last_level
             {
                 forms.level += 1;
                 forms.is_short_of_stack = is_slowed || is_short_of_stack[index];
@@ -251,6 +256,7 @@ impl Fitter<'_> {
             sharing,
             stack_bytes,
             is_short_of_stack: forms.is_short_of_stack,
+            avoids_vectors: forms.level == LEVEL_AVOIDING_VECTORS,
         }
     }
 

@@ -26,6 +26,8 @@ pub(super) struct Thrift {
     pub stack_bytes: u64,
     /// Whether an earlier search overflowed that, or was much slowed down by it.
     pub is_short_of_stack: bool,
+    /// Whether a vector is to be used only where there is no other way.
+    pub avoids_vectors: bool,
 }
 
 impl Thrift {

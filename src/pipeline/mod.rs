@@ -48,7 +48,7 @@ use crate::ops::{FpMode, Op};
 use crate::report::Report;
 use crate::rules::language::Rule;
 use crate::rules::{Budget, RuleSet, UnknownRule};
-use crate::{legalize, passes};
+use crate::{legalize, passes, verify};
 use routines::Routines;
 use serde::{Deserialize, Serialize};
 
@@ -63,6 +63,8 @@ pub struct Options {
     pub assumptions: Vec<Assumption>,
     /// Rules to use beside the built-in ones.
     pub rules: Vec<Rule>,
+    /// Sample each of those with the arithmetic of the module's target first, and fail if one is wrong.
+    pub refute_rules: bool,
     /// Names of rules and families to leave out.
     pub disabled: Vec<String>,
     pub extractor: ExtractorKind,
@@ -102,6 +104,9 @@ pub enum Error {
     Model(#[from] ModelError),
     #[error(transparent)]
     Rules(#[from] UnknownRule),
+    /// Sampling has refuted one of the added rules.
+    #[error(transparent)]
+    WrongRule(Diagnostic),
     #[error(transparent)]
     Assumption(#[from] BadAssumption),
     /// The lines for which no rule gives a legal and exact form, or the functions that fit no core.
@@ -160,6 +165,10 @@ fn run(
 ) -> Result<Output, Error> {
     let (mut module, model) = load(source, options.cost.as_deref(), &options.overrides)?;
     let rules = RuleSet::new(&model, options.fp, &legalize::native_rules(), &options.rules, &options.disabled)?;
+    if options.refute_rules {
+        let is_disabled = |rule: &Rule| options.disabled.iter().any(|name| rule.name == *name || rule.family == *name);
+        verify::refute_on(&model, options.rules.iter().filter(|rule| !is_disabled(rule))).map_err(Error::WrongRule)?;
+    }
     let sizes = sizes::settle(&module, &model, &rules, options)?;
     let routines = Routines::default();
     let job =

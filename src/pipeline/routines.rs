@@ -170,6 +170,7 @@ fn make_routine(job: Job, signature: &Signature) -> Option<SharedRoutine> {
         sharing: Sharing::Nothing,
         stack_bytes: 0,
         is_short_of_stack: false,
+        avoids_vectors: false,
     };
     let options = Options { rewrite_all: true, ..job.options.clone() };
     let job = Job { options: &options, observer: None, ..job };

@@ -57,7 +57,24 @@ pub(super) struct Scorer<'r> {
 }
 
 impl Scorer<'_> {
+    /// The selection's program, or if that overflows the stack, the one with its side paths in scalars if that is better.
     pub fn candidate(&mut self, search: &Search, selection: Selection) -> Option<Candidate> {
+        let whole = self.exactly(search, selection)?;
+        if whole.estimate.stack <= self.stack_bytes {
+            return Some(whole);
+        }
+        let mut lean = whole.solution.selection.clone();
+        for &path in search.graph.side_paths() {
+            if let Some(class) = search.encoding.number_of(&search.graph, path) {
+                lean[class as usize] = Some(0);
+            }
+        }
+        let is_new = search.encoding.problem.cost(&lean) != Some(whole.solution.cost);
+        let lean = if is_new { self.exactly(search, lean) } else { None };
+        [whole].into_iter().chain(lean).min_by_key(|candidate| self.score(&candidate.estimate))
+    }
+
+    fn exactly(&mut self, search: &Search, selection: Selection) -> Option<Candidate> {
         let (picks, cost) =
             (search.encoding.picks(&search.graph, &selection)?, search.encoding.problem.cost(&selection)?);
         let (function, estimate) = self.emit(search, &picks);

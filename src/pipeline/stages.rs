@@ -112,6 +112,9 @@ impl<'a> Stages<'a> {
 
     fn extract_and_emit(mut self, callees: &Callees) -> Attempt<'a> {
         self.search.encoding.charge(&self.search.graph);
+        if self.thrift.avoids_vectors {
+            self.search.encoding.discourage_vectors(&self.search.graph);
+        }
         self.search.end_phase("rescue");
         self.dump(Dump::Legalize);
         let Context { nests, plans, remarks, .. } = self.saturator.context;

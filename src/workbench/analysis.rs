@@ -51,7 +51,7 @@ pub fn analyze(source: &Source, options: &Options) -> (Result<Output, Error>, An
         Err(Error::Input(error)) => analysis.ir_problems.push(Problem::of(error)),
         Err(Error::Illegal(lines)) => analysis.ir_problems.extend(lines.iter().take(MAX_PROBLEMS).map(Problem::of)),
         Err(Error::Model(error @ ModelError::NoTriple)) => {
-            analysis.failure = Some(format!("{error}; or add a line such as: target triple = \"aie2\""));
+            analysis.failure = Some(format!("{error}; or add a line such as: target triple = \"aie2\" or \"aie2p\""));
         }
         Err(error) => analysis.failure = Some(error.to_string()),
     }

@@ -2,6 +2,7 @@
 
 use super::analysis::{Analysis, analyze};
 use super::comparison::{Comparison, compare};
+use crate::cost::Model;
 use crate::diagnostic::Source;
 use crate::ir;
 use crate::ops::FpMode;
@@ -36,6 +37,8 @@ pub(super) struct Edit {
 pub(super) struct Claim {
     rules: String,
     name: String,
+    /// The name of the model that the page shows, whose arithmetic judges the rule.
+    model: Option<String>,
 }
 
 #[derive(Serialize)]
@@ -53,10 +56,19 @@ impl Task {
                 serde_json::to_vec(&edit.analyze(Options { extractor: ExtractorKind::Greedy, ..options }, rules_name))?
             }
             Task::Compare(edit) => serde_json::to_vec(&edit.compare(options, rules_name)?)?,
-            Task::Prove(Claim { rules, name }) => {
+            Task::Prove(Claim { rules, name, model }) => {
                 let rules = language::parse(&Source::new(rules_name, rules)).unwrap_or_default();
                 let missing = || Verdict::Unchecked(format!("there is no rule `{name}`"));
-                let verdict = rules.iter().find(|rule| rule.name == *name).map_or_else(missing, verdict_on);
+                // The page may name a built-in model, but never a file.
+                let built_in = model.as_deref().filter(|&shown| Model::built_in().any(|name| name == shown));
+                let model = options
+                    .cost
+                    .as_deref()
+                    .or(built_in)
+                    .map(|name| Model::load(name, &options.overrides))
+                    .transpose()?;
+                let rule = rules.iter().find(|rule| rule.name == *name);
+                let verdict = rule.map_or_else(missing, |rule| verdict_on(rule, model.as_ref()));
                 serde_json::to_vec(&Proof { text: verdict.to_string(), verdict })?
             }
         })
@@ -86,9 +98,12 @@ impl Edit {
     }
 }
 
-fn verdict_on(rule: &Rule) -> Verdict {
+fn verdict_on(rule: &Rule, model: Option<&Model>) -> Verdict {
     let installed = [Solver::Cvc5, Solver::Z3].into_iter().find(|solver| solver.is_installed());
     let options =
         prove::Options { solver: installed.or(Some(Solver::Cvc5)), seconds: SOLVER_SECONDS, ..Default::default() };
-    prove::prove(rule, &options)
+    match model.filter(|model| model.loads(&rule.targets)) {
+        Some(model) => prove::prove_on(model, rule, &options),
+        None => prove::prove(rule, &options),
+    }
 }

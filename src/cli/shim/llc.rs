@@ -195,7 +195,9 @@ fn is_in_options(error: &anyhow::Error) -> bool {
     use ModelError::{BadOverride, Malformed, Unreadable};
     matches!(
         error.downcast_ref(),
-        Some(Error::Rules(_) | Error::Model(Unreadable { .. } | Malformed(_) | BadOverride { .. }))
+        Some(
+            Error::Rules(_) | Error::WrongRule(_) | Error::Model(Unreadable { .. } | Malformed(_) | BadOverride { .. })
+        )
     )
 }
 

@@ -48,11 +48,11 @@ pub struct Addresses<'a> {
 }
 
 impl Affine {
-    fn leaf(leaf: Leaf) -> Affine {
+    pub fn leaf(leaf: Leaf) -> Affine {
         Affine { terms: smallvec![(leaf, 1)], offset: 0 }
     }
 
-    fn plus(mut self, other: &Affine, factor: i64) -> Affine {
+    pub fn plus(mut self, other: &Affine, factor: i64) -> Affine {
         self.offset = self.offset.wrapping_add(other.offset.wrapping_mul(factor));
         for &(leaf, amount) in &other.terms {
             let amount = amount.wrapping_mul(factor);
@@ -187,6 +187,15 @@ impl<'a> Addresses<'a> {
             total = total.plus(&step, factor);
         }
         if total.terms.is_empty() { Stride::Constant(total.offset) } else { Stride::Invariant }
+    }
+
+    /// The value of a sum in a loop's first iteration.
+    pub fn start(&self, sum: &Affine, id: LoopId) -> Affine {
+        let constant = Affine { terms: Terms::new(), offset: sum.offset };
+        sum.terms.iter().fold(constant, |total, &(leaf, factor)| match self.induction(leaf, id) {
+            Some((start, _)) => total.plus(&self.sum(start), factor),
+            None => total.plus(&Affine::leaf(leaf), factor),
+        })
     }
 
     pub fn is_pointer(&self, leaf: Leaf) -> bool {

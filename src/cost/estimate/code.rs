@@ -106,6 +106,8 @@ pub struct Access {
     pub address: Affine,
     pub bytes: i64,
     pub stride: Stride,
+    /// In a loop, the address of the first iteration.
+    pub start: Option<Affine>,
     /// See [`super::address::Addresses::object`].
     pub object: Option<(Leaf, bool)>,
     /// The scopes of `!alias.scope` and of `!noalias`.
@@ -152,9 +154,9 @@ impl Step {
         matches!(self.effect, Effect::Call { .. })
     }
 
-    /// Whether it is needed only for its result.
+    /// Whether it is needed only for its result. Instruction selection takes reading a control register for an effect.
     pub fn is_removable(&self) -> bool {
-        self.control != Control::Writes
+        self.control == Control::Ignores
             && match &self.effect {
                 Effect::None | Effect::Call { is_pure: true, .. } => true,
                 Effect::Access(access) => !access.is_write && !access.is_volatile,

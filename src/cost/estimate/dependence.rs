@@ -163,11 +163,24 @@ fn may_conflict(a: &Access, b: &Access) -> bool {
 /// Whether `second`, `distance` iterations after `first`, may touch the same bytes.
 fn may_overlap(first: &Access, second: &Access, distance: u32) -> bool {
     let moved = match first.stride {
-        _ if first.address.terms != second.address.terms || (first.is_volatile && second.is_volatile) => return true,
+        _ if first.is_volatile && second.is_volatile => return true,
+        _ if first.address.terms != second.address.terms => return !draw_apart(first, second, distance),
         _ if distance == 0 => 0,
         Stride::Constant(stride) => stride.wrapping_mul(distance.into()),
         Stride::Invariant | Stride::Irregular => return true,
     };
     let gap = second.address.offset.wrapping_add(moved).wrapping_sub(first.address.offset);
     -second.bytes < gap && gap < first.bytes
+}
+
+/// Whether two streams through one buffer are clear of each other in the first iteration, and get no closer.
+fn draw_apart(first: &Access, second: &Access, distance: u32) -> bool {
+    let (Stride::Constant(first_step), Stride::Constant(second_step)) = (first.stride, second.stride) else {
+        return false;
+    };
+    let (Some(first_start), Some(second_start)) = (&first.start, &second.start) else { return false };
+    let moved = second_step.wrapping_mul(distance.into());
+    let gap = second_start.offset.wrapping_add(moved).wrapping_sub(first_start.offset);
+    first_start.terms == second_start.terms
+        && ((gap >= first.bytes && second_step >= first_step) || (gap <= -second.bytes && second_step <= first_step))
 }

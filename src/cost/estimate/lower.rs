@@ -7,10 +7,11 @@
 use super::address::{Addresses, Stride, Terms};
 use super::code::{Closing, Code, Control, Effect, Input, Part, RunId, Step, StepId};
 use super::frequency::Frequencies;
+use super::lockstep::Lockstep;
 use super::{arrays, files, layout};
 use crate::analysis::{Cfg, LoopId, Uniformity};
 use crate::cost::operation::Operation;
-use crate::cost::{Model, Price, Verdict};
+use crate::cost::{Model, Price, Verdict, masks};
 use crate::ir::{BlockId, Compound, Constant, Function, Inst, InstId, Module, Opcode, Type, Value};
 use crate::ops::Effects;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -22,6 +23,7 @@ pub struct Lowering<'a> {
     pub function: &'a Function,
     pub cfg: &'a Cfg,
     pub addresses: Addresses<'a>,
+    pub lockstep: Lockstep,
     pub code: Code,
     /// The run being filled.
     pub run: RunId,
@@ -45,6 +47,7 @@ pub fn lower(model: &Model, module: &Module, function: &Function, cfg: &Cfg, fre
     let mut lowering = Lowering {
         uniformity: if model.sub_group > 0 { Uniformity::new(function) } else { Uniformity::default() },
         indexed: arrays::indexed_accesses(model, module, function, cfg, &addresses),
+        lockstep: Lockstep::new(function, cfg, &addresses),
         model,
         module,
         function,
@@ -59,9 +62,7 @@ pub fn lower(model: &Model, module: &Module, function: &Function, cfg: &Cfg, fre
         is_spoilt: vec![false; cfg.loops.len()],
         hoisted: FxHashMap::default(),
     };
-    for param in &function.params {
-        lowering.code.append(0, Step::new("parameter", param.ty, Price::default(), []));
-    }
+    lowering.parameters();
     for run in 0..lowering.code.runs.len() {
         lowering.run = run;
         let blocks = lowering.code.runs[run].blocks.clone();
@@ -80,6 +81,23 @@ pub fn lower(model: &Model, module: &Module, function: &Function, cfg: &Cfg, fre
 }
 
 impl Lowering<'_> {
+    /// Those for which no argument register is left are loaded from the caller's frame.
+    fn parameters(&mut self) {
+        let files: Vec<_> = self.model.registers.values().collect();
+        let mut taken = vec![0; files.len()];
+        for param in &self.function.params {
+            let mut price = Price::default();
+            if let Some((file, count)) = self.model.registers_for(param.ty).filter(|_| !param.has_attribute("inreg")) {
+                taken[file] += count;
+                if files[file].arguments.is_some_and(|arguments| taken[file] > arguments.into()) {
+                    let whole = if param.ty.bits() <= 32 { Type::I32 } else { param.ty };
+                    price = Step::implied(self.model, "load", whole, []).price;
+                }
+            }
+            self.code.append(0, Step::new("parameter", param.ty, price, []));
+        }
+    }
+
     pub fn input(&mut self, value: &Value) -> Input {
         match value {
             Value::Param(index) => (*index as usize).into(),
@@ -186,6 +204,13 @@ impl Lowering<'_> {
         step.inputs = operands
             .map(|(index, value)| Input { is_accumulator: is_accumulator(index), ..self.input(value) })
             .collect();
+        if self.model.row(&step.price).per_move
+            && let [source, _, Value::Constant(mask)] = &inst.operands[..]
+            && let Some((_, sequence)) = masks::select(self.function.type_of(source), mask)
+        {
+            let amounts = (1..=sequence.constants).map(|number| Constant::splat(Type::I32, (16 * number).into()));
+            step.inputs.extend(amounts.map(|amount| self.input(&Value::Constant(amount))));
+        }
         if step.price.bytes == 0 && step.price.uses.is_empty() {
             return Some(self.rename(step));
         }

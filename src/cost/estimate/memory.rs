@@ -46,7 +46,8 @@ impl Lowering<'_> {
         };
         let scopes = ["alias.scope", "noalias"].map(|kind| self.scopes(inst, kind));
         let (is_volatile, bytes) = (inst.flags.contains(Flags::VOLATILE), bytes.into());
-        let access = Access { is_write, is_volatile, address, bytes, stride, object, scopes, bank };
+        let start = around.map(|id| self.lockstep.spell(&self.addresses.start(&address, id)));
+        let access = Access { is_write, is_volatile, address, bytes, stride, start, object, scopes, bank };
         self.emit(Step { effect: Effect::Access(Box::new(access)), ..step })
     }
 

@@ -17,6 +17,7 @@ mod files;
 mod frequency;
 mod layout;
 mod list;
+mod lockstep;
 mod lower;
 mod memory;
 mod modulo;

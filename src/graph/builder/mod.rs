@@ -34,6 +34,8 @@ pub struct GraphBuilder<'a> {
     pub origin: Origin,
     /// The classes that have gained an alternative since the last rebuild.
     changed: Vec<Id>,
+    /// The statements that seldom run and that have vector code as an alternative, innermost first.
+    side_paths: Vec<Id>,
 }
 
 impl<'a> std::ops::Deref for GraphBuilder<'a> {
@@ -69,7 +71,7 @@ impl<'a> GraphBuilder<'a> {
             pinned: FxHashMap::default(),
             volatile_alignments: FxHashMap::default(),
         };
-        GraphBuilder { graph, origin: Origin::default(), changed: Vec::new() }
+        GraphBuilder { graph, origin: Origin::default(), changed: Vec::new(), side_paths: Vec::new() }
     }
 
     /// Runs `build` as if under another floating-point mode. Nothing that it adds may be offered.
@@ -98,6 +100,16 @@ impl<'a> GraphBuilder<'a> {
             }
         }
         class
+    }
+
+    /// Offers vector code for a statement that seldom runs. It is the first to go where a frame overflows the stack.
+    pub fn refine_side_path(&mut self, class: Id, vectorized: Id) {
+        self.refine(class, vectorized);
+        self.side_paths.push(class);
+    }
+
+    pub fn side_paths(&self) -> &[Id] {
+        &self.side_paths
     }
 
     /// Lets `alternative` stand in for `class`.

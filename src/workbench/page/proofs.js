@@ -1,4 +1,4 @@
-// Proves the rules in the editor, one at a time. A verdict is kept for as long as its rule means the same.
+// Proves the rules in the editor, one at a time. A verdict is kept for as long as its rule and the model are the same.
 
 class Proofs {
   /** @type {Map<string, Proof>} */
@@ -8,6 +8,8 @@ class Proofs {
   #wanted = { text: "", rules: [] };
   /** @type {string | undefined} */
   #keyInHand;
+  /** @type {?string} */
+  #model = null;
   #onVerdict;
 
   /** @param {() => void} onVerdict */
@@ -25,8 +27,14 @@ class Proofs {
    * @param {string} text
    * @param {RuleView[]} rules
    * @param {number} caretLine
+   * @param {?string} model Null while the input has errors.
    */
-  want(text, rules, caretLine) {
+  want(text, rules, caretLine, model) {
+    if (model && model !== this.#model) {
+      this.#model = model;
+      this.#keyInHand = undefined;
+      this.#known.clear();
+    }
     const edited = rules.findLast(({ line }) => line <= caretLine);
     this.#wanted = { text, rules: edited ? [edited, ...rules] : rules };
     this.#next();
@@ -37,7 +45,7 @@ class Proofs {
     if (rule?.key === this.#keyInHand) return;
     this.#keyInHand = rule?.key;
     // With nothing left to prove, a request for no rule still ends the stale proof.
-    const asked = this.#lane.ask({ rules: rule ? this.#wanted.text : "", name: rule?.name ?? "" });
+    const asked = this.#lane.ask({ rules: rule ? this.#wanted.text : "", name: rule?.name ?? "", model: this.#model });
     const proof = await asked.catch((error) => ({ text: `not checked: ${error.message}`, verdict: {} }));
     if (!proof || !rule) return;
     this.#keyInHand = undefined;

@@ -69,7 +69,7 @@ class Workbench {
     this.#fates.clear();
     this.#ir.showProblems(analysis.ir_problems);
     this.#rules.showProblems(analysis.rule_problems);
-    this.#proofs.want(rules, analysis.rules, this.#rules.caretLine);
+    this.#proofs.want(rules, analysis.rules, this.#rules.caretLine, analysis.model);
     this.#showVerdicts();
     const hasErrors = Boolean(analysis.failure) || analysis.ir_problems.length + analysis.rule_problems.length > 0;
     byId("status").textContent = hasErrors ? "Errors" : `Done in ${((performance.now() - began) / 1000).toFixed(2)} s`;
