@@ -1,7 +1,7 @@
 //! One function: run the passes, take each form that they give through [the stages](super::stages), and decide between
 //! the best result and the input.
 
-use super::refuse::{blame, obstacle, refuse_false_alignment, refuse_faults};
+use super::refuse::{blame, misdeclared_intrinsic, obstacle, refuse_false_alignment, refuse_faults};
 use super::room::Footprint;
 use super::routines::{SharedRoutine, Sharing};
 use super::stages::{Attempt, optimize_form};
@@ -105,7 +105,9 @@ pub(super) fn optimize_function(
         }
         return Err(Error::Illegal(blamed));
     };
-    ir::check_function(job.module, &candidate.function).map_err(Error::Internal)?;
+    if let Err(fault) = ir::check_function(job.module, &candidate.function) {
+        return Err(misdeclared_intrinsic(job, &candidate.function).map_or(Error::Internal(fault), Error::Input));
+    }
     let remaining = cost::flaws(job.model, job.module, &candidate.function, job.options.fp);
     let still_rejected = cost::check_function(job.model, job.module, &candidate.function);
     refuse_faults(job, &candidate.function, &remaining, still_rejected)?;

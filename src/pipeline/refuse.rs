@@ -4,7 +4,8 @@ use super::{Error, Job, Search};
 use crate::cost::{Flaw, Flawed};
 use crate::diagnostic::Diagnostic;
 use crate::graph::{self, GraphBuilder};
-use crate::ir::{Function, Opcode, Piece};
+use crate::ir::{Function, Opcode, Piece, Type};
+use crate::ops::Op;
 use rustc_hash::FxHashSet;
 
 /// Why a function cannot be taken apart and put together again.
@@ -41,6 +42,21 @@ pub(super) fn refuse_faults(
     let faults: Vec<Diagnostic> =
         rejected.into_iter().chain(wrong.map(|flawed| complaint(job, function, flawed))).collect();
     if faults.is_empty() { Ok(()) } else { Err(Error::Illegal(faults)) }
+}
+
+/// An intrinsic that `function` calls with its real types, and that the module declares with others.
+pub(super) fn misdeclared_intrinsic(job: Job, function: &Function) -> Option<Diagnostic> {
+    function.placed_insts().find_map(|(_, inst)| {
+        let declared = job.module.function(inst.callee()?).filter(|callee| Op::called(&callee.name).is_some())?;
+        let given: Vec<Type> = inst.arguments().iter().map(|argument| function.type_of(argument)).collect();
+        if declared.result == inst.ty && declared.params.iter().map(|param| param.ty).eq(given.iter().copied()) {
+            return None;
+        }
+        let operands = given.iter().map(Type::to_string).collect::<Vec<_>>().join(", ");
+        let message =
+            format!("@{} is declared with the wrong types: it takes ({operands}) and gives {}", declared.name, inst.ty);
+        Some(job.module.source.error(declared.original?, message))
+    })
 }
 
 /// Refuses a function that has to stay as it is, and states an alignment that its own arithmetic contradicts.

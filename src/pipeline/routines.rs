@@ -118,9 +118,10 @@ impl Signature {
         let operation = node.operation()?;
         let op = operation.op;
         let operands = graph.types(&node.children).to_vec();
+        // A C function shares the routine of its LLVM intrinsic, if it has one.
         let is_plain = op.is_lanewise_at(node.ty, &operands)
             && !op.is_virtual()
-            && op == op.underlying()
+            && (op == op.underlying() || op.underlying().is_virtual())
             && op.effects() == Effects::Pure
             && operation.modes == Modes::default()
             && (0..operands.len()).all(|index| !op.is_scalar_operand(index));
