@@ -281,7 +281,10 @@ impl<'k> Part<'k> {
             .filter(|(fold, reduction)| is_long(graph, &fold.dims) && runs_along(&fold.dims, &[reduction.term]))
             .map(|(fold, reduction)| {
                 let term = kernel[reduction.narrowed(kernel).0].ty;
-                let has_product = kernel.operands_of(reduction.term, Generic::Mul).is_some();
+                // With two channels, a float multiplier takes its second product from further lanes by itself.
+                let has_product = kernel.operands_of(reduction.term, Generic::Mul).is_some()
+                    || (graph.model.vectors.float_channels == 1
+                        && kernel.operands_of(reduction.term, Generic::FMul).is_some());
                 (fold, if has_product { multiplier_lanes } else { graph.model.vector_bits / term.bits().max(8) })
             });
         let plan = |sizes: Vec<(Axis, u32)>, strategy: Strategy| Plan { sizes, strategy, is_exact: false };
@@ -324,9 +327,10 @@ impl<'k> Part<'k> {
                 .try_fold(1, |terms: u32, dim| terms.checked_mul(dim.constant()?))
                 .is_some_and(|terms| terms <= 8 * lanes);
             let rows = dims.last().and_then(|dim| Some((dim.axis, dim.constant()?.min(if is_short { 8 } else { 4 }))));
+            // Eight rows share their last shuffles best, but their sums may not fit the accumulators.
+            let fewer = rows.filter(|&(_, rows)| rows > 4).map(|(axis, _)| (axis, 4));
             plans.extend(
-                rows.filter(|_| contractions.is_empty())
-                    .map(|rows| plan(vec![rows], Strategy::Along { lanes, copies: 1 })),
+                rows.into_iter().chain(fewer).map(|rows| plan(vec![rows], Strategy::Along { lanes, copies: 1 })),
             );
             let pair = rows.filter(|&(_, rows)| rows >= 2).map(|(axis, _)| (axis, 2));
             plans.extend(
