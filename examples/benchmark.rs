@@ -1,14 +1,15 @@
 //! Prints the tables of `docs/performance.md`.
 //!
 //! ```sh
-//! cargo run --release --example benchmark -- benchmark/operators    # a folder against its limits
+//! cargo run --release --example benchmark -- benchmark/operators    # a folder against its limits, on both NPUs
 //! cargo run --release --example benchmark                           # compile time on generated modules
 //! ```
 
 use aie_eqsat::diagnostic::Source;
-use aie_eqsat::ops::FpMode;
+use aie_eqsat::ops::{FpMode, Generation};
 use aie_eqsat::pipeline::{self, Options};
 use aie_eqsat::report::Report;
+use aie_eqsat::verify::generate;
 use anyhow::Context;
 use serde::Deserialize;
 use std::collections::BTreeMap;
@@ -22,53 +23,54 @@ const SCALING_REPEATS: usize = 3;
 /// One entry of a folder's `limits.toml`.
 #[derive(Deserialize)]
 struct Case {
-    limit: f64,
+    limit: BTreeMap<String, f64>,
     #[serde(default)]
     assume: Vec<String>,
 }
 
 /// The report, and the seconds that it took.
 fn measure(name: &str, text: &str, options: Options) -> anyhow::Result<(Report, f64)> {
-    let (source, options) = (Source::new(name, text), Options { cost: Some("aie2".into()), ..options });
+    let source = Source::new(name, text);
     let start = Instant::now();
     let output = pipeline::optimize(&source, &options)?;
     Ok((output.report, start.elapsed().as_secs_f64()))
 }
 
-fn print_folder(folder: &Path) -> anyhow::Result<()> {
+fn print_folder(folder: &Path, generation: Generation) -> anyhow::Result<()> {
     let read = |name: &str| {
         let path = folder.join(name);
         std::fs::read_to_string(&path).with_context(|| format!("cannot read {}", path.display()))
     };
     let cases: BTreeMap<String, Case> = toml::from_str(&read("limits.toml")?)?;
-    println!("| File | Limit | Input | exact | flush | fast | Bytes | Seconds |");
+    let target = generation.architecture();
+    println!("| {} | Limit | Input | exact | flush | fast | Bytes | Seconds |", target.to_uppercase());
     println!("|---|--:|--:|--:|--:|--:|--:|--:|");
     // For the input and then each mode, the sum of the logarithms of its cycles over the limit.
     let mut logarithms = [0.0; 1 + MODES.len()];
     for (name, case) in &cases {
+        let limit = *case.limit.get(target).with_context(|| format!("{name} has no limit for {target}"))?;
         let assumptions = case.assume.iter().map(|text| text.parse()).collect::<Result<Vec<_>, String>>();
         let assumptions = assumptions.map_err(anyhow::Error::msg)?;
+        let text = generate::retargeted(&read(name)?, generation);
         let mut runs = Vec::new();
         for fp in MODES {
-            runs.push(measure(
-                name,
-                &read(name)?,
-                Options { fp, assumptions: assumptions.clone(), ..Options::default() },
-            )?);
+            let options =
+                Options { cost: Some(target.into()), fp, assumptions: assumptions.clone(), ..Options::default() };
+            runs.push(measure(name, &text, options)?);
         }
         // A caller's cycles include those of its callees, so the dearest function is the whole.
         let (exact, seconds) = &runs[0];
         let mut cycles = vec![exact.functions.iter().map(|function| function.before.cycles).max()];
         cycles.extend(runs.iter().map(|(run, _)| run.functions.iter().map(|function| function.after.cycles).max()));
-        print!("| {} | {:.0} |", name.trim_end_matches(".ll"), case.limit);
+        print!("| {} | {limit:.0} |", name.trim_end_matches(".ll"));
         for (cycles, sum) in cycles.into_iter().flatten().zip(&mut logarithms) {
             print!(" {cycles} |");
-            *sum += (cycles as f64 / case.limit).ln();
+            *sum += (cycles as f64 / limit).ln();
         }
         println!(" {} | {seconds:.2} |", exact.functions.iter().map(|function| function.after.bytes).sum::<u64>());
     }
     let means = logarithms.map(|sum| format!("{:.1}", (sum / cases.len() as f64).exp()));
-    println!("| Geometric mean, in times the limit | 1 | {} | | |", means.join(" | "));
+    println!("| Geometric mean, in times the limit | 1 | {} | | |\n", means.join(" | "));
     Ok(())
 }
 
@@ -170,7 +172,14 @@ fn print_scaling() -> anyhow::Result<()> {
     ] {
         let mut least = f64::INFINITY;
         for _ in 0..SCALING_REPEATS {
-            least = least.min(measure(name, &text, Options { overrides: overrides.to_vec(), ..Options::default() })?.1);
+            least = least.min(
+                measure(
+                    name,
+                    &text,
+                    Options { cost: Some("aie2".into()), overrides: overrides.to_vec(), ..Options::default() },
+                )?
+                .1,
+            );
         }
         println!("| {name} | {least:.2} |");
     }
@@ -182,5 +191,9 @@ fn main() -> anyhow::Result<()> {
     if folders.is_empty() {
         return print_scaling();
     }
-    folders.iter().try_for_each(|folder| print_folder(folder))
+    for folder in &folders {
+        print_folder(folder, Generation::Aie2)?;
+        print_folder(folder, Generation::Aie2p)?;
+    }
+    Ok(())
 }

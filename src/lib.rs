@@ -1,4 +1,4 @@
-//! An e-graph superoptimizer for LLVM IR, for AMD's AIE2 NPUs and Intel's GPU compilers. It reads and writes LLVM text,
+//! An e-graph superoptimizer for LLVM IR, for AMD's NPUs and Intel's GPU compilers. It reads and writes LLVM text,
 //! and needs no LLVM.
 //!
 //! [`pipeline::optimize`] does what the main command does. It gives a module that the target's cost model accepts and a

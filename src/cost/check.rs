@@ -100,7 +100,7 @@ fn fault(model: &Model, module: &Module, function: &Function, inst: &Inst) -> Op
         Verdict::Legal(price) => price.immediates,
     };
     if let Some(source) = inst.operands.first().and_then(Value::as_inst).map(|id| &function[id])
-        && let Opcode::Simple(inner) = source.opcode
+        && let Some(inner) = if let Opcode::Simple(keyword) = source.opcode { Some(keyword) } else { source.callee() }
         && let Some(why) = model.objection_to_pair(operation.name, operation.ty, &inner, source.ty)
     {
         return Some((spell(&operation), why.to_owned()));

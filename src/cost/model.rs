@@ -203,7 +203,7 @@ pub struct Pipeliner {
     pub guards: u8,
 }
 
-/// The intrinsics with which constants are made where they are used, if they would otherwise overflow the stack.
+/// The intrinsics with which the emitter makes a value anew, such as a constant that would otherwise be spilled.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Remake {
@@ -213,6 +213,8 @@ pub struct Remake {
     pub half: Option<String>,
     /// Makes one of two halves.
     pub join: Option<String>,
+    /// Shifts two registers by two amounts, and so copies the first if both are zero. It parts an illegal pair.
+    pub copy: Option<String>,
 }
 
 /// The intrinsics that read and write control registers, and the registers' numbers.

@@ -259,7 +259,7 @@ impl Model {
     }
 
     /// Why the back end rejects `outer` of `inner`, though it takes each by itself.
-    pub(super) fn objection_to_pair(
+    pub(crate) fn objection_to_pair(
         &self,
         outer: &str,
         outer_type: Type,

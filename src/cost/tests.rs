@@ -168,9 +168,10 @@ fn a_bad_file_is_refused_at_its_line() {
 fn the_triple_chooses_the_model() {
     let select = |requested, triple| Model::select(requested, triple, &[]).map(|model| model.name);
     assert_eq!(select(None, Some("aie2-none-unknown-elf")).unwrap(), "aie2");
+    assert_eq!(select(None, Some("aie2p-none-unknown-elf")).unwrap(), "aie2p");
     assert_eq!(select(Some("aie2"), None).unwrap(), "aie2");
     assert_eq!(select(Some("generic"), Some("aie2p")).unwrap(), "generic");
-    for error in [select(None, None), select(None, Some("aie2p")), select(Some("aie2"), Some("aie2p"))] {
+    for error in [select(None, None), select(None, Some("aie2ps")), select(Some("aie2"), Some("aie2p"))] {
         let message = error.unwrap_err().to_string();
         assert!(message.contains("aie2") && !message.contains("generic"), "{message}");
     }

@@ -180,7 +180,7 @@ impl Rematerializer<'_> {
 
     fn broadcast(&mut self, constant: &Constant) -> Option<InstId> {
         let (ty, Repeated { word, is_padded }) = (constant.ty, Repeated::of(constant)?);
-        let Remake { broadcast, half, join } = self.intrinsics;
+        let Remake { broadcast, half, join, .. } = self.intrinsics;
         let broadcast = Op::called(broadcast)?;
         let word_type = broadcast.operand_type(0).filter(|word| word.bits() == 32)?;
         let register = broadcast.result_type(&[word_type], None).ok()?;

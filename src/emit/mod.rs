@@ -5,6 +5,7 @@ mod lower;
 mod modes;
 mod narrowing;
 mod order;
+mod pairs;
 mod pinned;
 mod place;
 mod poison;
@@ -64,6 +65,7 @@ pub fn emit(graph: &Graph, skeleton: &Skeleton, picks: &Picks, order: Order) -> 
         modes::set_modes(&mut draft, control);
     }
     poison::contain(graph.module, &mut draft.function, graph.model, &draft.casts);
+    pairs::separate(&mut draft.function, graph.model);
     draft.scopes.attach(graph.module, &mut draft.function);
     tidy::merge_blocks(&mut draft.function);
     if let Some(control) = &graph.model.control {

@@ -119,7 +119,7 @@ impl<'k> Part<'k> {
     }
 
     /// For buffers that fail a plan's guard: the smallest plan in the model's lesser words, if it has any, and then the
-    /// slow path.
+    /// slow path. Where room is short, scalars stand for both.
     fn second_path(
         self,
         graph: &mut GraphBuilder,
@@ -133,7 +133,6 @@ impl<'k> Part<'k> {
         }
         let cold = graph.new_region(region, 0.5);
         let slow = self.slow_path(graph, kernel, cold, scalar, plans)?;
-        let class = graph.seq(region, &[slow]);
         let guarded = |builder: &mut PlanBuilder, plan: &Plan| {
             let arm =
                 |builder: &mut PlanBuilder| builder.arm(1.0, |builder| self.build(builder, plan).map(|()| Vec::new()));
@@ -147,7 +146,9 @@ impl<'k> Part<'k> {
             .iter()
             .rev()
             .find_map(|plan| self.statement(graph, kernel, region, |builder| guarded(builder, plan)).ok());
-        lesser.into_iter().for_each(|lesser| graph.refine_side_path(class, lesser));
+        let Some(lesser) = lesser else { return self.slow_path(graph, kernel, region, scalar, plans) };
+        let class = self.statement(graph, kernel, region, |builder| self.build(builder, scalar)).ok()?;
+        graph.refine_side_path(class, lesser);
         Some(class)
     }
 

@@ -99,6 +99,11 @@ impl Op {
         machine.set_modes(modes);
         let data: Option<Vec<Datum>> = operands.iter().map(|c| Datum::from_constant(c, &mut machine)).collect();
         let result = self.evaluate(&mut machine, flags, ty, &data.as_ref()?.iter().collect::<Vec<_>>()).ok()?;
+        // Where the device's result is unconfirmed, its meaning says poison. The device itself gives some bits.
+        let has_poison = |datum: &Datum| datum.cells.iter().any(|cell| cell.is_poison());
+        if self.is_device_intrinsic() && has_poison(&result) && !data.iter().flatten().any(has_poison) {
+            return None;
+        }
         let is_vague = result.cells.iter().any(|cell| cell.undef != 0 && !cell.is_poison());
         let types: Vec<Type> = operands.iter().map(|operand| operand.ty).collect();
         let constants: Vec<_> = operands.iter().copied().map(Some).collect();

@@ -205,3 +205,9 @@ fn folding_declines_what_it_cannot_know() {
     let padded = fold("pad", any, Type::I8.with_lanes(2), &[&zero]).unwrap();
     assert_eq!(padded.lanes().unwrap(), [crate::ir::Lane::Bits(0), crate::ir::Lane::Undef]);
 }
+
+#[test]
+fn an_unconfirmed_result_of_the_device_is_not_folded() {
+    let zero = crate::ir::Constant::zero(Type::F32);
+    assert_eq!(Op::known("llvm.aie2p.inv").fold(Flags::empty(), Modes::default(), Type::F32, &[&zero]), None);
+}

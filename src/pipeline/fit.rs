@@ -38,8 +38,8 @@ const LEVELS: [Level; 7] = [
     Level { slowdown_per_kib: 1e6, sharing: Sharing::Nothing },
     Level { slowdown_per_kib: 0.125, sharing: Sharing::Nothing },
 ];
-/// This level keeps out of the vector registers wherever it can, since one spill of theirs is as large as a whole scalar
-/// frame. It saves no code, so only a function that is short of stack gets there.
+/// This level keeps out of the vector registers wherever it can, since one spill of theirs is as large as a whole
+/// scalar frame. It saves no code, so only a function that is short of stack gets there.
 const LEVEL_AVOIDING_VECTORS: usize = LEVELS.len() - 1;
 /// A function that fits, but that the stack has slowed down this many times, tries the next two levels as well. What
 /// spills is often the path for odd buffers, which those make small.

@@ -57,7 +57,8 @@ pub(super) struct Scorer<'r> {
 }
 
 impl Scorer<'_> {
-    /// The selection's program, or if that overflows the stack, the one with its side paths in scalars if that is better.
+    /// The selection's program, or if that overflows the stack, the one with its side paths in scalars if that is
+    /// better.
     pub fn candidate(&mut self, search: &Search, selection: Selection) -> Option<Candidate> {
         let whole = self.exactly(search, selection)?;
         if whole.estimate.stack <= self.stack_bytes {

@@ -130,6 +130,16 @@ fn each_driver_gets_its_module_optimized() {
 }
 
 #[test]
+fn the_architecture_on_the_command_line_chooses_the_model() {
+    let build = Build::new();
+    build.write("core.ll", &MODULE.replace("target triple = \"aie2\"", ""));
+    for architecture in ["aie2", "aie2p"] {
+        succeed(&mut build.llc(&format!("core.ll -O2 --march={architecture} --filetype=obj -o core.o")));
+        assert!(build.read("core.eqsat.ll").contains(&format!("@llvm.{architecture}.")), "{architecture}");
+    }
+}
+
+#[test]
 fn everything_else_leads_to_the_real_peano() {
     let build = Build::new();
     assert_eq!(build.read("tools/my peano/bin/opt"), STAND_IN);
@@ -164,7 +174,7 @@ fn what_cannot_be_optimized_goes_to_llc_as_it_came() {
     build.write("k.ll", MODULE);
     succeed(&mut build.llc("k.ll --march=aie2 -o k.o"));
     for (module, march, options, cause) in [
-        (MODULE.replace("aie2", "aie2p"), "aie2p", "", "`aie2p`"),
+        (MODULE.replace("aie2", "aie2ps"), "aie2ps", "", "`aie2ps`"),
         (MODULE.replace("target triple = \"aie2\"", ""), "aie2p", "--cost aie2", "`aie2p`"),
         (MODULE.replace("ret void", "call void asm \"\", \"\"()\n  ret void"), "aie2", "--verify", "--verify says"),
         (MODULE.replace("%x, %x", "%x, %z"), "aie2", "", "k.ll:5:30: `%z` is not defined"),

@@ -1,7 +1,7 @@
 //! Pointer phis that always hold the same address, as the two iterators of an update in place do.
 //!
-//! Peano's alias analysis follows such pairs through a nest. Like the rest of the estimator, this only predicts what the
-//! back end sees.
+//! Peano's alias analysis follows such pairs through a nest. Like the rest of the estimator, this only predicts what
+//! the back end sees.
 
 use super::address::{Addresses, Affine, Leaf, Terms};
 use crate::analysis::Cfg;

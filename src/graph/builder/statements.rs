@@ -96,8 +96,13 @@ impl GraphBuilder<'_> {
             return Carrier { pieces: vec![var], value: self.read(var) };
         }
         let register_bits = self.model.vector_bits;
+        // Peano drops a sum that goes round a loop in parts of an accumulator, and is joined again on each trip.
+        let widest_accumulator = 4 * register_bits;
         let piece = match ty.lane_bits() {
             _ if ty.bits() <= 32 => Type::I32,
+            bits @ (32 | 64) if self.model.marks_accumulators() && ty.bits() > register_bits => {
+                ty.with_lanes(ty.bits().next_power_of_two().min(widest_accumulator) / bits)
+            }
             bits @ (8 | 16 | 32) => ty.with_lanes(register_bits / bits),
             64 if ty.lanes > 4 => Type::I32.with_lanes(register_bits / 32),
             64 => ty.lane_type(),

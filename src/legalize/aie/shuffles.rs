@@ -43,7 +43,8 @@ pub(super) struct Move {
 pub(super) struct Unit {
     /// The modes of `vshuffle`, and then the shifts.
     pub moves: Vec<Move>,
-    /// By a byte of the result and a place in a half register, a bit for each move that takes the byte from such a place.
+    /// By a byte of the result and a place in a half register, a bit for each move that takes the byte from such a
+    /// place.
     takers: [[u128; 32]; 64],
 }
 

@@ -114,3 +114,38 @@ fn multiply_rounded(call: &mut Call) -> Result<Cells, Fault> {
     let columns: Cells = (0..SIDE * SIDE).map(|at| widened(b[at % SIDE * SIDE + at / SIDE])).collect();
     Ok(Blocks::of(&machine, &rows).times(&machine, &Blocks::of(&machine, &columns), Some(c)))
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::ir::{Constant, Flags, Lane, Type};
+    use crate::ops::{Modes, Op};
+
+    /// The bound of docs/numerics.md, on data of one size and on data that spans twelve binades.
+    #[test]
+    fn a_term_is_within_its_stated_error() {
+        let mut random = fastrand::Rng::with_seed(1);
+        let mut worst: f64 = 0.0;
+        for trial in 0..200 {
+            let spread = if trial % 2 == 0 { 1 } else { 12 };
+            let mut factor = || [0; 64].map(|_| random.u16(..) & 0x807f | (120 + random.u16(..spread)) << 7);
+            let (a, b) = (factor(), factor());
+            let constant = |bits: [u16; 64]| {
+                Constant::from_lanes(Type::BF16.with_lanes(64), bits.map(|bits| Lane::Bits(bits.into())))
+            };
+            let sums = Type::F32.with_lanes(64);
+            let operands = [&constant(a), &constant(b), &Constant::zero(sums)];
+            let product =
+                Op::known("matrix.block.fmac").fold(Flags::empty(), Modes::default(), sums, &operands).unwrap();
+            let value = |bits: u16| f64::from(f32::from_bits(u32::from(bits) << 16));
+            for (at, lane) in product.lanes().unwrap().iter().enumerate() {
+                let terms = (0..8).map(|k| (value(a[at / 8 * 8 + k]), value(b[8 * k + at % 8])));
+                let exact: f64 = terms.clone().map(|(x, y)| x * y).sum();
+                let (row, column) =
+                    terms.fold((0.0, 0.0), |(row, column), (x, y)| (x.abs().max(row), y.abs().max(column)));
+                let error = (f64::from(f32::from_bits(lane.bits().unwrap() as u32)) - exact).abs();
+                worst = worst.max(error / 8.0 / (row * column));
+            }
+        }
+        assert!((0.001..1.01 / 64.0).contains(&worst), "{worst}");
+    }
+}

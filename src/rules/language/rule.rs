@@ -8,7 +8,8 @@ use crate::ops::{FpMode, Modes, Op};
 pub struct Rule {
     pub name: Name,
     pub family: Name,
-    /// The rule loads only for cost models that list one of these among their `rule_targets`. With none, it loads for all.
+    /// The rule loads only for cost models that list one of these among their `rule_targets`. With none, it loads for
+    /// all.
     pub targets: Vec<Name>,
     pub phase: Phase,
     /// The weakest `--fp` mode under which the rule holds.
