@@ -59,5 +59,6 @@ pub mod passes;
 pub mod pipeline;
 pub mod report;
 pub mod rules;
+pub mod synthesis;
 pub mod verify;
 pub mod workbench;

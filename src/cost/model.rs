@@ -85,6 +85,8 @@ pub enum Syntax {
 pub struct Memory {
     pub program_bytes: u64,
     pub stack_bytes: u64,
+    /// The data memory that synthesized tables may take, in one core or in the functions of a module without a core.
+    pub table_bytes: u64,
     /// How much of each a core may fill.
     pub core_share: Share,
     /// How much of each the functions of a module without a core may fill.
@@ -294,6 +296,7 @@ impl Default for Memory {
             core_share: Share { program: 1.0, stack: 1.0 },
             library_share: Share { program: 1.0, stack: 1.0 },
             startup: Routine::default(),
+            table_bytes: 0,
             access_bits: 128,
             piece_bytes: vec![64, 32, 16, 4, 2],
             aligned_from_bits: u32::MAX,

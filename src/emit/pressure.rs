@@ -4,7 +4,7 @@
 
 use crate::cost::Model;
 use crate::ir::{Flags, Function, Inst, InstId, Module, Opcode, Value};
-use crate::ops::{Effects, Op};
+use crate::ops::{Effects, LookUp, Op};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use std::collections::BTreeSet;
@@ -81,6 +81,7 @@ fn effects_of(module: &Module, function: &Function, inst: &Inst) -> Effects {
     match (&inst.opcode, Op::performed_by(module, function, inst)) {
         (Opcode::Gep(_) | Opcode::ExtractValue(_) | Opcode::Debug(_), _) => Effects::Pure,
         (Opcode::Load { .. }, _) if !inst.flags.contains(Flags::VOLATILE) => Effects::ReadsControl,
+        (_, Some(op)) if LookUp::of(op).is_some() => Effects::ReadsControl,
         (_, Some(op)) if op.is_convergent() => Effects::Ordered,
         (_, Some(op)) if op.may_trap() && op.effects() == Effects::Pure => Effects::ReadsControl,
         (_, op) => op.map_or(Effects::Ordered, Op::effects),

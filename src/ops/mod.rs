@@ -32,7 +32,7 @@ mod spelling;
 mod tests;
 mod vocabulary;
 
-pub use aie::{AIE_TARGETS, Arithmetic, Generation, Quirk, QuirkSet, Quirks};
+pub use aie::{AIE_TARGETS, Arithmetic, Generation, LookUp, Quirk, QuirkSet, Quirks};
 pub use builtin::is_nobuiltin;
 pub use datum::{Cell, Cells, Datum, numeric_fields};
 pub use domain::Word;

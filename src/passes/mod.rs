@@ -57,6 +57,14 @@ pub const SHARE_ROUTINE: Pass = Pass {
     summary: "calls one copy of a recipe, where room is short",
 };
 
+/// The pipeline does this one on the graph too, once loops have their plans.
+pub const SYNTHESIZE: Pass = Pass {
+    name: "synthesize",
+    family: "synthesis",
+    targets: AIE_TARGETS,
+    summary: "fits a table or a piecewise polynomial to a function of one bf16 or 8-bit value",
+};
+
 /// Passes whose result is never worse than their input, and that bring loops into the form that planning needs.
 pub const CLEANUPS: &[PrePass] = &[
     cleanup("promote-slots", "keeps the scalars of stack slots in registers", promote_slots::promote_slots),
@@ -153,5 +161,5 @@ pub const PRE_PASSES: &[PrePass] = &[
 ];
 
 pub fn all() -> impl Iterator<Item = &'static Pass> {
-    CLEANUPS.iter().chain(PRE_PASSES).map(|pre_pass| &pre_pass.pass).chain([&INLINE, &SHARE_ROUTINE])
+    CLEANUPS.iter().chain(PRE_PASSES).map(|pre_pass| &pre_pass.pass).chain([&INLINE, &SYNTHESIZE, &SHARE_ROUTINE])
 }

@@ -8,7 +8,7 @@ use crate::cost::Model;
 use crate::ir::{Cfg, Function, Inst, Opcode, Type};
 use crate::legalize;
 use crate::ops::FpMode;
-use crate::report::{MoreRoom, Relaxed};
+use crate::report::{LargerTables, MoreRoom, Relaxed};
 use crate::rules::{RuleSet, language};
 use rayon::prelude::*;
 
@@ -85,6 +85,21 @@ pub(super) fn advise_room(job: Job, fitted: &mut Fitted) {
         let cycles = roomy.outcomes[index].report.after.cycles;
         if outcome.report.after.cycles as f64 >= LEAST_GAIN_OF_ROOM * cycles as f64 {
             outcome.report.with_more_room = Some(MoreRoom { cycles, program_bytes, stack_bytes });
+        }
+    }
+}
+
+/// Notes what each function would be with the table memory that synthesis has asked for.
+pub(super) fn advise_tables(job: Job, fitted: &mut Fitted) {
+    let wanted = fitted.outcomes.values().filter_map(|outcome| outcome.wanted_table_bytes).max();
+    let Some(table_bytes) = wanted.map(|bytes| bytes.next_multiple_of(1024)) else { return };
+    let mut model = job.model.clone();
+    model.memory.table_bytes = table_bytes;
+    let Some(larger) = optimize_otherwise(job, &model, job.options.fp) else { return };
+    for (index, outcome) in &mut fitted.outcomes {
+        let cycles = larger.outcomes[index].report.after.cycles;
+        if outcome.report.after.cycles as f64 >= LEAST_GAIN_OF_MODE * cycles as f64 {
+            outcome.report.with_larger_tables = Some(LargerTables { cycles, table_bytes });
         }
     }
 }

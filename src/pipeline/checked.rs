@@ -1,4 +1,4 @@
-//! Holds each function that was given a plan against its original, and withdraws a plan that differs.
+//! Holds each function that was given a plan or a table against its original, and withdraws a plan that differs.
 //!
 //! The checker only runs the two functions, so it shares no analysis, and no mistake, with the vectorizer.
 
@@ -21,7 +21,7 @@ pub(super) fn optimize_and_check(
 ) -> Result<Outcome, Error> {
     let without = |withdrawn: &FxHashSet<InstId>| optimize_function(job, function, callees, thrift, withdrawn);
     let mut outcome = without(&FxHashSet::default())?;
-    if job.options.skip_checker || outcome.planned.is_empty() {
+    if job.options.skip_checker || (outcome.planned.is_empty() && outcome.tables.is_empty()) {
         return Ok(outcome);
     }
     let Some(mismatch) = difference(job, function, &mut outcome) else { return Ok(outcome) };
@@ -58,6 +58,9 @@ fn difference(job: Job, before: &Function, outcome: &mut Outcome) -> Option<Stri
     let mut module = Cow::Borrowed(job.module);
     for routine in &outcome.routines {
         module.to_mut().add_function(routine.function.clone());
+    }
+    for (&name, table) in &outcome.tables {
+        module.to_mut().add_global(table.global(name));
     }
     let verdict = verify::check_rewrite(&module, before, after, job.options.fp, job.model.device());
     outcome.report.checked = Some(verdict.to_string());

@@ -29,7 +29,8 @@ pub(super) fn choose(
     search.routines.iter().for_each(|routine| estimator.learn(routine.function.name, &routine.estimate));
     let Thrift { cost_per_byte, stack_bytes, .. } = thrift;
     let mut scorer = Scorer { estimator, cost_per_byte, stack_bytes, scheduled: 0, forgone_cycles: None };
-    let mut best = scorer.candidate(search, Greedy.extract(&search.encoding.problem)?.selection)?;
+    let greedy = Greedy.extract(&search.encoding.problem)?.selection;
+    let mut best = scorer.candidate(search, greedy.clone())?;
     // Where two nests each overflow the stack, changing one gains nothing. From scalars, each can grow by itself.
     if best.estimate.stack > stack_bytes
         && !search.plans.is_empty()
@@ -40,7 +41,7 @@ pub(super) fn choose(
     for nest in search.nests.clone() {
         let is_open = scorer.scheduled < MAX_SCHEDULED && best.picks.nodes.contains_key(&search.graph.find(nest));
         if let Some(class) = search.encoding.number_of(&search.graph, nest).filter(|_| is_open) {
-            best = compare_plans(&mut scorer, search, best, class as usize);
+            best = compare_plans(&mut scorer, search, best, class as usize, &greedy);
         }
     }
     best.solution.cost = search.encoding.problem.cost(&best.solution.selection)?;
@@ -75,8 +76,18 @@ fn without_plans(search: &Search, candidate: &Candidate) -> Selection {
 }
 
 /// Schedules the plans of one nest, and charges each with what the objective misses of it.
-fn compare_plans(scorer: &mut Scorer, search: &mut Search, current: Candidate, class: usize) -> Candidate {
+fn compare_plans(
+    scorer: &mut Scorer,
+    search: &mut Search,
+    current: Candidate,
+    class: usize,
+    greedy: &Selection,
+) -> Candidate {
     let (mut selection, chosen) = (current.solution.selection.clone(), current.solution.selection[class]);
+    // Side paths that gave way to one plan may well fit beside another.
+    for path in search.side_paths() {
+        selection[path] = greedy[path];
+    }
     let Some(current_cost) = search.encoding.problem.cost(&selection) else { return current };
     // Working out an objective takes about a tenth as long as a schedule.
     scorer.scheduled += search.encoding.problem.classes[class].len() * current.function.insts.len() / 10;

@@ -142,6 +142,5 @@ fn outcome_for(module: &Module, first: &Function, outcome: &Outcome, clone: &Fun
         *line = lines.get(line).copied().unwrap_or(*line);
     }
     report.phases.iter_mut().for_each(|phase| phase.seconds = 0.0);
-    let (footprint, routines) = (outcome.footprint.clone(), outcome.routines.clone());
-    Outcome { function, report, footprint, routines, planned: Vec::new(), forgone_cycles: outcome.forgone_cycles }
+    Outcome { function, report, planned: Vec::new(), ..outcome.clone() }
 }

@@ -14,7 +14,7 @@ use super::routines::Sharing;
 use super::{Error, Job};
 use crate::cost::{Callees, Estimate};
 use crate::extract::COST_PER_CYCLE;
-use crate::ir::Function;
+use crate::ir::{Function, Name};
 use crate::report::Size;
 use rayon::prelude::*;
 use std::borrow::Cow;
@@ -70,6 +70,8 @@ struct Forms {
     /// The stack that the last search was allowed.
     stack_limit: u64,
     is_short_of_stack: bool,
+    /// The table memory that other functions of its core have taken.
+    tables_of_others: u64,
 }
 
 impl Forms {
@@ -106,6 +108,7 @@ pub(super) fn optimize_to_fit(job: Job, progress: &(dyn Fn(usize, usize) + Sync)
 
     let limits = fitter.stack_limits();
     fitter.search(&calls.bottom_up, &limits, &[], progress)?;
+    fitter.share_table_memory(&limits, progress)?;
     for _ in 0..MAX_ROUNDS {
         if !fitter.economize(progress)? {
             break;
@@ -163,6 +166,33 @@ impl Fitter<'_> {
     fn outcome(&self, index: usize) -> &Outcome {
         let forms = &self.forms[index];
         &forms.found[forms.chosen].0
+    }
+
+    /// Each function has had all the table memory so far. Where that is too much for a core, the dearest inputs keep
+    /// their tables, and the others are searched again with what is left. No later search gets more than its share.
+    fn share_table_memory(&mut self, limits: &[u64], progress: &(dyn Fn(usize, usize) + Sync)) -> Result<(), Error> {
+        let whole = self.job.model.memory.table_bytes;
+        for group in &self.room.groups {
+            let mut members = group.members.clone();
+            members.sort_by_key(|&index| std::cmp::Reverse(self.outcome(index).report.before.cycles));
+            let mut kept: BTreeMap<Name, u64> = BTreeMap::new();
+            for index in members {
+                let taken: u64 = kept.values().sum();
+                let new = self.outcome(index).tables.iter().filter(|(name, _)| !kept.contains_key(name));
+                if taken + new.map(|(_, table)| table.bytes()).sum::<u64>() > whole {
+                    let wanted = taken + self.outcome(index).report.table_bytes;
+                    self.forms[index] = Forms { tables_of_others: taken, ..Forms::default() };
+                    self.search(&[index], limits, &[], progress)?;
+                    self.forms[index].found[0].0.wanted_table_bytes = Some(wanted);
+                }
+                kept.extend(self.outcome(index).tables.iter().map(|(&name, table)| (name, table.bytes())));
+            }
+        }
+        let shared = self.room.groups.iter().filter(|group| group.members.len() > 1);
+        for &index in shared.flat_map(|group| &group.members) {
+            self.forms[index].tables_of_others = whole.saturating_sub(self.outcome(index).report.table_bytes);
+        }
+        Ok(())
     }
 
     /// One round of step 2. Returns whether anything was left to try.
@@ -255,6 +285,7 @@ impl Fitter<'_> {
             cost_per_byte: least.max(cost_per_byte as u64),
             sharing,
             stack_bytes,
+            table_bytes: self.job.model.memory.table_bytes.saturating_sub(forms.tables_of_others),
             is_short_of_stack: forms.is_short_of_stack,
             avoids_vectors: forms.level == LEVEL_AVOIDING_VECTORS,
         }

@@ -8,12 +8,13 @@ use super::stages::{Attempt, optimize_form};
 use super::{Candidate, Error, Inspection, Job, describe, loop_reports};
 use crate::cost::{self, Callees, Estimate};
 use crate::extract::COST_PER_CYCLE;
-use crate::ir::{self, Function, InstId};
+use crate::ir::{self, Function, InstId, Name};
 use crate::passes::{self, PrePass};
 use crate::report::{Assumed, FunctionReport};
+use crate::synthesis::{Offers, Table};
 use rustc_hash::FxHashSet;
 use std::borrow::Cow;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 /// How one search trades speed for room.
@@ -24,7 +25,9 @@ pub(super) struct Thrift {
     pub sharing: Sharing,
     /// What the function may take, with all that it calls.
     pub stack_bytes: u64,
-    /// Whether an earlier search overflowed that, or was much slowed down by it.
+    /// What its synthesized tables may take.
+    pub table_bytes: u64,
+    /// Whether an earlier search overflowed the stack, or was much slowed down by it.
     pub is_short_of_stack: bool,
     /// Whether a vector is to be used only where there is no other way.
     pub avoids_vectors: bool,
@@ -47,6 +50,10 @@ pub(super) struct Outcome {
     pub footprint: Footprint,
     /// The shared routines that `function` calls.
     pub routines: Vec<Arc<SharedRoutine>>,
+    /// The synthesized tables that `function` reads, by name.
+    pub tables: BTreeMap<Name, Arc<Table>>,
+    /// How much table memory would allow a much cheaper recipe.
+    pub wanted_table_bytes: Option<u64>,
     /// For each nest that `function` has a plan for, the branches that close its loops, or its first store.
     pub planned: Vec<Vec<InstId>>,
     /// The cycles of the fastest program that overflowed the stack, if any did.
@@ -55,8 +62,17 @@ pub(super) struct Outcome {
 
 impl Outcome {
     fn unchanged(report: FunctionReport) -> Outcome {
-        let (footprint, routines, planned) = Default::default();
-        Outcome { function: None, report, footprint, routines, planned, forgone_cycles: None }
+        let (footprint, routines, tables, planned) = Default::default();
+        Outcome {
+            function: None,
+            report,
+            footprint,
+            routines,
+            tables,
+            wanted_table_bytes: None,
+            planned,
+            forgone_cycles: None,
+        }
     }
 }
 
@@ -122,16 +138,19 @@ pub(super) fn optimize_function(
     let is_cramped = forgone_cycles.is_some() || thrift.is_short_of_room();
     let decision = describe::Decision { input: (function, &before), candidate: &candidate, is_taken, is_cramped };
     describe::search(job, &mut report, &search, &decision);
-    report.rules_used.extend(pre_pass.filter(|_| is_taken).map(|pre_pass| ir::Name::from(pre_pass.pass.name)));
+    report.rules_used.extend(pre_pass.filter(|_| is_taken).map(|pre_pass| Name::from(pre_pass.pass.name)));
 
     if is_taken {
-        report.rules_used.extend(cleanups.into_iter().map(ir::Name::from));
+        report.rules_used.extend(cleanups.into_iter().map(Name::from));
     }
 
-    let called: FxHashSet<ir::Name> = candidate.function.placed_insts().filter_map(|(_, inst)| inst.callee()).collect();
+    let called: FxHashSet<Name> = candidate.function.placed_insts().filter_map(|(_, inst)| inst.callee()).collect();
     let mut routines = std::mem::take(&mut search.routines);
     routines.retain(|routine| is_taken && called.contains(&routine.function.name));
     report.shared = routines.iter().map(|routine| routine.function.name).collect();
+    let Offers { mut tables, wanted_bytes: wanted_table_bytes } = std::mem::take(&mut search.synthesized);
+    tables.retain(|&name, _| is_taken && names_global(&candidate.function, name));
+    report.table_bytes = tables.values().map(|table| table.bytes()).sum();
     let mut footprint = Footprint::new(&candidate.estimate, Vec::new());
     routines.iter().for_each(|routine| footprint.link(routine));
     let planned = if is_taken { loop_reports::planned_nests(&search, &candidate) } else { Vec::new() };
@@ -143,9 +162,16 @@ pub(super) fn optimize_function(
         report,
         footprint,
         routines,
+        tables,
+        wanted_table_bytes,
         planned,
         forgone_cycles,
     })
+}
+
+fn names_global(function: &Function, name: Name) -> bool {
+    let mut constants = function.placed_insts().flat_map(|(_, inst)| &inst.operands).filter_map(ir::Value::as_constant);
+    constants.any(|constant| constant.kind == ir::ConstantKind::Global(name))
 }
 
 fn overflow(estimate: &Estimate, thrift: Thrift) -> u64 {
@@ -163,7 +189,7 @@ pub(super) fn clean_up<'f>(job: Job, function: &'f Function) -> (Cow<'f, Functio
 }
 
 /// The function with its small callees copied in, and their names.
-fn inlined(job: Job, function: &Function) -> Option<(Function, BTreeSet<ir::Name>)> {
+fn inlined(job: Job, function: &Function) -> Option<(Function, BTreeSet<Name>)> {
     if !job.rules.runs(&passes::INLINE) {
         return None;
     }

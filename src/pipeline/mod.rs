@@ -48,6 +48,7 @@ use crate::ops::{FpMode, Op};
 use crate::report::Report;
 use crate::rules::language::Rule;
 use crate::rules::{Budget, RuleSet, UnknownRule};
+use crate::synthesis::Synthesizer;
 use crate::{legalize, passes, verify};
 use routines::Routines;
 use serde::{Deserialize, Serialize};
@@ -126,6 +127,7 @@ pub struct Job<'a> {
     pub options: &'a Options,
     sizes: &'a ModuleSizes,
     routines: &'a Routines,
+    synthesizer: &'a Synthesizer,
     /// Is shown each search before it is dropped.
     observer: Option<&'a (dyn Fn(Inspection) + Sync)>,
 }
@@ -170,9 +172,9 @@ fn run(
         verify::refute_on(&model, options.rules.iter().filter(|rule| !is_disabled(rule))).map_err(Error::WrongRule)?;
     }
     let sizes = sizes::settle(&module, &model, &rules, options)?;
-    let routines = Routines::default();
+    let (routines, synthesizer) = (&Routines::default(), &Synthesizer::default());
     let job =
-        Job { module: &module, model: &model, rules: &rules, options, sizes: &sizes, routines: &routines, observer };
+        Job { module: &module, model: &model, rules: &rules, options, sizes: &sizes, routines, synthesizer, observer };
     let (fitted, relaxed) = rayon::join(
         || fit::optimize_to_fit(job, progress),
         || if options.advise { advice::in_looser_modes(job) } else { Vec::new() },
@@ -183,11 +185,20 @@ fn run(
         advice::advise_room(job, &mut fitted);
     }
 
+    if options.advise {
+        advice::advise_tables(job, &mut fitted);
+    }
+
     let mut report = Report::new(source, &model, options.fp, fitted.warnings);
     for (index, outcome) in fitted.outcomes {
         for routine in outcome.routines {
             if !module.defines(routine.function.name) {
                 module.add_function(routine.function.clone());
+            }
+        }
+        for (name, table) in outcome.tables {
+            if !module.defines(name) {
+                module.add_global(table.global(name));
             }
         }
         report.warnings.extend(outcome.report.mismatch.iter().map(|mismatch| {

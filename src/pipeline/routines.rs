@@ -170,6 +170,7 @@ fn make_routine(job: Job, signature: &Signature) -> Option<SharedRoutine> {
         cost_per_byte: Thrift::USUAL_COST_PER_BYTE,
         sharing: Sharing::Nothing,
         stack_bytes: 0,
+        table_bytes: 0,
         is_short_of_stack: false,
         avoids_vectors: false,
     };

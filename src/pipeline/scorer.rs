@@ -18,6 +18,8 @@ const COST_PER_OVERFLOWING_BYTE: i128 = 1 << 80;
 /// Bounds the search for how few constants have to be rematerialized.
 const REMATERIALIZE_BISECTIONS: usize = 4;
 
+type Scheduled = (Function, Estimate);
+
 /// One program from the e-graph.
 pub struct Candidate {
     pub solution: Solution,
@@ -40,6 +42,11 @@ fn issued_in_loops(estimate: &Estimate) -> f64 {
         trips * each.slots.iter().map(|slot| slot.cycles).sum::<f64>()
     };
     estimate.loops.iter().map(issued).sum()
+}
+
+/// Whether vectors spill, or a loop that ordinary calls run would pipeline better with more registers.
+fn is_short_of_registers(estimate: &Estimate) -> bool {
+    estimate.spills_vectors || estimate.loops.iter().any(|each| each.cycles > 0 && each.bottleneck == "registers")
 }
 
 fn cost_per_cycle(estimate: &Estimate) -> u64 {
@@ -65,10 +72,8 @@ impl Scorer<'_> {
             return Some(whole);
         }
         let mut lean = whole.solution.selection.clone();
-        for &path in search.graph.side_paths() {
-            if let Some(class) = search.encoding.number_of(&search.graph, path) {
-                lean[class as usize] = Some(0);
-            }
+        for path in search.side_paths() {
+            lean[path] = Some(0);
         }
         let is_new = search.encoding.problem.cost(&lean) != Some(whole.solution.cost);
         let lean = if is_new { self.exactly(search, lean) } else { None };
@@ -82,7 +87,7 @@ impl Scorer<'_> {
         Some(Candidate { estimate, solution: Solution { selection, cost, lower_bound: 0 }, picks, function })
     }
 
-    fn estimated(&mut self, function: Function) -> (Function, Estimate) {
+    fn estimated(&mut self, function: Function) -> Scheduled {
         self.scheduled += function.insts.len();
         let estimate = self.estimator.estimate(&function);
         if estimate.stack > self.stack_bytes {
@@ -91,41 +96,55 @@ impl Scorer<'_> {
         (function, estimate)
     }
 
-    /// Where vectors spill, also tries the other order, and then rematerializes as few constants as it takes to fit the
-    /// stack.
-    fn emit(&mut self, search: &Search, picks: &Picks) -> (Function, Estimate) {
-        let (model, stack_bytes) = (search.graph.model, self.stack_bytes);
+    /// Where vector registers are short, also tries the other order, and rematerializing constants.
+    fn emit(&mut self, search: &Search, picks: &Picks) -> Scheduled {
         let in_order = |order: Order| emit::emit(&search.graph, &search.skeleton, picks, order);
-        let mut best = self.estimated(in_order(Order::Natural));
-        if !best.1.spills_vectors {
-            return best;
+        let natural = self.estimated(in_order(Order::Natural));
+        if !is_short_of_registers(&natural.1) {
+            return natural;
         }
-        let low_pressure = self.estimated(in_order(Order::LowPressure));
-        best = std::cmp::min_by_key(best, low_pressure, |(_, each)| (each.stack.max(stack_bytes), self.score(each)));
-        let Some(intrinsics) = model.remake.as_ref().filter(|_| best.1.stack > stack_bytes) else { return best };
-        let plain = best.0;
+        let mut forms = vec![natural, self.estimated(in_order(Order::LowPressure))];
+        forms.sort_by_key(|(_, estimate)| self.score(estimate));
+        // Where only speed is at stake, the order that is slower with its spills may well be faster without them.
+        let orders = if forms[0].1.stack > self.stack_bytes { 1 } else { forms.len() };
+        for order in 0..orders {
+            if is_short_of_registers(&forms[order].1) {
+                let rematerialized = self.rematerialized(search, &forms[order]);
+                forms.extend(rematerialized);
+            }
+        }
+        forms.into_iter().min_by_key(|(_, estimate)| self.score(estimate)).expect("it began with two forms")
+    }
+
+    /// With all its constants made where they are used, and if that is what fits the stack, with as few as it takes.
+    fn rematerialized(&mut self, search: &Search, (plain, estimate): &Scheduled) -> Vec<Scheduled> {
+        let (model, stack_bytes) = (search.graph.model, self.stack_bytes);
+        let Some(intrinsics) = &model.remake else { return Vec::new() };
         let sizes = search.graph.sizes.cloned().unwrap_or_default();
-        let constants =
-            emit::cheapest_to_rematerialize(&plain, &block_frequencies(search.graph.module, &plain, &sizes));
-        let immediates = cost::immediates(model, search.graph.module, &plain);
-        let mut rematerialized = |count: usize| {
+        let constants = emit::cheapest_to_rematerialize(plain, &block_frequencies(search.graph.module, plain, &sizes));
+        if constants.is_empty() {
+            return Vec::new();
+        }
+        let immediates = cost::immediates(model, search.graph.module, plain);
+        let mut with_first = |count: usize| {
             let mut function = plain.clone();
             emit::rematerialize_constants(&mut function, &constants[..count], &immediates, intrinsics);
             self.estimated(function)
         };
-        let (mut too_few, mut enough) = (0, constants.len());
-        best = rematerialized(enough);
+        let all = with_first(constants.len());
+        let is_what_fits = estimate.stack > stack_bytes && all.1.stack <= stack_bytes;
+        let (mut too_few, mut enough, mut fewest) = (0, constants.len(), None);
         for _ in 0..REMATERIALIZE_BISECTIONS {
-            if best.1.stack > stack_bytes || enough - too_few < 2 {
+            if !is_what_fits || enough - too_few < 2 {
                 break;
             }
             let middle = usize::midpoint(too_few, enough);
-            match rematerialized(middle) {
-                fitting if fitting.1.stack <= stack_bytes => (best, enough) = (fitting, middle),
+            match with_first(middle) {
+                fitting if fitting.1.stack <= stack_bytes => (fewest, enough) = (Some(fitting), middle),
                 _ => too_few = middle,
             }
         }
-        best
+        fewest.into_iter().chain([all]).collect()
     }
 
     /// In the objective's units.

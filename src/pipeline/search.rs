@@ -7,6 +7,7 @@ use crate::graph::{self, GraphBuilder, Id, Skeleton, Step};
 use crate::ir::{Function, InstId, Name};
 use crate::report::PhaseReport;
 use crate::rules::Saturation;
+use crate::synthesis::Offers;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -28,6 +29,7 @@ pub struct Search<'a> {
     pub phases: Vec<PhaseReport>,
     /// The routines that some alternative calls.
     pub(super) routines: Vec<Arc<SharedRoutine>>,
+    pub(super) synthesized: Offers,
     /// The text of the stage that the options ask for.
     pub(super) dump: Option<String>,
     pub(super) clock: Instant,
@@ -53,6 +55,7 @@ impl<'a> Search<'a> {
             remarks: BTreeMap::new(),
             phases: Vec::new(),
             routines: Vec::new(),
+            synthesized: Offers::default(),
             dump: None,
             clock,
         }
@@ -66,6 +69,12 @@ impl<'a> Search<'a> {
             Alternative::Refinement(plan) => self.plans.get(&plan).map(|&(nest, _)| nest),
             _ => None,
         }))
+    }
+
+    /// The numbers of the classes that seldom run. The first alternative of each is scalar.
+    pub(super) fn side_paths(&self) -> impl Iterator<Item = usize> {
+        let numbers = self.graph.side_paths().iter().filter_map(|&path| self.encoding.number_of(&self.graph, path));
+        numbers.map(|number| number as usize)
     }
 
     pub fn end_phase(&mut self, name: &'static str) {

@@ -7,9 +7,10 @@ use super::{Candidate, Dump, Job, Search};
 use crate::cost::Callees;
 use crate::extract::Encoding;
 use crate::ir::{Function, InstId};
-use crate::passes::SHARE_ROUTINE;
+use crate::passes::{SHARE_ROUTINE, SYNTHESIZE};
 use crate::rules::Saturator;
 use crate::rules::native::{Context, Stage};
+use crate::synthesis::offer_recipes;
 use rustc_hash::FxHashSet;
 
 /// Going lane by lane can uncover operations that in turn have no vector form, but not many times over.
@@ -35,11 +36,17 @@ pub(super) fn optimize_form<'a>(
     let mut stages = Stages::import(job, form, thrift);
     stages.simplify();
     stages.plan_loops(withdrawn);
+    stages.synthesize();
     stages.rewrite();
     stages.lower();
     stages.rescue();
     stages.share_routines();
-    stages.extract_and_emit(callees)
+    let attempt = stages.extract_and_emit(callees);
+    // A recipe may have replaced a value, and itself need a rule or an instruction that the user has taken away.
+    if attempt.candidate.is_none() && !attempt.search.synthesized.tables.is_empty() {
+        return optimize_form(job, form, callees, Thrift { table_bytes: 0, ..thrift }, withdrawn);
+    }
+    attempt
 }
 
 struct Stages<'a> {
@@ -71,6 +78,14 @@ impl<'a> Stages<'a> {
         self.dump(Dump::Plan);
         if let Some(kernels) = &self.saturator.context.kernels {
             self.search.dump_loops(kernels);
+        }
+    }
+
+    fn synthesize(&mut self) {
+        if self.job.rules.runs(&SYNTHESIZE) {
+            let (graph, context) = (&mut self.search.graph, &mut self.saturator.context);
+            self.search.synthesized = offer_recipes(graph, context, self.job.synthesizer, self.thrift.table_bytes);
+            self.search.end_phase("synthesize");
         }
     }
 

@@ -42,6 +42,9 @@ pub struct FunctionReport {
     pub assumed: Assumed,
     /// Where a lack of room slows it down.
     pub with_more_room: Option<MoreRoom>,
+    /// The data memory that its synthesized tables take.
+    pub table_bytes: u64,
+    pub with_larger_tables: Option<LargerTables>,
     /// Extraction's objective, in cycles. For an input that is illegal or inexact it is the scheduler's estimate.
     pub cost_before: f64,
     pub cost_after: f64,
@@ -115,6 +118,13 @@ pub struct MoreRoom {
     pub stack_bytes: Option<u64>,
 }
 
+/// The scheduler's estimate for a function, had `memory.table_bytes` been larger.
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct LargerTables {
+    pub cycles: u64,
+    pub table_bytes: u64,
+}
+
 /// The scheduler's estimate for a function, had it been optimized in another mode.
 #[derive(Clone, Copy, Debug, Serialize)]
 pub struct Relaxed {
@@ -156,6 +166,8 @@ impl FunctionReport {
             after: Size::of(estimate),
             assumed: Assumed::default(),
             with_more_room: None,
+            table_bytes: 0,
+            with_larger_tables: None,
             cost_before: estimate.cycles as f64,
             cost_after: estimate.cycles as f64,
             lower_bound: 0.0,

@@ -1,6 +1,6 @@
 //! The few lines that standard error gets about each function.
 
-use super::{FunctionReport, LoopReport, Relaxed, Report};
+use super::{FunctionReport, LargerTables, LoopReport, Relaxed, Report};
 use crate::cost::{Flaw, MAX_CYCLES};
 use crate::ops::FpMode;
 use crate::rules::Stop;
@@ -66,6 +66,9 @@ impl fmt::Display for FunctionReport {
                 writeln!(f, "  {verb} {}", listed(&names))?;
             }
         }
+        if self.table_bytes > 0 {
+            writeln!(f, "  synthesized, with {} bytes of tables in data memory", self.table_bytes)?;
+        }
         for alike in self.loops.chunk_by(|a, b| (&a.plan, &a.remark) == (&b.plan, &b.remark)) {
             let LoopReport { plan, remark, .. } = &alike[0];
             let remark = remark
@@ -106,6 +109,14 @@ impl fmt::Display for FunctionReport {
                 f,
                 "  slowed by a lack of room; {room} would give {} cycles, {gain:.1} times as fast",
                 roomy.cycles
+            )?;
+        }
+        if let Some(LargerTables { cycles, table_bytes }) = self.with_larger_tables {
+            let gain = after.cycles as f64 / cycles.max(1) as f64;
+            let setting = format!("--set memory.table_bytes={table_bytes}");
+            writeln!(
+                f,
+                "  slowed by a lack of table memory; {setting} gives {cycles} cycles, {gain:.1} times as fast"
             )?;
         }
         match self.saturation {

@@ -212,7 +212,10 @@ impl<'a> Addresses<'a> {
         let mut leaf = base(address)?;
         for _ in 0..MAX_HOPS {
             let inst = match leaf {
-                Leaf::Global(_) => return Some((leaf, false)),
+                // No store reaches a constant. A global that the module lacks yet is a synthesized table.
+                Leaf::Global(name) => {
+                    return Some((leaf, self.module.global(name).is_none_or(|global| global.is_constant)));
+                }
                 Leaf::Param(index) => {
                     return Some((leaf, self.function.params[index as usize].has_attribute("noalias")));
                 }

@@ -13,7 +13,7 @@ use crate::analysis::{Cfg, LoopId, Uniformity};
 use crate::cost::operation::Operation;
 use crate::cost::{Model, Price, Verdict, masks};
 use crate::ir::{BlockId, Compound, Constant, Function, Inst, InstId, Module, Opcode, Type, Value};
-use crate::ops::Effects;
+use crate::ops::{Effects, LookUp};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
@@ -191,7 +191,8 @@ impl Lowering<'_> {
         if self.expand_memory_routine(&mut step, inst) {
             return None;
         }
-        let effects = operation.op.map(|op| op.effects());
+        // The back end pipelines look-ups past stores, as the counts published for its table kernels show.
+        let effects = operation.op.map(|op| if LookUp::of(op).is_some() { Effects::Pure } else { op.effects() });
         if step.price.is_call {
             step.effect = Effect::Call { callee: inst.callee(), is_pure: effects == Some(Effects::Pure) };
             step.inputs = inst.arguments().iter().map(|value| self.argument(value)).collect();

@@ -9,12 +9,14 @@ mod blocks;
 mod compare;
 mod datapath;
 mod elementary;
+mod look_up;
 mod lowering;
 mod moves;
 mod multiplier;
 mod quirks;
 mod virtual_ops;
 
+pub use look_up::LookUp;
 pub use quirks::{Arithmetic, Quirk, QuirkSet, Quirks};
 
 use super::Op;
@@ -46,6 +48,12 @@ impl Generation {
         [Generation::Aie2, Generation::Aie2p].into_iter().find(|each| each.architecture() == architecture)
     }
 
+    /// The generation whose rules a model with these `rule_targets` loads.
+    pub fn of_targets(targets: &[String]) -> Option<Generation> {
+        let is_listed = |generation: &Generation| targets.iter().any(|target| target == generation.architecture());
+        [Generation::Aie2, Generation::Aie2p].into_iter().find(is_listed)
+    }
+
     /// The full name of one of its intrinsics.
     pub fn callee(self, name: &str) -> String {
         format!("llvm.{}.{name}", self.architecture())
@@ -72,6 +80,7 @@ impl Generation {
         v.spelling = Spelling::Call;
         accumulator::define(v, self);
         compare::define(v, self);
+        look_up::define(v, self);
         moves::define(v, self);
         multiplier::define(v, self);
         control(v, self);

@@ -10,5 +10,5 @@ mod simplify;
 pub mod term;
 mod word;
 
-pub use native::FloatOp;
+pub use native::{FloatOp, from_f64, to_f64};
 pub use word::Word;

@@ -6,8 +6,8 @@ use super::memory::{Pointer, Wish, World};
 use super::program::{Access, Slot, Step};
 use super::slack::{Lane, Slack};
 use crate::diagnostic::Span;
-use crate::ir::Type;
-use crate::ops::{Cell, Datum};
+use crate::ir::{Type, low_bits};
+use crate::ops::{Cell, Datum, LookUp};
 
 /// The most loads that are remembered as the inputs of a store.
 const REMEMBERED_LOADS: usize = 6;
@@ -85,6 +85,36 @@ impl Machine<'_> {
                 ty: access.ty,
                 lanes: to.lanes().map(|lane| self.get(to, lane).cell).collect(),
             });
+        }
+        Ok(())
+    }
+
+    /// The bits beyond each entry are unconfirmed, and so could be anything.
+    pub(super) fn look_up(
+        &mut self,
+        look_up: LookUp,
+        addresses: Slot,
+        step: &Step,
+        world: &mut World,
+    ) -> Result<(), Cause> {
+        const JUNK: u64 = 0xa5c3_96e1_7b2d_f04b;
+        let size = u64::from(look_up.entry_bytes);
+        for number in 0..4 {
+            let given = self.decisive(addresses, (look_up.first_lane + number) as usize, "looks up at")?;
+            let pointer = Pointer { object: 0, address: look_up.entry_address(number, given) };
+            let pointer = self.check(pointer, size, Kind::Load, step, world)?;
+            let ty = Type::int(8 * look_up.entry_bytes);
+            let wish = Wish { ty, role: Role::Data, object: pointer.object };
+            let Lane { cell: entry, slack } = self.memory.read(world, pointer.address, size, ty, wish);
+            let rest = 64 - ty.bits();
+            let whole = match rest {
+                0 => entry,
+                _ => Cell { undef: low_bits(u64::MAX, rest), ..Cell::known(rest, low_bits(JUNK, rest)) }.above(entry),
+            };
+            let slack = if slack == Slack::Exact { slack } else { Slack::Any };
+            for half in 0..2 {
+                self.set(step.to, (2 * number + half) as usize, Lane { cell: whole.slice(32 * half, 32), slack });
+            }
         }
         Ok(())
     }

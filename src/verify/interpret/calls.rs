@@ -3,7 +3,7 @@
 use super::decode::{Decoded, Decoder, position_or_push};
 use super::program::{Action, Leaf, Outside, Reach, Slot};
 use crate::ir::{Call, Constant, ConstantKind, Element, Inst, InstId, Name, Opcode, Type, Value};
-use crate::ops::{Effects, ElementCall, Hint, Op};
+use crate::ops::{Effects, ElementCall, Hint, LookUp, Op};
 
 /// How far below an assumption to look for the pointer that it is about.
 const ASSUMPTION_DEPTH: u32 = 4;
@@ -45,6 +45,12 @@ impl Decoder<'_> {
             (_, [_, _]) if intrinsic.starts_with("genx.vstore") => return self.store(inst, Some(1), None),
             (_, [_, _, _, ..]) if Op::of(inst).is_some_and(Op::is_convergent) => {
                 return self.wave(id, inst, &slots, to);
+            }
+            (_, &[addresses])
+                if (addresses.len, to.len) == (8, 8)
+                    && let Some(look_up) = Op::of(inst).and_then(LookUp::of) =>
+            {
+                Action::LookUp(look_up, addresses)
             }
             _ if let Some(site) = ElementCall::of(&self.module.layout, inst) => {
                 return self.element_call(id, inst, name, site);

@@ -261,6 +261,7 @@ impl<'a> Machine<'a> {
                 _ => undefined("makes a pointer outside the address space"),
             })?,
             Action::Load(access) => self.load(access, step, world)?,
+            &Action::LookUp(look_up, addresses) => self.look_up(look_up, addresses, step, world)?,
             Action::Store(access, from) => self.store(access, *from, step, world)?,
             &Action::Alloca { size, count, align } => self.alloca(size, count, align, to, world)?,
             &Action::CopyBytes { to, from, length, may_overlap } => {

@@ -7,7 +7,7 @@ use super::slack::Shape;
 use crate::cost::Device;
 use crate::diagnostic::Span;
 use crate::ir::{Flags, Name, Type};
-use crate::ops::{Datum, Effects, Op};
+use crate::ops::{Datum, Effects, LookUp, Op};
 use smallvec::SmallVec;
 use std::ops::Range;
 
@@ -103,6 +103,8 @@ pub enum Action {
     Forge(Slot, u32),
     Load(Box<Access>),
     Store(Box<Access>, Slot),
+    /// A vector look-up, at these addresses.
+    LookUp(LookUp, Slot),
     Alloca {
         size: u64,
         count: Option<Slot>,
@@ -234,7 +236,7 @@ impl Step {
                 let is_arithmetic_unit = compute.op.effects() == Effects::ReadsControl;
                 1 + self.to.len * if is_arithmetic_unit { 8 } else { 1 }
             }
-            Action::Load(_) => 1 + self.to.len / 2,
+            Action::Load(_) | Action::LookUp(..) => 1 + self.to.len / 2,
             Action::Store(_, from) => 1 + from.len / 2,
             _ => 1 + self.to.len / 4,
         }

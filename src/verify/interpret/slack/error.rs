@@ -15,6 +15,9 @@ const LIBRARY_ULPS: i64 = 2;
 const FAST_SHARE: i32 = -14;
 const FLAGGED_SHARE: i32 = -18;
 
+/// The stated errors of the short forms hold for results down to 2 to this power.
+const TINY_EXPONENT: i32 = -100;
+
 /// Beyond 2 to this power, another order of operations might overflow.
 const HUGE_EXPONENT: i32 = 60;
 
@@ -87,7 +90,10 @@ impl Latitude {
                 Class::Quotient if is_fast => result.max(1.0) / values().last().map_or(1.0, magnitude),
                 _ => 1.0,
             };
-            return Some(widened(error + underflow * gain.max(1.0)));
+            let tiny = 2f64.powi(TINY_EXPONENT);
+            let is_tiny =
+                is_fast && float == Float::BFloat && to_f64(float, low).abs().min(to_f64(float, high).abs()) < tiny;
+            return Some(widened(error + underflow * gain.max(1.0) + if is_tiny { tiny } else { 0.0 }));
         }
         let may_contract = self.flags.contains(Flags::CONTRACT);
         Some(match class {

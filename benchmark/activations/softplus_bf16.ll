@@ -1,0 +1,56 @@
+; Softplus, which is its input from 20 up, on n bf16 values, computed in float.
+; call: @softplus_bf16(bf16[1024], bf16[1024], i32 1024)
+source_filename = "softplus_bf16.c"
+target datalayout = "e-m:e-p:20:32-i1:8:32-i8:8:32-i16:16:32-i32:32:32-f32:32:32-i64:32-f64:32-a:0:32-n32"
+target triple = "aie2-none-unknown-elf"
+
+; Function Attrs: nofree nosync nounwind memory(argmem: readwrite)
+define dso_local void @softplus_bf16(ptr noalias nocapture noundef readonly %x, ptr noalias nocapture noundef writeonly %y, i32 noundef %n) local_unnamed_addr #0 {
+entry:
+  %cmp6 = icmp sgt i32 %n, 0
+  br i1 %cmp6, label %for.body, label %for.cond.cleanup
+
+for.cond.cleanup:                                 ; preds = %cond.end, %entry
+  ret void
+
+for.body:                                         ; preds = %entry, %cond.end
+  %i.07 = phi i32 [ %inc, %cond.end ], [ 0, %entry ]
+  %0 = trunc i32 %i.07 to i20
+  %arrayidx = getelementptr inbounds bfloat, ptr %x, i20 %0
+  %1 = load bfloat, ptr %arrayidx, align 2, !tbaa !0
+  %conv = fpext bfloat %1 to float
+  %cmp1 = fcmp ogt bfloat %1, 0xR41A0
+  br i1 %cmp1, label %cond.end, label %cond.false
+
+cond.false:                                       ; preds = %for.body
+  %2 = tail call float @llvm.exp.f32(float %conv)
+  %call = tail call float @log1pf(float noundef %2) #3
+  br label %cond.end
+
+cond.end:                                         ; preds = %for.body, %cond.false
+  %cond = phi float [ %call, %cond.false ], [ %conv, %for.body ]
+  %conv3 = fptrunc float %cond to bfloat
+  %arrayidx4 = getelementptr inbounds bfloat, ptr %y, i20 %0
+  store bfloat %conv3, ptr %arrayidx4, align 2, !tbaa !0
+  %inc = add nuw nsw i32 %i.07, 1
+  %exitcond.not = icmp eq i32 %inc, %n
+  br i1 %exitcond.not, label %for.cond.cleanup, label %for.body, !llvm.loop !4
+}
+
+; Function Attrs: mustprogress nofree nosync nounwind willreturn memory(none)
+declare dso_local float @log1pf(float noundef) local_unnamed_addr #1
+
+; Function Attrs: mustprogress nocallback nofree nosync nounwind speculatable willreturn memory(none)
+declare float @llvm.exp.f32(float) #2
+
+attributes #0 = { nofree nosync nounwind memory(argmem: readwrite) "no-builtin-memcpy" "no-builtin-memmove" "no-builtin-memset" "no-trapping-math"="true" "stack-protector-buffer-size"="8" }
+attributes #1 = { mustprogress nofree nosync nounwind willreturn memory(none) "no-builtin-memcpy" "no-builtin-memmove" "no-builtin-memset" "no-trapping-math"="true" "stack-protector-buffer-size"="8" }
+attributes #2 = { mustprogress nocallback nofree nosync nounwind speculatable willreturn memory(none) }
+attributes #3 = { nounwind willreturn memory(none) "no-builtin-memcpy" "no-builtin-memmove" "no-builtin-memset" }
+
+!0 = !{!1, !1, i64 0}
+!1 = !{!"__bf16", !2, i64 0}
+!2 = !{!"omnipotent char", !3, i64 0}
+!3 = !{!"Simple C/C++ TBAA"}
+!4 = distinct !{!4, !5}
+!5 = !{!"llvm.loop.mustprogress"}

@@ -1,0 +1,145 @@
+//! Synthesis: a recipe for any function of one bf16 or 8-bit value, found from its results alone.
+//!
+//! Such a function has at most 65,536 cases. It is evaluated on all of them, which gives the results that each input
+//! may have. The cheapest form that stays within those, and whose table fits, becomes one more alternative in the
+//! e-graph.
+//!
+//! **Why it is sound.** The searches only propose. A recipe is offered only after [`Formula::evaluate`] has run it on
+//! every input, by the same meanings that the interpreter and the prover use, and each result was allowed. That run also
+//! shows that every look-up stays inside its table. So soundness rests on `allowed`, on `sites`, which reads the function
+//! off the graph, and on `build`, which writes the recipe back.
+//!
+//! | File | Its job |
+//! |---|---|
+//! | `sites` | Finds the functions of one value in the e-graph |
+//! | `formula` | A lane-wise expression, and its evaluation |
+//! | `allowed` | The results that each input may have, by `--fp` mode |
+//! | `span` | The inputs that need a table, and the symmetry that halves them |
+//! | `direct`, `pieces` | A table of results, and a table of polynomials |
+//! | `patches` | The selects that mend NaNs, subnormals and whatever else lies outside the table |
+//! | `table`, `build` | A table's bytes, and a recipe as nodes |
+
+mod allowed;
+mod build;
+mod direct;
+mod formula;
+mod patches;
+mod pieces;
+mod sites;
+mod span;
+mod table;
+#[cfg(test)]
+mod tests;
+
+pub use sites::{Offers, offer_recipes};
+pub use table::Table;
+
+use crate::ops::FpMode;
+use allowed::{Results, Use};
+use formula::Formula;
+use rustc_hash::FxHashMap;
+use span::Span;
+use std::hash::Hash;
+use std::sync::{Arc, Mutex, PoisonError};
+use table::Layout;
+
+/// No table is larger, whatever the model allows. It is half of a core's data memory.
+const MAX_TABLE_BYTES: u64 = 32 * 1024;
+
+/// A way to compute a function.
+#[derive(Debug)]
+struct Recipe {
+    formula: Formula,
+    table: Arc<Table>,
+}
+
+/// A form that has yet to be fitted.
+struct Candidate<'c> {
+    /// About how many instructions it takes for a register of lanes.
+    cost: u32,
+    table_bytes: u64,
+    /// Whether it fits any function, so that it is worth advising a larger table for.
+    is_sure: bool,
+    fit: Box<dyn Fn() -> Option<Recipe> + 'c>,
+}
+
+#[derive(Clone, Debug, Default)]
+struct Found {
+    recipe: Option<Arc<Recipe>>,
+    /// The least table that would allow a much cheaper recipe.
+    wanted_bytes: Option<u64>,
+}
+
+/// What one run has worked out. Each entry depends on its key alone, so it matters not which thread makes it.
+#[derive(Default)]
+pub struct Synthesizer {
+    results: Memo<(Formula, FpMode, Use), Option<Arc<Results>>>,
+    found: Memo<(Arc<Results>, Option<u32>, u64), Found>,
+}
+
+struct Memo<K, V>(Mutex<FxHashMap<K, V>>);
+
+impl<K, V> Default for Memo<K, V> {
+    fn default() -> Memo<K, V> {
+        Memo(Mutex::default())
+    }
+}
+
+impl<K: Eq + Hash, V: Clone> Memo<K, V> {
+    fn get_or_make(&self, key: K, make: impl FnOnce() -> V) -> V {
+        let entries = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(known) = entries().get(&key) {
+            return known.clone();
+        }
+        let value = make();
+        entries().entry(key).or_insert(value).clone()
+    }
+}
+
+impl Synthesizer {
+    fn results(&self, function: &Formula, fp: FpMode, usage: Use) -> Option<Arc<Results>> {
+        self.results.get_or_make((function.clone(), fp, usage), || Results::of(function, fp, usage).map(Arc::new))
+    }
+
+    /// `row_bytes` is the length of a table's rows for the target's vector look-up, if it has one.
+    fn find(&self, results: &Arc<Results>, row_bytes: Option<u32>, table_bytes: u64) -> Found {
+        let table_bytes = table_bytes.min(MAX_TABLE_BYTES);
+        self.found.get_or_make((results.clone(), row_bytes, table_bytes), || search(results, row_bytes, table_bytes))
+    }
+}
+
+/// Tries the candidates from the cheapest up.
+fn search(results: &Results, row_bytes: Option<u32>, table_bytes: u64) -> Found {
+    let doubled = row_bytes.map(|row_bytes| Layout::Doubled { row_bytes });
+    let spans = Span::all(results);
+    let mut candidates: Vec<Candidate> = Vec::new();
+    for span in &spans {
+        for layout in doubled.into_iter().chain([Layout::Plain]) {
+            candidates.extend(direct::candidates(results, span, layout));
+        }
+        candidates.extend(doubled.into_iter().flat_map(|layout| pieces::candidates(results, span, layout)));
+    }
+    candidates.retain(|candidate| candidate.table_bytes <= MAX_TABLE_BYTES);
+    candidates.sort_by_key(|candidate| (candidate.cost, candidate.table_bytes));
+    let (fitting, too_large): (Vec<_>, Vec<_>) = candidates.iter().partition(|each| each.table_bytes <= table_bytes);
+    let best = fitting.into_iter().find_map(|candidate| {
+        let fitted = (candidate.fit)()?;
+        let recipe = patches::mend(fitted, results)?;
+        is_right(&recipe, results).then_some((candidate.cost, recipe))
+    });
+    let is_much_cheaper = |candidate: &Candidate| best.as_ref().is_none_or(|&(cost, _)| 2 * candidate.cost <= cost);
+    let wanted = too_large.into_iter().filter(|candidate| candidate.is_sure && is_much_cheaper(candidate));
+    Found {
+        wanted_bytes: wanted.map(|candidate| candidate.table_bytes).min(),
+        recipe: best.map(|(_, recipe)| Arc::new(recipe)),
+    }
+}
+
+/// The one test that a recipe has to pass.
+fn is_right(recipe: &Recipe, results: &Results) -> bool {
+    let computed = recipe.formula.evaluate(&results.inputs(), Some(&recipe.table), &|_| 0);
+    recipe.formula.result_type() == results.ty
+        && computed.is_some_and(|computed| {
+            (0..).zip(computed).all(|(input, bits)| bits.is_some_and(|bits| results.allows(input, bits)))
+        })
+}
