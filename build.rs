@@ -7,6 +7,7 @@ use std::{env, fs, io};
 fn main() -> io::Result<()> {
     embed("rules", ".rules", "rule_files.rs")?;
     embed("cost-models", ".toml", "model_files.rs")?;
+    embed("examples/kernels", ".ll", "example_files.rs")?;
     hash_sources()
 }
 

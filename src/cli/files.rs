@@ -1,5 +1,6 @@
 //! The paths of a command line, where `-` is a standard stream and an error names the file.
 
+use super::toolchain::{bitcode, peano::Peano};
 use aie_eqsat::diagnostic::Source;
 use aie_eqsat::files::{read_all, replace};
 use aie_eqsat::ir;
@@ -16,9 +17,17 @@ pub fn read_bytes(path: &Path) -> anyhow::Result<(String, Vec<u8>)> {
     Ok((name, bytes))
 }
 
-/// The text of a module, or advice if the file is something else, such as bitcode.
+/// The text of a module, or advice if the file is something else, such as MLIR.
 pub fn read_ir(path: &Path) -> anyhow::Result<Source> {
-    let (name, bytes) = read_bytes(path)?;
+    read_ir_with(path, None)
+}
+
+/// `peano` is where to look first for the tool that reads bitcode.
+pub fn read_ir_with(path: &Path, peano: Option<&Path>) -> anyhow::Result<Source> {
+    let (name, mut bytes) = read_bytes(path)?;
+    if bitcode::is_bitcode(&bytes) {
+        bytes = bitcode::disassemble(&name, &bytes, Peano::find(peano)?.as_ref())?;
+    }
     Ok(ir::read_source(&name, &bytes)?)
 }
 

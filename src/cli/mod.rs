@@ -3,14 +3,17 @@
 mod check;
 mod completions;
 mod cost;
+mod doctor;
 mod experiment;
 mod files;
+mod input;
 mod optimize;
 mod prove;
 mod rules;
 mod settings;
 mod shim;
 mod target;
+mod toolchain;
 mod verify;
 mod workbench;
 
@@ -51,14 +54,18 @@ enum Command {
     Experiment(experiment::Args),
     /// Write and prove rules in a browser, and see what they do
     Workbench(workbench::Args),
-    /// Make a Peano directory whose llc optimizes first
+    /// Make a Peano directory whose llc and clang optimize first
     Shim(shim::Args),
+    /// Sum up what a shim did in the latest build
+    LastBuild(shim::last_build::Args),
+    /// Compare the cost models with a real Peano. Exits 1 if it refuses something that they accept
+    Doctor(doctor::Args),
     /// Print a completion script for a shell
     Completions(completions::Args),
 }
 
 pub fn main() -> ExitCode {
-    let outcome = if shim::llc::is_wanted() { shim::llc::run() } else { run(Cli::parse()) };
+    let outcome = shim::wrapper::wanted_tool().map_or_else(|| run(Cli::parse()), shim::wrapper::run);
     outcome.unwrap_or_else(|error| {
         // A reader that has gone away, as `head` does, needs no message.
         if error.downcast_ref::<std::io::Error>().is_none_or(|error| error.kind() != std::io::ErrorKind::BrokenPipe) {
@@ -78,6 +85,8 @@ fn run(cli: Cli) -> anyhow::Result<ExitCode> {
         Some(Command::Cost(args)) => cost::run(args),
         Some(Command::Workbench(args)) => workbench::run(args),
         Some(Command::Shim(args)) => shim::run(args),
+        Some(Command::LastBuild(args)) => shim::last_build::run(args),
+        Some(Command::Doctor(args)) => doctor::run(args),
         None => optimize::run(cli.optimize),
     }
 }

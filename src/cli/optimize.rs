@@ -1,10 +1,12 @@
 //! The main command.
 
 use super::files;
+use super::input::{self, CompilerArgs, Input};
 use super::settings::Settings;
+use super::toolchain::frontend::Language;
 use super::verify::{describe, status};
 use aie_eqsat::authoring::{Export, Format};
-use aie_eqsat::diagnostic::Source;
+use aie_eqsat::diagnostic::{Diagnostic, Source};
 use aie_eqsat::ir;
 use aie_eqsat::pipeline::{self, Dump, Error, Options};
 use aie_eqsat::verify::{self, Effort, Outcome};
@@ -19,8 +21,8 @@ use std::time::Duration;
 #[derive(clap::Args)]
 #[group(skip)]
 pub struct Args {
-    /// The LLVM IR text to optimize, or - for standard input
-    #[arg(value_name = "IN.ll", required = true)]
+    /// The LLVM text, bitcode, C or C++ to optimize, or - for standard input
+    #[arg(value_name = "IN.ll|IN.c|IN.cc", required = true)]
     input: Option<PathBuf>,
     /// Where to write the result
     #[arg(short, long, value_name = "OUT.ll", default_value = "-")]
@@ -42,12 +44,15 @@ pub struct Args {
     quiet: bool,
     #[command(flatten)]
     settings: Settings,
+    #[command(flatten)]
+    compiler: CompilerArgs,
 }
 
-/// The output may replace the input. Nothing else may replace a file that the command reads or writes.
+/// The output may replace an input that is a module too. Nothing else may replace a file that the command reads or writes.
 fn check_destinations(args: &Args) -> anyhow::Result<()> {
     let place = |path: &Path| path.canonicalize().or_else(|_| std::path::absolute(path)).ok();
     let mut taken: Vec<_> = args.settings.paths().filter(|path| path.exists()).map(place).collect();
+    taken.extend(args.input.as_deref().filter(|input| Language::of(input).is_some()).map(place));
     for path in std::iter::once(&args.output).chain(&args.report).chain(&args.egraph) {
         anyhow::ensure!(!taken.contains(&place(path)), "{} is named twice, and would be overwritten", path.display());
         taken.push(place(path));
@@ -58,8 +63,9 @@ fn check_destinations(args: &Args) -> anyhow::Result<()> {
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     check_destinations(&args)?;
-    let source = files::read_ir(&args.input.unwrap_or_default())?;
     let options = Options { advise: !args.quiet || args.report.is_some(), ..args.settings.into_options()? };
+    let Input { source, compiled } = input::read(&args.input.unwrap_or_default(), &args.compiler, &options)?;
+    check_function_modes(&source, &options)?;
     args.egraph.iter().try_for_each(|path| export_egraphs(path, &source, &options))?;
     args.dump.into_iter().try_for_each(|stage| print_dump(stage, &source, &options))?;
     let (output, analysis) = with_progress_bar(|progress| {
@@ -69,13 +75,16 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         let (output, analysis) = workbench::analyze(&source, &options);
         (output, Some(analysis))
     });
-    let output = match output {
+    let in_kernel = |fault: Diagnostic| compiled.iter().fold(fault, |fault, each| each.origins.apply_to_error(fault));
+    let mut output = match output {
         Err(Error::Illegal(lines)) => {
-            lines.iter().try_for_each(|line| writeln!(std::io::stderr(), "error: {line}"))?;
+            lines.into_iter().try_for_each(|line| writeln!(std::io::stderr(), "error: {}", in_kernel(line)))?;
             return Ok(ExitCode::FAILURE);
         }
+        Err(Error::Internal(fault)) => return Err(Error::Internal(in_kernel(fault)).into()),
         result => result?,
     };
+    compiled.iter().for_each(|compiled| compiled.origins.apply_to_report(&mut output.report));
     if args.verify {
         let comparison = compare_with_input(&source, &options, &output.text)?;
         write!(std::io::stderr(), "{}", describe(&comparison))?;
@@ -92,10 +101,32 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     }
     files::write(&args.output, &output.text)?;
     let warnings = output.report.warnings.iter().map(|warning| format!("warning: {warning}\n"));
-    let summary = if args.quiet { warnings.collect() } else { output.report.to_string() };
+    let mut summary: String = if args.quiet { warnings.collect() } else { output.report.to_string() };
+    if let Some(compiled) = compiled.filter(|compiled| compiled.is_stand_in || !args.quiet) {
+        summary.insert_str(0, &(compiled.provenance + "\n"));
+    }
     // The result is written, so a reader of the summary that has gone away changes nothing.
     let _ = std::io::stderr().write_all(summary.as_bytes());
     Ok(ExitCode::SUCCESS)
+}
+
+/// A misspelled name would otherwise leave its function in the wrong mode, unseen.
+fn check_function_modes(source: &Source, options: &Options) -> anyhow::Result<()> {
+    if options.function_modes.is_empty() {
+        return Ok(());
+    }
+    let module = ir::parse(source)?;
+    let defined = || module.functions.iter().filter(|each| !each.is_declaration()).map(|function| function.name);
+    if let Some(unknown) = options.function_modes.iter().find(|mode| !defined().any(|name| mode.names(name))) {
+        let names: Vec<String> = defined().map(|name| format!("@{name}")).collect();
+        anyhow::bail!(
+            "--fp-of {}: {} has no such function; it has {}",
+            unknown.function,
+            source.name,
+            names.join(", ")
+        );
+    }
+    Ok(())
 }
 
 /// Writes the e-graphs even of a module that has no legal form, since they show why.
@@ -122,11 +153,12 @@ fn is_html(path: &Path) -> bool {
     path.extension().is_some_and(|extension| ["html", "htm"].iter().any(|html| extension.eq_ignore_ascii_case(html)))
 }
 
-/// What `--verify` does.
+/// What `--verify` does. Functions call one another, so all are compared in the loosest mode that any of them has.
 pub fn compare_with_input(source: &Source, options: &Options, output: &str) -> anyhow::Result<verify::Comparison> {
     let (before, model) = pipeline::load(source, options.cost.as_deref(), &options.overrides)?;
     let after = ir::parse_with_layout(&Source::new("the output", output), &model.layout)?;
-    let settings = verify::Options { fp: options.fp, device: None, effort: Effort::FULL, seed: 0 };
+    let fp = before.functions.iter().filter_map(|function| options.own_mode(function.name)).fold(options.fp, Ord::max);
+    let settings = verify::Options { fp, device: None, effort: Effort::FULL, seed: 0 };
     Ok(verify::compare_on(&model, &before, &after, &settings))
 }
 

@@ -2,9 +2,9 @@
 
 use super::files;
 use super::target::Target;
-use aie_eqsat::cost::Assumption;
+use aie_eqsat::cost::{Assumption, Model};
 use aie_eqsat::ops::FpMode;
-use aie_eqsat::pipeline::{ExtractorKind, Options};
+use aie_eqsat::pipeline::{ExtractorKind, FunctionMode, Options};
 use aie_eqsat::rules::Budget;
 use aie_eqsat::rules::language::{self, Rule};
 use anyhow::Context;
@@ -17,6 +17,9 @@ pub struct Settings {
     /// How far floating-point results may depart from LLVM's LangRef
     #[arg(long, value_enum, default_value_t, value_name = "MODE")]
     fp: FpMode,
+    /// Another mode for one function, such as softmax=fast
+    #[arg(long = "fp-of", value_name = "FUNCTION=MODE")]
+    function_modes: Vec<FunctionMode>,
     /// Estimate and plan with this value for an integer argument, such as n=256. The output stays right for all values
     #[arg(long = "assume", value_name = "ARGUMENT=VALUE")]
     assumptions: Vec<Assumption>,
@@ -48,6 +51,7 @@ impl Settings {
         let Settings {
             target: Target { cost, overrides },
             fp,
+            function_modes,
             assumptions,
             rule_paths,
             disabled,
@@ -64,6 +68,7 @@ impl Settings {
             cost,
             overrides,
             fp,
+            function_modes,
             assumptions,
             rules,
             disabled,
@@ -74,10 +79,50 @@ impl Settings {
         })
     }
 
+    /// The arguments that give these settings again, from any working directory. Defaults are left out.
+    pub fn to_words(&self) -> anyhow::Result<Vec<String>> {
+        let Settings {
+            target,
+            fp,
+            function_modes,
+            assumptions,
+            rule_paths,
+            disabled,
+            extractor,
+            node_budget,
+            rewrite_all,
+        } = self;
+        let absolute = |path: &Path| {
+            let text = std::path::absolute(path)?.to_str().map(str::to_owned);
+            text.with_context(|| format!("{} is not a UTF-8 path", path.display()))
+        };
+        let mut words = Vec::new();
+        if let Some(cost) = &target.cost {
+            let is_built_in = Model::built_in_text(cost).is_some();
+            words.push(format!("--cost={}", if is_built_in { cost.clone() } else { absolute(cost.as_ref())? }));
+        }
+        words.extend(target.overrides.iter().map(|setting| format!("--set={setting}")));
+        words.extend((*fp != FpMode::default()).then(|| format!("--fp={}", word_for(fp))));
+        words.extend(function_modes.iter().map(|mode| format!("--fp-of={}={}", mode.function, word_for(&mode.fp))));
+        words.extend(assumptions.iter().map(|each| format!("--assume={}={}", each.name, each.value)));
+        for path in rule_paths {
+            words.push(format!("--rules={}", absolute(path)?));
+        }
+        words.extend(disabled.iter().map(|name| format!("--disable={name}")));
+        words.extend((*extractor != ExtractorKind::default()).then(|| format!("--extractor={}", word_for(extractor))));
+        words.extend((*node_budget != Budget::default().nodes).then(|| format!("--node-budget={node_budget}")));
+        words.extend(rewrite_all.then(|| "--rewrite-all".to_owned()));
+        Ok(words)
+    }
+
     /// The files and folders that these settings may name.
     pub fn paths(&self) -> impl Iterator<Item = &Path> {
         self.rule_paths.iter().map(PathBuf::as_path).chain(self.target.cost.as_deref().map(Path::new))
     }
+}
+
+fn word_for(value: &impl clap::ValueEnum) -> String {
+    value.to_possible_value().map(|value| value.get_name().to_owned()).unwrap_or_default()
 }
 
 /// The rules of a file, or of each `.rules` file in a folder.

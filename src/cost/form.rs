@@ -218,6 +218,25 @@ impl Signature {
         self.result.as_ref().is_none_or(|set| set.contains(ty))
     }
 
+    pub fn has_result(&self) -> bool {
+        self.result.is_some()
+    }
+
+    /// The number of operands, if the form lists them all.
+    pub fn arity(&self) -> Option<usize> {
+        self.is_complete.then_some(self.operands.len())
+    }
+
+    pub fn admits_operand(&self, index: usize, ty: Type) -> bool {
+        self.operands.get(index).is_none_or(|(set, _)| set.contains(ty))
+    }
+
+    /// `first` is the type of the first operand.
+    pub fn admits_constant(&self, index: usize, constant: &Constant, first: Type) -> bool {
+        let condition = self.operands.get(index).and_then(|(_, condition)| condition.as_ref());
+        self.admits_operand(index, constant.ty) && condition.is_none_or(|test| test.holds(constant, first))
+    }
+
     /// A bit for each operand that is a constant held in the instruction itself.
     pub fn immediates(&self) -> u32 {
         let conditions = self.operands.iter().take(32).enumerate();

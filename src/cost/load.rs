@@ -169,8 +169,8 @@ impl Model {
         }
         self.table.resources = self.list_resources()?;
         self.table.entries.push(Entry::default());
-        for (_, row) in in_file_order(&std::mem::take(&mut self.ops), file_length) {
-            self.add_row(row, &classes)?;
+        for (name, row) in in_file_order(&std::mem::take(&mut self.ops), file_length) {
+            self.add_row(name.get_ref(), row, &classes)?;
         }
         Ok(())
     }
@@ -214,7 +214,7 @@ impl Model {
         text.split_whitespace().map(read).collect()
     }
 
-    fn add_row(&mut self, row: &Row, classes: &Classes) -> Result<(), Fault> {
+    fn add_row(&mut self, name: &str, row: &Row, classes: &Classes) -> Result<(), Fault> {
         let (issues, priced): (Vec<_>, Vec<_>) = match &row.slots {
             Some(text) => self.read_issues(text.get_ref()).map_err(at(text))?.into_iter().unzip(),
             None => Default::default(),
@@ -233,7 +233,13 @@ impl Model {
             table.marks_accumulators |= signature.accumulators != Accumulators::default();
             table.forms.push(Form { entry: table.entries.len() as u32, signature, text: text.get_ref().clone() });
         }
-        table.entries.push(Entry { row: row.clone(), issues, uses: units.into_iter().collect(), absorbs });
+        table.entries.push(Entry {
+            name: name.to_owned(),
+            row: row.clone(),
+            issues,
+            uses: units.into_iter().collect(),
+            absorbs,
+        });
         Ok(())
     }
 

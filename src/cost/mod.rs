@@ -12,6 +12,7 @@ mod model;
 mod narrowing;
 mod operation;
 mod price;
+mod probes;
 
 pub use alignment::AlignedMember;
 pub use check::{check, check_function, check_syntax, is_legal, warnings};
@@ -28,6 +29,7 @@ pub use model::*;
 pub use narrowing::{NarrowingStore, concatenated, is_narrowing, narrowing_stores};
 pub use operation::immediates;
 pub use price::{MAX_MODEL_RESOURCES, Price, UNITS_PER_CYCLE, Verdict};
+pub use probes::Probe;
 
 #[cfg(test)]
 mod tests;

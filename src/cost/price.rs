@@ -10,8 +10,10 @@ use super::form::{Accumulators, Signature};
 use super::masks;
 use super::model::Row;
 use crate::ir::{Constant, Type};
+use crate::ops::Op;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
+use std::collections::BTreeSet;
 
 /// The units of a resource that fill one cycle. It divides evenly among up to six slots.
 pub const UNITS_PER_CYCLE: u32 = 60;
@@ -77,6 +79,7 @@ pub(super) struct Resource {
 /// A row of `[ops]`, ready for use.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Entry {
+    pub name: String,
     pub row: Row,
     pub issues: Vec<Issue>,
     /// The uses of one issue of `issues`.
@@ -118,6 +121,13 @@ impl Index {
             let earlier = self.by_prefix(&name).collect();
             self.exact.entry(name).or_insert(earlier).push(form);
         }
+    }
+
+    /// The names that a form stands for, in alphabetical order. For one that ends in `*`, those of known operations.
+    pub fn names_of(&self, form: u32) -> Vec<&str> {
+        let names = self.exact.keys().map(String::as_str).chain(Op::all().map(|op| op.name()));
+        let names: BTreeSet<&str> = names.filter(|name| self.get(name).any(|each| each == form)).collect();
+        names.into_iter().collect()
     }
 
     fn by_prefix(&self, name: &str) -> impl Iterator<Item = u32> {
@@ -305,7 +315,13 @@ impl Model {
         self.table.single.get(name).map(|form| &self.table.forms[form as usize])
     }
 
-    fn find(&self, name: &str, ty: Type, operands: &[Type], constants: &[Option<&Constant>]) -> Option<&Form> {
+    pub(super) fn find(
+        &self,
+        name: &str,
+        ty: Type,
+        operands: &[Type],
+        constants: &[Option<&Constant>],
+    ) -> Option<&Form> {
         let (ty, operands) = match (name, operands) {
             ("store", [stored, ..]) if ty == Type::VOID => (*stored, operands),
             ("constant", _) => (ty, std::slice::from_ref(&ty)),

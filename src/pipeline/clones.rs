@@ -63,10 +63,14 @@ pub(super) fn optimize_alike(
 }
 
 impl Likeness {
-    /// `None` for a function that must keep its text, or that holds unparsed text, in which names cannot be replaced.
+    /// `None` for a function that must keep its text, that has options of its own, or that holds unparsed text, in which
+    /// names cannot be replaced.
     fn of(job: Job, function: &Function, thrift: Thrift) -> Option<Likeness> {
         let is_unparsed = |inst: &Inst| matches!(inst.opcode, Opcode::Other { .. } | Opcode::Debug(_));
-        if function.insts.iter().any(is_unparsed) || obstacle(job, function).is_some() {
+        if function.insts.iter().any(is_unparsed)
+            || obstacle(job, function).is_some()
+            || job.has_own_options(function.name)
+        {
             return None;
         }
         let module = job.module;

@@ -11,7 +11,7 @@ use super::clones::optimize_alike;
 use super::function::{Outcome, Thrift, clean_up};
 use super::room::{Footprint, Group, Needs, Room};
 use super::routines::Sharing;
-use super::{Error, Job};
+use super::{Error, Job, Restraint};
 use crate::cost::{Callees, Estimate};
 use crate::extract::COST_PER_CYCLE;
 use crate::ir::{Function, Name};
@@ -75,6 +75,11 @@ struct Forms {
 }
 
 impl Forms {
+    fn of(job: Job, function: &Function) -> Forms {
+        let is_scalar = job.restraint(function.name) == Some(Restraint::Scalar);
+        Forms { level: if is_scalar { LEVEL_AVOIDING_VECTORS } else { 0 }, ..Forms::default() }
+    }
+
     /// Of the fastest program that the first search met, whether or not it fitted.
     fn least_cycles(&self) -> u64 {
         let Some((first, _)) = self.found.first() else { return 0 };
@@ -102,7 +107,7 @@ pub(super) fn optimize_to_fit(job: Job, progress: &(dyn Fn(usize, usize) + Sync)
         .map(|(estimate, callees)| Footprint::new(estimate, callees.clone()))
         .collect();
     let room = Room::new(job.module, job.model, &calls, &estimates, &inputs);
-    let forms = inputs.iter().map(|_| Forms::default()).collect();
+    let forms = job.module.functions.iter().map(|function| Forms::of(job, function)).collect();
     let (footprints, callees) = (inputs.clone(), Callees::default());
     let mut fitter = Fitter { job, calls: &calls, room: &room, inputs: &inputs, forms, footprints, callees };
 
@@ -140,7 +145,19 @@ fn estimate_inputs(job: Job, calls: &CallGraph) -> Vec<Estimate> {
 impl Fitter<'_> {
     /// A caller's frame may yet shrink or grow, so its callees are held to the larger of its two known ones.
     fn stack_limits(&self) -> Vec<u64> {
-        self.room.stack_limits(|index| self.inputs[index].frame.max(self.footprints[index].frame))
+        let mut limits = self.room.stack_limits(|index| self.inputs[index].frame.max(self.footprints[index].frame));
+        self.own_rooms().for_each(|(index, _, stack)| limits[index] = limits[index].min(stack));
+        limits
+    }
+
+    /// The functions that are held to less room than their group's, each with its bytes of code and of stack.
+    fn own_rooms(&self) -> impl Iterator<Item = (usize, u64, u64)> {
+        self.calls.bottom_up.iter().filter_map(|&index| {
+            match self.job.restraint(self.job.module.functions[index].name)? {
+                Restraint::Room { bytes, stack } => Some((index, bytes, stack)),
+                _ => None,
+            }
+        })
     }
 
     /// The program memory that a group is squeezed into. If its input overflowed a core, that is still its share,
@@ -181,7 +198,8 @@ impl Fitter<'_> {
                 let new = self.outcome(index).tables.iter().filter(|(name, _)| !kept.contains_key(name));
                 if taken + new.map(|(_, table)| table.bytes()).sum::<u64>() > whole {
                     let wanted = taken + self.outcome(index).report.table_bytes;
-                    self.forms[index] = Forms { tables_of_others: taken, ..Forms::default() };
+                    self.forms[index] =
+                        Forms { tables_of_others: taken, ..Forms::of(self.job, &self.job.module.functions[index]) };
                     self.search(&[index], limits, &[], progress)?;
                     self.forms[index].found[0].0.wanted_table_bytes = Some(wanted);
                 }
@@ -207,6 +225,10 @@ impl Fitter<'_> {
         let (limits, stacks) = (self.stack_limits(), self.room.stacks(&self.footprints));
         for index in self.calls.reached_from(&self.room.overflowing(&self.footprints)) {
             is_short_of_stack[index] = stacks[index] > limits[index];
+        }
+        for (index, bytes, stack) in self.own_rooms() {
+            is_short_of_code[index] |= self.footprints[index].bytes > bytes;
+            is_short_of_stack[index] |= stacks[index] > stack;
         }
 
         let mut due = Vec::new();
@@ -253,8 +275,9 @@ impl Fitter<'_> {
                 wave.iter().map(|&index| (index, self.thrift(index, limits[index]))).collect();
             // An observer wants each function's own search, and a callee may name one clone's buffers.
             let may_share = wave.len() > 1 && job.observer.is_none() && calls.depths[wave[0].0] == 0;
-            let optimize =
-                |function: &Function, thrift: Thrift| optimize_and_check(job, function, &self.callees, thrift);
+            let optimize = |function: &Function, thrift: Thrift| {
+                job.in_mode_of(function.name, |job| optimize_and_check(job, function, &self.callees, thrift))
+            };
             let results = optimize_alike(job, &wave, may_share, &optimize, &advance);
             for (index, result) in results {
                 self.forms[index].stack_limit = limits[index];
@@ -328,6 +351,7 @@ impl Fitter<'_> {
                 offers.push((speedup.max(1.0).log2() / growth as f64, index, form));
             }
         }
+        offers.retain(|&(_, index, _)| self.job.restraint(self.job.module.functions[index].name).is_none());
         if offers.is_empty() {
             return;
         }

@@ -5,7 +5,7 @@ use super::refuse::{blame, misdeclared_intrinsic, obstacle, refuse_false_alignme
 use super::room::Footprint;
 use super::routines::{SharedRoutine, Sharing};
 use super::stages::{Attempt, optimize_form};
-use super::{Candidate, Error, Inspection, Job, describe, loop_reports};
+use super::{Candidate, Error, Inspection, Job, Restraint, describe, loop_reports};
 use crate::cost::{self, Callees, Estimate};
 use crate::extract::COST_PER_CYCLE;
 use crate::ir::{self, Function, InstId, Name};
@@ -91,6 +91,10 @@ pub(super) fn optimize_function(
     let mut report = FunctionReport::unchanged(function, &before);
     if let Some(sizes) = job.sizes.get(&function.name) {
         report.assumed = Assumed::of(job.module, function, sizes, &before);
+    }
+    if let Some(Restraint::Kept { because }) = job.restraint(function.name) {
+        report.left_alone = Some(because);
+        return Ok(Outcome::unchanged(report));
     }
     if let Some(reason) = obstacle(job, function) {
         report.left_alone = Some(reason);
@@ -194,6 +198,7 @@ fn inlined(job: Job, function: &Function) -> Option<(Function, BTreeSet<Name>)> 
         return None;
     }
     passes::inline_calls(job.module, function, &|callee| clean_up(job, callee).0)
+        .filter(|(_, callees)| callees.iter().all(|&callee| job.may_inline(callee)))
 }
 
 /// The function as it is and as each pre-pass leaves it, unless one of those leaves no choice.

@@ -36,7 +36,8 @@ pub(super) fn loops(job: Job, search: &Search, decision: &Decision) -> Vec<LoopR
         }
         let insts = || insts_of(function, &cfg, id);
         let has_float_arithmetic = insts().any(|inst| is_float_arithmetic(function, inst));
-        let mut report = LoopReport { line, plan: None, remark: None, has_float_arithmetic, prospect: None };
+        let mut report =
+            LoopReport { line, origin: None, plan: None, remark: None, has_float_arithmetic, prospect: None };
         let refusal = search.remarks.get(&branch).cloned();
         if let Some((description, nest)) = plan {
             let is_vector_plan = description.contains("vectorized");
@@ -72,7 +73,10 @@ pub(super) fn loops(job: Job, search: &Search, decision: &Decision) -> Vec<LoopR
         let mut insts = block.into_iter().flat_map(|block| function.insts_of(block));
         let has_float_arithmetic = insts.any(|(_, inst)| is_float_arithmetic(function, inst));
         let plan = Some(description.to_string());
-        reports.insert(first_store, LoopReport { line, plan, remark: None, has_float_arithmetic, prospect: None });
+        reports.insert(
+            first_store,
+            LoopReport { line, origin: None, plan, remark: None, has_float_arithmetic, prospect: None },
+        );
     }
     reports.into_values().collect()
 }

@@ -27,6 +27,7 @@ mod fit;
 mod function;
 mod inspect;
 mod loop_reports;
+mod per_function;
 mod refuse;
 mod room;
 mod routines;
@@ -38,20 +39,22 @@ mod stages;
 
 pub use dump::Dump;
 pub use inspect::{Inspected, Inspection, inspect};
+pub use per_function::{FunctionMode, Restraint};
 pub use scorer::Candidate;
 pub use search::Search;
 
 use crate::cost::{Assumption, BadAssumption, Callees, Estimator, Model, ModelError, ModuleSizes, Syntax};
 use crate::diagnostic::{Diagnostic, Source};
-use crate::ir::{self, Function, Module};
+use crate::ir::{self, Function, Module, Name};
 use crate::ops::{FpMode, Op};
-use crate::report::Report;
+use crate::report::{FunctionReport, Report};
 use crate::rules::language::Rule;
 use crate::rules::{Budget, RuleSet, UnknownRule};
 use crate::synthesis::Synthesizer;
 use crate::{legalize, passes, verify};
 use routines::Routines;
 use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
@@ -60,6 +63,10 @@ pub struct Options {
     /// `KEY=VALUE` overrides of the model's fields.
     pub overrides: Vec<String>,
     pub fp: FpMode,
+    /// Other modes for single functions.
+    pub function_modes: Vec<FunctionMode>,
+    /// The functions that are held to less than the model allows.
+    pub restraints: BTreeMap<Name, Restraint>,
     /// The values of integer arguments at which to estimate and plan. The output is right for all others too.
     pub assumptions: Vec<Assumption>,
     /// Rules to use beside the built-in ones.
@@ -214,7 +221,8 @@ fn run(
                 redeclare(&mut module, &input);
             }
         }
-        report.functions.push(outcome.report);
+        let fp = options.own_mode(outcome.report.name);
+        report.functions.push(FunctionReport { fp, ..outcome.report });
     }
     module.number_loop_metadata();
     if module.functions.iter().any(|function| function.original.is_none()) {

@@ -20,8 +20,8 @@ use super::room::Footprint;
 use super::{Job, Options, Search};
 use crate::cost::{self, Callees, Estimate};
 use crate::graph::{Graph, Id, Kind, Node, Origin};
-use crate::ir::{BlockId, Flags, Function, Inst, Module, Name, Opcode, Param, Type, Value};
-use crate::ops::{Effects, Modes, Op};
+use crate::ir::{BlockId, Flags, Function, Inst, Name, Opcode, Param, Type, Value};
+use crate::ops::{Effects, FpMode, Modes, Op};
 use crate::passes::SHARE_ROUTINE;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::BTreeMap;
@@ -57,9 +57,15 @@ struct Signature {
 #[derive(Default)]
 pub(super) struct Routines {
     made: Mutex<FxHashMap<Signature, Option<Arc<SharedRoutine>>>>,
+    /// The mode of the rest of the module, if these are for a function that has another.
+    pub module_mode: Option<FpMode>,
 }
 
 impl Routines {
+    pub fn apart_from(module_mode: FpMode) -> Routines {
+        Routines { module_mode: Some(module_mode), ..Routines::default() }
+    }
+
     /// Adds a call beside each recipe of an operation that the input spells, or that gives a float. The steps of those
     /// recipes are too short to share. Returns the routines on offer.
     pub fn offer(&self, job: Job, search: &mut Search, thrift: Thrift) -> Vec<Arc<SharedRoutine>> {
@@ -134,13 +140,14 @@ impl Signature {
     }
 
     /// Such as `aie_eqsat.fptrunc.bf16.f32`, and none that the module has.
-    fn name(&self, module: &Module) -> Name {
+    fn name(&self, job: Job) -> Name {
         let mut parts = vec!["aie_eqsat".to_owned(), self.op.name().trim_start_matches("llvm.").to_owned()];
         parts.extend([self.result].iter().chain(&self.operands).map(|ty| ty.short().to_string()));
         parts.dedup();
         parts.extend(self.flags.iter_names().map(|(flag, _)| flag.to_lowercase()));
+        parts.extend(job.routines.module_mode.map(|_| format!("{:?}", job.options.fp).to_lowercase()));
         let mut name = parts.join(".");
-        while module.defines(name.as_str().into()) {
+        while job.module.defines(name.as_str().into()) {
             name.push('_');
         }
         name.into()
@@ -150,7 +157,7 @@ impl Signature {
 fn make_routine(job: Job, signature: &Signature) -> Option<SharedRoutine> {
     let Signature { op, flags, result, operands } = signature;
     let mut function = Function {
-        name: signature.name(job.module),
+        name: signature.name(job),
         result: *result,
         params: operands.iter().map(|&ty| Param { ty, attributes: Vec::new(), name: None }).collect(),
         variadic: false,

@@ -1,9 +1,11 @@
 //! What a run did, as data. `docs/optimizing.md` describes its JSON form.
 
 mod assumed;
+mod origin;
 mod summary;
 
 pub use assumed::{Assumed, AssumedSize};
+pub use origin::{Origin, Origins};
 pub use summary::Cycles;
 
 use crate::cost::{Estimate, Flaw, Model};
@@ -35,6 +37,9 @@ pub struct FunctionReport {
     pub is_changed: bool,
     /// Why the function never went through an e-graph.
     pub left_alone: Option<&'static str>,
+    /// Its own floating-point mode, if it was given one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fp: Option<FpMode>,
     /// The scheduler's estimates.
     pub before: Size,
     pub after: Size,
@@ -91,6 +96,9 @@ pub struct Repair {
 #[derive(Clone, Debug, Serialize)]
 pub struct LoopReport {
     pub line: usize,
+    /// For a module that was compiled from C or C++. `line` is then a line of that.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub origin: Option<Origin>,
     /// How it was vectorized, if it was.
     pub plan: Option<String>,
     /// What kept it scalar or slow, and what would lift that.
@@ -162,6 +170,7 @@ impl FunctionReport {
             name: function.name,
             is_changed: false,
             left_alone: None,
+            fp: None,
             before: Size::of(estimate),
             after: Size::of(estimate),
             assumed: Assumed::default(),

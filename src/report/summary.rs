@@ -1,6 +1,6 @@
 //! The few lines that standard error gets about each function.
 
-use super::{FunctionReport, LargerTables, LoopReport, Relaxed, Report};
+use super::{FunctionReport, LargerTables, LoopReport, Origin, Relaxed, Report};
 use crate::cost::{Flaw, MAX_CYCLES};
 use crate::ops::FpMode;
 use crate::rules::Stop;
@@ -8,6 +8,8 @@ use std::fmt;
 
 /// Keeps the summary short. The JSON report has everything.
 const MAX_LISTED: usize = 6;
+/// The most characters of a source line that are shown.
+const MAX_QUOTED: usize = 100;
 
 /// A count of cycles, which may have reached the point where counting stops.
 pub struct Cycles(pub u64);
@@ -76,6 +78,12 @@ impl fmt::Display for FunctionReport {
                 .map(|remark| format!("{} {remark}", if plan.is_some() { ";" } else { ":" }))
                 .unwrap_or_default();
             writeln!(f, "  {}: {}{remark}", lines(alike.iter()), plan.as_deref().unwrap_or("not vectorized"))?;
+            let mut origins: Vec<_> = alike.iter().filter_map(|each| each.origin.as_ref()).collect();
+            origins.dedup_by_key(|origin| (&origin.file, origin.line));
+            for Origin { file, line, text, .. } in origins.into_iter().take(MAX_LISTED) {
+                let text: String = text.trim().replace(char::is_control, " ").chars().take(MAX_QUOTED).collect();
+                writeln!(f, "    {file}:{line} | {text}")?;
+            }
             let prospects = alike.iter().filter_map(|each| each.prospect);
             let (cycles, as_vectors) = prospects.fold((0_u64, 0_u64), |(cycles, as_vectors), each| {
                 (cycles.saturating_add(each.cycles), as_vectors.saturating_add(each.as_vectors))

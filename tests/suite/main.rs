@@ -3,6 +3,7 @@
 mod authoring;
 mod checker;
 mod cost;
+mod doctor;
 mod experiment;
 mod files;
 mod fitting;
@@ -16,4 +17,6 @@ mod released;
 mod respelling;
 mod rules;
 mod shim;
+#[cfg(unix)]
+mod stand_in;
 mod workbench;

@@ -2,18 +2,29 @@
 
 #![cfg(unix)]
 
+use crate::stand_in::{self, Function};
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
 use std::os::unix::process::ExitStatusExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
 
-/// Prints its arguments, a blank line and its input, and ends as it is told to.
+/// Prints its arguments, a blank line and its input, and ends as it is told to. Its object is a copy of `$object`.
+/// The script `quirks` may choose another, or fail, by what is in `$module`.
 const STAND_IN: &str = r#"#!/bin/sh
 eval "$BEFORE"
 printf '%s\n' "$@" ''
-for argument; do case $argument in *.ll) [ ! -f "$argument" ] || cat "$argument" ;; esac; done
-eval "$AFTER"
+home=${0%/bin/*} object=usual.o module= output= last=
+for argument; do
+  case $last/$argument in -o/*) output=$argument ;; *.ll) [ ! -f "$argument" ] || module=$argument ;; esac
+  last=$argument
+done
+if [ -n "$module" ]; then
+  cat "$module"
+  [ ! -f "$home/quirks" ] || . "$home/quirks"
+  case $output in *.o) mkdir -p "$(dirname "$output")" && cp "$home/$object" "$output" ;; esac
+fi
+case $output in */trial.o) ;; *) eval "$AFTER" ;; esac
 "#;
 
 /// Peano cannot compile this multiplication.
@@ -37,6 +48,7 @@ impl Build {
             let path = build.write(&format!("site/llvm-aie/bin/{tool}"), STAND_IN);
             fs::set_permissions(path, fs::Permissions::from_mode(0o755)).unwrap();
         }
+        build.add_object("usual.o", &["square", "a", "b", "first", "second"].map(|name| (name, 64, 0, &[][..])));
         build.write("site/llvm-aie/lib/crt0.o", "start");
         build.write("site/llvm_aie-21.0.0.dist-info/METADATA", "Version: 21.0.0");
         succeed(&mut build.shim("site/llvm-aie", "tools/my peano"));
@@ -51,6 +63,25 @@ impl Build {
         let path = self.path(name);
         fs::create_dir_all(path.parent().unwrap()).and_then(|()| fs::write(&path, text)).unwrap();
         path
+    }
+
+    fn add_object(&self, name: &str, functions: &[Function]) {
+        fs::write(self.path("site/llvm-aie").join(name), stand_in::object(functions)).unwrap();
+    }
+
+    /// In `script`, `vectors NAME` says whether that function has a vector loop, and `repaired NAME` whether it has lost
+    /// its scalar multiplication.
+    fn add_quirks(&self, script: &str) {
+        let helpers = r#"body() { sed -n "/^define.*@$1(/,/^}/p" "$module"; }
+vectors() { body "$1" | grep -q 'store <'; }
+repaired() { ! body "$1" | grep -q 'fmul bfloat'; }
+"#;
+        self.write("site/llvm-aie/quirks", &format!("{helpers}{script}"));
+    }
+
+    fn last_build(&self) -> String {
+        let output = succeed(self.command(env!("CARGO_BIN_EXE_aie-eqsat")).args(["last-build", "tools/my peano"]));
+        String::from_utf8(output.stdout).unwrap()
     }
 
     fn read(&self, name: &str) -> String {
@@ -118,7 +149,9 @@ fn each_driver_gets_its_module_optimized() {
     ] {
         let stem = line.split_once(".ll ").unwrap().0;
         build.write(&format!("{stem}.ll"), MODULE);
-        let output = succeed(&mut build.llc(line));
+        let output = succeed(build.llc(line).env_clear());
+        assert!(build.path(line.split_once("-o ").unwrap().1.split(' ').next().unwrap()).is_file());
+        assert!(!errors(&output).contains("warning"), "{}", errors(&output));
         let (arguments, module) = received(&output);
         assert_eq!(arguments, line.replace(".ll ", ".eqsat.ll "));
         assert!(module.contains("@square") && !module.contains("fmul <2 x bfloat>"), "{module}");
@@ -248,6 +281,9 @@ fn parallel_runs_each_get_their_own_module() {
     // The pause gives the other run on the same input time to overwrite the module.
     let running = jobs.map(|job| command(job).env("BEFORE", "sleep 0.3").spawn().unwrap());
     assert_eq!(running.map(|child| received(&child.wait_with_output().unwrap())), alone);
+    let log = build.read("tools/my peano/aie-eqsat-shim.log");
+    assert_eq!(log.lines().filter(|line| serde_json::from_str::<serde_json::Value>(line).is_ok()).count(), 8);
+    assert!(build.last_build().contains("2 optimized and 0 passed over"));
 }
 
 #[test]
@@ -261,7 +297,7 @@ fn a_shim_is_updated_in_place_and_nothing_else_is_overwritten() {
         (build.read("tools/my peano/bin/lld"), build.read("tools/my peano/notes")),
         ("new".into(), "mine".into())
     );
-    assert!(!build.path("tools/my peano/bin/clang").is_symlink());
+    assert!(build.path("tools/my peano/bin/clang").symlink_metadata().is_err());
 
     assert_stops(&mut build.shim("site/llvm-aie", "site"), "is not a shim");
     assert_stops(&mut build.shim("site/llvm-aie", "site/llvm-aie"), "must lie outside");
@@ -273,4 +309,210 @@ fn a_shim_is_updated_in_place_and_nothing_else_is_overwritten() {
 
     fs::remove_dir_all(build.path("site")).unwrap();
     assert_stops(&mut build.llc("--version"), "run `aie-eqsat shim` again");
+}
+
+const LINE: &str = "k.ll -O2 --march=aie2 --function-sections --filetype=obj -o k.o";
+
+/// A loop that Peano compiles, though not exactly.
+fn scaling(name: &str) -> String {
+    format!(
+        "define void @{name}(ptr align 64 %p) {{
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  %at = getelementptr inbounds bfloat, ptr %p, i32 %i
+  %x = load bfloat, ptr %at, align 2
+  %y = fmul bfloat %x, %x
+  store bfloat %y, ptr %at, align 2
+  %next = add nuw nsw i32 %i, 1
+  %done = icmp eq i32 %next, 256
+  br i1 %done, label %exit, label %loop
+exit:
+  ret void
+}}
+"
+    )
+}
+
+/// Of `@first` and `@second`.
+fn build_of_two() -> Build {
+    let build = Build::new();
+    build.write("k.ll", &(scaling("first") + &scaling("second")));
+    build
+}
+
+/// What became of a function of [`scaling`].
+fn form_of(module: &str, name: &str) -> &'static str {
+    let body = module.split_once(&format!("define void @{name}(")).unwrap().1.split_once("\n}").unwrap().0;
+    match (body.contains("store <"), body.contains("fmul bfloat")) {
+        (true, _) => "vector",
+        (false, false) => "scalar",
+        (false, true) => "original",
+    }
+}
+
+/// Gives the forms of `@first` and `@second` that reached `llc` in the end, and the shim's messages.
+fn forms_after(build: &Build, line: &str) -> ([&'static str; 2], String) {
+    let output = succeed(build.llc(line).env_clear());
+    let (_, module) = received(&output);
+    (["first", "second"].map(|name| form_of(&module, name)), errors(&output))
+}
+
+#[test]
+fn a_function_that_crashes_llc_steps_down_alone() {
+    let build = build_of_two();
+    let error = "echo 'LLVM ERROR: cannot select: G_FOO (in function: second)' >&2; exit 1";
+    build.add_quirks(&format!("if vectors second; then {error}; fi"));
+    let (forms, said) = forms_after(&build, LINE);
+    assert_eq!(forms, ["vector", "scalar"]);
+    assert!(said.contains("cannot select: G_FOO") && said.contains("@second avoids vectors"), "{said}");
+
+    let crash = r#"echo "2. Running pass 'Legalizer' on function '@first'" >&2; kill -KILL $$"#;
+    build.add_quirks(&format!("if repaired first; then {crash}; fi"));
+    assert_eq!(forms_after(&build, LINE).0, ["original", "vector"]);
+    assert!(build.last_build().contains("left alone, because the back end fails on its other forms"));
+
+    build.add_quirks("if vectors second; then exit 1; fi");
+    assert_eq!(forms_after(&build, LINE).0, ["scalar", "scalar"], "a crash that names no function blames all");
+}
+
+#[test]
+fn an_llc_that_takes_only_the_original_gets_it_and_one_that_takes_nothing_fails_as_it_would_have() {
+    let build = build_of_two();
+    build.add_quirks("if repaired first || repaired second; then exit 1; fi");
+    assert_eq!(received(&succeed(&mut build.llc(LINE))), (LINE.to_owned(), build.read("k.ll")));
+
+    build.add_quirks("echo \"error: no good: $module\" >&2; exit 70");
+    let output = build.llc(LINE).output().unwrap();
+    assert_eq!((output.status.code(), received(&output).0), (Some(70), LINE.to_owned()));
+    assert!(errors(&output).ends_with("error: no good: k.ll\n") && !build.path("k.eqsat.ll").exists());
+    assert!(build.last_build().contains("passed over: the back end failed (error: no good"));
+}
+
+#[test]
+fn a_real_frame_or_code_that_is_too_large_gets_a_leaner_form() {
+    let build = build_of_two();
+    build.add_quirks("if vectors second; then object=large.o; fi");
+    for (bytes, frame, complaint) in [(64, 1216, "1216 bytes of stack"), (20000, 0, "20064 bytes of program memory")] {
+        build.add_object("large.o", &[("first", 64, 32, &[]), ("second", bytes, frame, &[])]);
+        let (forms, said) = forms_after(&build, LINE);
+        assert_eq!(forms, ["vector", "scalar"], "{said}");
+        assert!(said.contains(complaint), "{said}");
+    }
+    // What the original takes is allowed.
+    build.add_quirks("object=large.o");
+    assert_eq!(forms_after(&build, LINE).0, ["vector", "vector"]);
+    assert!(build.last_build().contains("20000 bytes of code and a frame of 0"));
+}
+
+#[test]
+fn frames_add_up_along_calls_and_under_iree_across_them() {
+    let build = Build::new();
+    let core = "@buffer = external global [256 x bfloat], align 64
+define void @core_0_2() {\n  call void @first(ptr @buffer)\n  call void @second(ptr @buffer)\n  ret void\n}\n";
+    let module = (scaling("first") + &scaling("second")).replace("%p) {", "%p) noinline {") + core;
+    build.write("k.ll", &module);
+    build.write("input.opt.ll", &module);
+    build.add_quirks("if vectors second; then object=large.o; fi");
+    let with_frames = |core, second| {
+        let callees = ["first", "second"];
+        build.add_object(
+            "large.o",
+            &[("first", 64, 400, &[]), ("second", 64, second, &[]), ("core_0_2", 64, core, &callees)],
+        );
+    };
+    with_frames(64, 900);
+    assert_eq!(forms_after(&build, LINE).0, ["vector", "vector"]);
+    let iree = "input.opt.ll -O2 --march=aie2 --function-sections --filetype=obj -o input.o --stack-size-section";
+    assert_eq!(forms_after(&build, iree).0, ["vector", "scalar"]);
+    with_frames(128, 900);
+    let (forms, said) = forms_after(&build, LINE);
+    assert!(forms == ["vector", "scalar"] && said.contains("@core_0_2 really took 1060 bytes of stack"), "{said}");
+}
+
+#[test]
+fn a_function_with_no_legal_form_stays_and_the_rest_is_optimized() {
+    let build = Build::new();
+    let stubborn = scaling("first").replace("ret void", "call float @cbrtf(float 2.0)\n  ret void");
+    build.write("k.ll", &(stubborn + &scaling("second") + "declare float @cbrtf(float)\n"));
+    let (forms, said) = forms_after(&build, LINE);
+    assert!(forms == ["original", "vector"] && said.contains("@first stays as it came"), "{said}");
+    assert!(build.last_build().contains("libm lacks it"));
+}
+
+#[test]
+fn what_is_compiled_at_o0_is_left_alone() {
+    let build = build_of_two();
+    let line = LINE.replace("-O2", "-O0");
+    assert_eq!(received(&succeed(&mut build.llc(&line))), (line, build.read("k.ll")));
+    assert!(build.last_build().contains("passed over: it is compiled at -O0"));
+
+    build.write("k.ll", &(scaling("first").replace("%p) {", "%p) noinline optnone {") + &scaling("second")));
+    assert_eq!(forms_after(&build, LINE).0, ["original", "vector"]);
+}
+
+#[test]
+fn stored_options_hold_in_an_empty_environment_and_the_variable_adds_to_them() {
+    let build = build_of_two();
+    build.write("my rules/triple.rules", "rule triple:  x: i32 * 3 => x + x + x");
+    let options = ["--fp", "flush", "--fp-of", "second=fast", "--rules", "my rules", "--assume", "absent=8", "-q"];
+    succeed(build.shim("site/llvm-aie", "tools/my peano").args(options));
+    let report = || serde_json::from_str::<serde_json::Value>(&build.read("k.eqsat.json")).unwrap();
+
+    let mut elsewhere = build.llc(&LINE.replace("k.", "../k."));
+    assert_eq!(errors(&succeed(elsewhere.env_clear().current_dir(build.path("site")))), "");
+    assert_eq!((&report()["fp"], &report()["functions"][1]["fp"]), (&"flush".into(), &"fast".into()));
+    succeed(build.llc(LINE).env("AIE_EQSAT_OPTIONS", "--fp exact --disable triple"));
+    let cycles = |function: usize| report()["functions"][function]["after"]["cycles"].as_u64().unwrap();
+    assert!(report()["fp"] == "exact" && cycles(1) < cycles(0));
+
+    for (mistake, cause) in [("--set=nothing=1", "nothing"), ("--disable=nothing", "nothing"), ("--rules=gone", "gone")]
+    {
+        assert_stops(build.shim("site/llvm-aie", "other").arg(mistake), cause);
+    }
+    assert!(!build.path("other").exists());
+}
+
+#[test]
+fn a_manifest_of_version_1_opens_and_one_of_a_later_version_does_not() {
+    let build = build_of_two();
+    let manifest = |version: u32| format!("version = {version}\npeano = {:?}\n", build.path("site/llvm-aie"));
+    build.write("tools/my peano/aie-eqsat-shim.toml", &manifest(1));
+    assert_eq!(forms_after(&build, LINE).0, ["vector", "vector"]);
+    build.write("tools/my peano/aie-eqsat-shim.toml", &manifest(3));
+    assert_stops(&mut build.llc(LINE), "from another version");
+}
+
+#[test]
+fn the_log_is_bounded_and_the_summary_is_of_the_last_build() {
+    let build = build_of_two();
+    assert_stops(
+        build.command(env!("CARGO_BIN_EXE_aie-eqsat")).args(["last-build", "tools/my peano"]),
+        "logged no build",
+    );
+    let old = r#"{"version":1,"started":5,"ended":6,"tool":"llc","file":"old.ll","passed_over":"","functions":[],"warnings":[]}"#;
+    build.write("tools/my peano/aie-eqsat-shim.log", &(format!("{old}\n").repeat(10_000) + "damaged\n"));
+    succeed(&mut build.llc(LINE));
+    succeed(&mut build.llc("k.bc -o other.o"));
+
+    let log = build.read("tools/my peano/aie-eqsat-shim.log");
+    assert!(log.len() < 1 << 20 && log.starts_with(old));
+    let summary = build.last_build();
+    let starts =
+        ["/", "  @first: estimated", "  @second: estimated", "/", "  passed over", "1 optimized and 1 passed over"];
+    assert_eq!(summary.lines().count(), starts.len(), "{summary}");
+    assert!(summary.lines().zip(starts).all(|(line, start)| line.starts_with(start)), "{summary}");
+}
+
+#[test]
+fn each_driver_links_with_the_real_clang() {
+    let build = Build::new();
+    for line in [
+        "-O2 --target=aie2-none-unknown-elf -fuse-ld=lld core.o -Wl,--gc-sections -Wl,--orphan-handling=error -Wl,-T,core.ld.script -o core.elf",
+        "input.o kernel.o --target=aie2-none-unknown-elf -Wl,--gc-sections -Wl,--orphan-handling=warn -Wl,-T,core_0_2.elf.ld -o core_0_2.elf",
+    ] {
+        let output = succeed(build.command(build.path("tools/my peano/bin/clang")).args(line.split(' ')).env_clear());
+        assert_eq!((received(&output).0.as_str(), errors(&output).as_str()), (line, ""));
+    }
 }

@@ -1,22 +1,27 @@
-//! `aie-eqsat shim`: a Peano directory whose `llc` optimizes first.
+//! `aie-eqsat shim`: a Peano directory whose `llc` and `clang` optimize first.
 //!
-//! The directory links to everything in the real one, except that `bin/llc` is a copy of this program.
+//! The directory links to everything in the real one, except that those tools are copies of this program.
 
-pub mod llc;
+mod clang;
+pub mod last_build;
+mod llc;
+mod log;
+pub mod manifest;
+mod options;
+mod overflow;
+mod retry;
+pub mod wrapper;
 
-use super::files;
+use super::toolchain::peano::tool_in;
 use aie_eqsat::files::{replace_with, uninterrupted};
 use anyhow::{Context, ensure};
-use serde::{Deserialize, Serialize};
+use manifest::Manifest;
+use options::ShimOptions;
 use std::ffi::OsStr;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::{env, fs};
-
-/// Marks a directory as a shim.
-const MANIFEST: &str = "aie-eqsat-shim.toml";
-const FORMAT_VERSION: u32 = 1;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -26,41 +31,36 @@ pub struct Args {
     /// The directory to make, or an earlier shim to bring up to date
     #[arg(short, long, value_name = "DIR")]
     output: PathBuf,
-}
-
-#[derive(Serialize, Deserialize)]
-struct Manifest {
-    version: u32,
-    peano: PathBuf,
-}
-
-fn llc_in(root: &Path) -> PathBuf {
-    root.join("bin").join("llc").with_extension(env::consts::EXE_EXTENSION)
+    #[command(flatten)]
+    options: ShimOptions,
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let peano = args.peano.canonicalize().with_context(|| format!("cannot find {}", args.peano.display()))?;
-    ensure!(!peano.join(MANIFEST).exists(), "{} is a shim; --peano takes the real Peano", args.peano.display());
+    ensure!(!Manifest::is_in(&peano), "{} is a shim; --peano takes the real Peano", args.peano.display());
     ensure!(
-        llc_in(&peano).is_file(),
+        tool_in(&peano, "llc").is_file(),
         "{} does not exist; --peano takes the llvm-aie directory, which holds bin/llc",
-        llc_in(&args.peano).display()
+        tool_in(&args.peano, "llc").display()
     );
     let shim = resolve(&args.output).with_context(|| format!("cannot make {}", args.output.display()))?;
     ensure!(!shim.starts_with(&peano), "the shim must lie outside {}", peano.display());
-    let is_update = shim.join(MANIFEST).is_file();
+    let is_update = Manifest::is_in(&shim);
     let is_free = !shim.exists() || shim.read_dir().is_ok_and(|mut entries| entries.next().is_none());
     ensure!(is_update || is_free, "{} exists and is not a shim; choose another directory", args.output.display());
 
-    let made = if is_update { populate(&shim, &peano) } else { create(&shim, &peano) };
+    args.options.check()?;
+    let manifest = Manifest::new(peano.clone(), args.options.to_words()?);
+    let made = if is_update { populate(&shim, &manifest) } else { create(&shim, &manifest) };
     made.and_then(|()| Ok(link_wheel_metadata(&shim, &peano)?))
         .with_context(|| format!("cannot make {}", shim.display()))?;
+    let words = shlex::try_join(manifest.options.iter().map(String::as_str))?;
     let _ = writeln!(
         io::stderr(),
-        "made {}\nGive it to aiecc or aircc as --peano or PEANO_INSTALL_DIR, or to IREE as \
-         --iree-amd-aie-peano-install-dir.\nIt takes options from {}.",
+        "made {}, with {}\nGive it to aiecc or aircc as --peano or PEANO_INSTALL_DIR, or to IREE as \
+         --iree-amd-aie-peano-install-dir.\nAfter a build, `aie-eqsat last-build` on this directory says what it did.",
         shim.display(),
-        llc::OPTIONS_VARIABLE
+        if words.is_empty() { "the default options" } else { &words }
     );
     Ok(ExitCode::SUCCESS)
 }
@@ -75,35 +75,45 @@ fn resolve(path: &Path) -> io::Result<PathBuf> {
 }
 
 /// A driver that misses a tool falls back to the host's LLVM, so the directory appears whole or not at all.
-fn create(shim: &Path, peano: &Path) -> anyhow::Result<()> {
+fn create(shim: &Path, manifest: &Manifest) -> anyhow::Result<()> {
     let parent = shim.parent().unwrap_or(shim);
     if shim.exists() {
         // It may be somebody's working directory, or a mount point.
-        return populate(shim, peano);
+        return populate(shim, manifest);
     }
     fs::create_dir_all(parent)?;
     uninterrupted(|| {
         let scratch = tempfile::tempdir_in(parent)?;
         let draft = scratch.path().join("shim");
-        populate(&draft, peano)?;
+        populate(&draft, manifest)?;
         Ok(fs::rename(draft, shim)?)
     })
 }
 
-fn populate(shim: &Path, peano: &Path) -> anyhow::Result<()> {
-    let (bin, llc) = (shim.join("bin"), llc_in(shim));
+fn populate(shim: &Path, manifest: &Manifest) -> anyhow::Result<()> {
+    let (bin, peano) = (shim.join("bin"), &manifest.peano);
     ensure!(!bin.is_symlink(), "{} is a link, and its target must not be changed", bin.display());
     fs::create_dir_all(&bin)?;
-    let manifest = Manifest { version: FORMAT_VERSION, peano: peano.to_owned() };
-    files::write(&shim.join(MANIFEST), &toml::to_string(&manifest)?)?;
-    // Renaming leaves a running `llc` undisturbed.
-    let mut program = fs::File::open(env::current_exe()?)?;
-    replace_with(&llc, |draft| {
-        io::copy(&mut program, draft)?;
-        draft.set_permissions(program.metadata()?.permissions())
-    })?;
+    manifest.write(shim)?;
+    for tool in wrapper::TOOLS {
+        let path = tool_in(shim, tool);
+        if tool_in(peano, tool).is_file() {
+            copy_program_to(&path)?;
+        } else if path.is_file() {
+            fs::remove_file(path)?;
+        }
+    }
     mirror(peano, shim)?;
     Ok(mirror(&peano.join("bin"), &bin)?)
+}
+
+/// Renaming leaves a running tool undisturbed, and replaces a link rather than its target.
+fn copy_program_to(path: &Path) -> io::Result<()> {
+    let mut program = fs::File::open(env::current_exe()?)?;
+    replace_with(path, |draft| {
+        io::copy(&mut program, draft)?;
+        draft.set_permissions(program.metadata()?.permissions())
+    })
 }
 
 /// Links to each entry of `real` that `folder` has no file or directory for, and removes all other links.
