@@ -99,6 +99,9 @@ fn uses_of<'a>(name: &'a str, signature: &'a Signature, types: &'a [Type]) -> im
             _ => types.iter().copied().chain([Type::VOID]).collect(),
         };
         let fits = move |&result: &Type| {
+            if name == "bitcast" && operand_types == [result] {
+                return false;
+            }
             signature.admits_result(result) && op.is_none_or(|op| op.result_type(&operand_types, Some(result)).is_ok())
         };
         results.into_iter().filter(fits).map(move |result| Use { name, result, operands: operands.clone() })
@@ -126,6 +129,8 @@ fn operands_of(
         let admits = |constant: &Constant| signature.admits_constant(index, constant, first);
         let constant = if is_mask {
             Some(masks(first.lane_count()).find(admits)?)
+        } else if name.starts_with("misaligned.") {
+            Some([1, 2, 4, 8, 16, 32].map(|align| Constant::splat(Type::I32, align)).into_iter().find(admits)?)
         } else if name == "constant" || signature.immediates() >> index & 1 == 1 {
             Some(constants(ty).find(admits)?)
         } else {

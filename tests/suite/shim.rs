@@ -516,3 +516,42 @@ fn each_driver_links_with_the_real_clang() {
         assert_eq!((received(&output).0.as_str(), errors(&output).as_str()), (line, ""));
     }
 }
+
+/// Lists its one job as clang's driver does. That job makes `k.ll` of any source, and an object of it that ends in its text.
+const STAND_IN_CLANG: &str = r#"#!/bin/sh
+home=${0%/bin/*}
+for argument; do
+  case $last/$argument in -o/*) output=$argument ;; *.ll) module=$argument ;; esac
+  last=$argument
+done
+case "$*" in
+  '-###'*) echo " \"$0\" \"-cc1\" \"-triple\" \"aie2\" \"-emit-obj\" \"-O2\" \"-o\" \"$output\" \"-x\" \"c++\" \"k.cc\"" >&2 ;;
+  -cc1*-emit-llvm*) echo 'k.cc:1:1: warning: once' >&2; cp k.ll "$output" ;;
+  -cc1*) . "$home/quirks"; cat "$home/usual.o" "$module" > "$output" ;;
+  *) echo 'the driver itself' > "$output" ;;
+esac
+"#;
+
+#[test]
+fn a_kernel_is_optimized_on_its_way_through_clang() {
+    let build = Build::new();
+    let clang = build.write("site/llvm-aie/bin/clang++", STAND_IN_CLANG);
+    fs::set_permissions(clang, fs::Permissions::from_mode(0o755)).unwrap();
+    succeed(&mut build.shim("site/llvm-aie", "tools/my peano"));
+    build.write("k.cc", "");
+    build.write(
+        "k.ll",
+        &format!("target triple = \"aie2-none-unknown-elf\"\n{}{}", scaling("first"), scaling("second")),
+    );
+    let compile = |quirks: &str| {
+        build.add_quirks(quirks);
+        let line = "-O2 -std=c++20 --target=aie2-none-unknown-elf -DNDEBUG -I include -c k.cc -o k.o";
+        let output = succeed(build.command(build.path("tools/my peano/bin/clang++")).args(line.split(' ')).env_clear());
+        (String::from_utf8_lossy(&fs::read(build.path("k.o")).unwrap()).into_owned(), errors(&output))
+    };
+    let (object, said) = compile("if vectors second; then echo '(in function: second)' >&2; exit 1; fi");
+    assert_eq!([form_of(&object, "first"), form_of(&object, "second")], ["vector", "scalar"]);
+    assert_eq!(said, "k.cc:1:1: warning: once\n");
+    assert_eq!(compile("exit 1"), ("the driver itself\n".to_owned(), String::new()));
+    assert!(build.last_build().contains("k.o (clang++)\n  passed over: the back end failed"));
+}

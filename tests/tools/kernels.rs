@@ -129,3 +129,18 @@ fn bitcode_is_read_as_its_text_is() {
     fs::write(folder.path().join("cut.bc"), b"BC\xc0\xde\x35\x14").unwrap();
     assert!(first_line("cut.bc").starts_with("error: cannot read the bitcode in cut.bc"));
 }
+
+#[test]
+fn an_operator_in_c_costs_what_its_llvm_text_does() {
+    let operators = Path::new(env!("CARGO_MANIFEST_DIR")).join("benchmark/operators");
+    for name in ["relu_inplace_bf16", "rgba2gray_u8", "layernorm_bf16"] {
+        let [from_c, from_text] = ["c", "ll"].map(|extension| {
+            let (_, _, summary) = optimize(&operators, &format!("{name}.{extension} --fp fast --extractor greedy"));
+            summary
+                .split_once(" -> ")
+                .and_then(|(_, rest)| rest.split(' ').next()?.parse::<u64>().ok())
+                .expect(&summary)
+        });
+        assert!(from_c.abs_diff(from_text) * 10 <= from_text, "{name}: {from_c} and {from_text}");
+    }
+}
