@@ -77,15 +77,15 @@ impl Model {
 fn uses_of<'a>(name: &'a str, signature: &'a Signature, types: &'a [Type]) -> impl Iterator<Item = Use<'a>> {
     let op = Op::named(name);
     let counts = match (signature.arity().or(op.and_then(Op::arity)), op) {
-        _ if name == "constant" => 1..=1,
-        (Some(count), _) => count..=count,
+        _ if name == "constant" => 1..2,
+        (Some(count), _) => count..count + 1,
         (None, _) if name.ends_with("load") || name.ends_with("store") => {
             let count = usize::from(name.starts_with("misaligned."));
-            count..=count
+            count..count + 1
         }
-        (None, Some(_)) => 1..=MAX_OPEN_OPERANDS,
+        (None, Some(_)) => 1..MAX_OPEN_OPERANDS + 1,
         // Nothing says what it takes.
-        (None, None) => 1..=0,
+        (None, None) => 0..0,
     };
     let has_free_result = op.is_some() || signature.has_result() || !name.starts_with("llvm.");
     let shapes =

@@ -373,6 +373,9 @@ fn a_function_that_crashes_llc_steps_down_alone() {
     assert_eq!(forms_after(&build, LINE).0, ["original", "vector"]);
     assert!(build.last_build().contains("left alone, because the back end fails on its other forms"));
 
+    build.add_quirks(r#"if vectors first; then echo "error: too large in function 'first'" >&2; exit 1; fi"#);
+    assert_eq!(forms_after(&build, LINE).0, ["scalar", "vector"]);
+
     build.add_quirks("if vectors second; then exit 1; fi");
     assert_eq!(forms_after(&build, LINE).0, ["scalar", "scalar"], "a crash that names no function blames all");
 }
@@ -554,4 +557,17 @@ fn a_kernel_is_optimized_on_its_way_through_clang() {
     assert_eq!(said, "k.cc:1:1: warning: once\n");
     assert_eq!(compile("exit 1"), ("the driver itself\n".to_owned(), String::new()));
     assert!(build.last_build().contains("k.o (clang++)\n  passed over: the back end failed"));
+}
+
+#[test]
+fn a_library_routine_counts_beside_the_real_code() {
+    let build = Build::new();
+    let dividing = scaling("second").replace("%p) {", "%p, i64 %a, i64 %b, ptr %q) {");
+    let dividing = dividing.replace("ret void", "%c = udiv i64 %a, %b\n  store i64 %c, ptr %q\n  ret void");
+    build.write("k.ll", &(scaling("first") + &dividing));
+    build.add_quirks("if vectors second; then object=large.o; fi");
+    // These two fill the 12,288 bytes of their share exactly.
+    build.add_object("large.o", &[("first", 64, 0, &[]), ("second", 12224, 0, &[])]);
+    let (forms, said) = forms_after(&build, LINE);
+    assert!(forms == ["vector", "scalar"] && said.contains("program memory and may take 12288"), "{said}");
 }

@@ -107,7 +107,7 @@ fn the_object_holds_the_optimized_code() {
     // LLVM keeps these two products, and the rule saves one.
     let build = Build::new("");
     build.write("product.rules", "rule product:  (x: i32 | y) * (x & y) + (x & (y ^ -1)) * ((x ^ -1) & y) => x * y");
-    build.succeed("aie-eqsat shim --peano llvm -o shim --cost generic --rules product.rules --set 'ops.slow={forms=[\"mul\"], call_cycles=50}'");
+    build.succeed("aie-eqsat shim --peano llvm -o shim --cost generic --rules product.rules");
     build.write("k.c", "unsigned f(unsigned x, unsigned y) { return (x | y) * (x & y) + (x & ~y) * (~x & y); }");
     let products = |peano: &str| {
         build.succeed(&format!("{peano}/bin/clang -O2 --target=riscv32 -march=rv32im -c k.c"));

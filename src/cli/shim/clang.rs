@@ -88,7 +88,9 @@ impl Job {
         ensure!(self.source() != "-" && self.output() != "-", "it is compiled from or to a standard stream");
         ensure!(Path::new(self.source()).is_file(), "its source is not a file that can be read twice");
         let is_shared = |option: &&String| SHARED_OUTPUTS.iter().any(|shared| option.split('=').next() == Some(shared));
-        if let Some(option) = self.options.iter().find(is_shared) {
+        // A target feature that is switched off is spelled like an option.
+        let mut options = self.options.windows(2).filter(|pair| pair[0] != "-target-feature").map(|pair| &pair[1]);
+        if let Some(option) = options.find(is_shared) {
             bail!("its output for {option} would change");
         }
         // The driver writes that file itself, and only when it runs its jobs.

@@ -6,7 +6,7 @@
 use super::overflow::{Limits, Memory, Overflow};
 use crate::cli::optimize::compare_with_input;
 use crate::cli::toolchain::Finished;
-use crate::cli::toolchain::object::Object;
+use crate::cli::toolchain::object::{self, Object};
 use crate::cli::verify::describe;
 use aie_eqsat::cost::{self, Model};
 use aie_eqsat::diagnostic::{Diagnostic, Source};
@@ -134,7 +134,29 @@ impl<'a> Retrier<'a> {
         let (module, object) = (scratch.path().join("trial.ll"), scratch.path().join("trial.o"));
         fs::write(&module, text)?;
         let finished = crate::cli::toolchain::run(&mut (self.back_end)(&module, &object))?;
-        Ok(if finished.failure.is_some() { Trial::Failed(finished) } else { Trial::Compiled(Object::read(&object)) })
+        if finished.failure.is_some() {
+            return Ok(Trial::Failed(finished));
+        }
+        Ok(Trial::Compiled(Object::read(&object).and_then(|object| self.with_routines(object, text))))
+    }
+
+    /// The linker adds the library routines that an object calls, so those count at the model's figures.
+    fn with_routines(&self, mut object: Object, text: &str) -> anyhow::Result<Object> {
+        let module = ir::parse_with_layout(&Source::new("the output", text), &self.model.layout)?;
+        for function in definitions(&module) {
+            let routines = cost::estimate(&self.model, &module, function).routines;
+            let Some(caller) = object.functions.get_mut(symbol(&function.name)) else { continue };
+            caller.callees.extend(routines.keys().map(Name::to_string));
+            for (name, routine) in routines {
+                let (bytes, frame) = (routine.bytes.into(), Some(routine.frame.into()));
+                object.functions.entry(name.to_string()).or_insert(object::Function {
+                    bytes,
+                    frame,
+                    callees: [].into(),
+                });
+            }
+        }
+        Ok(object)
     }
 
     fn verify(&self, output: &Output) -> anyhow::Result<()> {
@@ -196,7 +218,8 @@ impl<'a> Retrier<'a> {
 
     fn after_failure(&mut self, report: &Report, finished: &Finished, blames_all: bool) -> anyhow::Result<()> {
         let errors = finished.errors();
-        let named = failed_function(&errors).filter(|_| !blames_all);
+        let is_known = |name: &str| report.functions.iter().any(|function| is_or_shares(function, name));
+        let named = failed_function(&errors).filter(|name| !blames_all && is_known(name));
         let is_blamed = |function: &&FunctionReport| named.is_none_or(|name| is_or_shares(function, name));
         let blamed: Vec<_> =
             changed(report).filter(is_blamed).map(|function| (function.name, Restraint::Scalar)).collect();
@@ -280,5 +303,6 @@ fn listed(names: &[Name]) -> String {
 fn failed_function(errors: &str) -> Option<&str> {
     let between = |start: &str, end: char| errors.split_once(start)?.1.split(end).next();
     let name = between("(in function: ", ')').or_else(|| between("on function '@", '\''));
-    name.or_else(|| between(" in function ", ' ')).map(|name| name.trim_matches('"'))
+    let name = name.or_else(|| errors.split_once(" in function ")?.1.split_whitespace().next())?;
+    Some(name.trim_matches(['"', '\'']))
 }
