@@ -44,7 +44,8 @@ pub fn catalog(extra: &[Rule]) -> Vec<Entry> {
     };
     let natives =
         legalize::native_rules().into_iter().map(|rule| in_rust(rule.name, rule.family, rule.targets, rule.summary));
-    let passes = passes::all().map(|pass| in_rust(pass.name, pass.family, pass.targets, pass.summary));
+    let passes =
+        passes::all().map(|pass| Entry { fp: pass.fp, ..in_rust(pass.name, pass.family, pass.targets, pass.summary) });
     let declared = language::built_in().iter().chain(extra).map(|rule| Entry {
         name: rule.name,
         family: rule.family,

@@ -197,6 +197,13 @@ impl Op {
         self.definition().reduces?.generic()
     }
 
+    /// Whether it is `exp` or one of its kin, whose results may be two units in the last place off.
+    pub fn is_approximated(self) -> bool {
+        const NAMES: &str = "exp exp2 exp10 expm1 log log2 log10 log1p pow sin cos tan atan atan2 tanh erf";
+        let name = self.underlying().name().trim_start_matches("llvm.").trim_start_matches("math.");
+        NAMES.split(' ').any(|each| each == name)
+    }
+
     pub fn is_float_addition(self) -> bool {
         self.generic().is_some_and(Generic::is_float_addition)
     }

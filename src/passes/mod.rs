@@ -11,6 +11,7 @@ mod narrow_phis;
 mod pack_phis;
 mod promote_slots;
 mod reload_lanes;
+mod round_early;
 mod search_whole_range;
 mod split_aggregates;
 mod tidy_loops;
@@ -20,7 +21,7 @@ pub use inline::inline_calls;
 
 use crate::cost::Model;
 use crate::ir::{Function, Module};
-use crate::ops::AIE_TARGETS;
+use crate::ops::{AIE_TARGETS, FpMode};
 use std::borrow::Cow;
 
 /// How a pass is listed and switched off.
@@ -29,6 +30,8 @@ pub struct Pass {
     pub family: &'static str,
     /// The entries of a model's `rule_targets` that load it. With none, every model does.
     pub targets: &'static [&'static str],
+    /// The strictest mode in which it runs.
+    pub fp: FpMode,
     pub summary: &'static str,
 }
 
@@ -46,6 +49,7 @@ pub const INLINE: Pass = Pass {
     name: "inline",
     family: "inlining",
     targets: &[],
+    fp: FpMode::Exact,
     summary: "copies small callees, memset and memcpy into a function, so that its nests are planned as a whole",
 };
 
@@ -54,6 +58,7 @@ pub const SHARE_ROUTINE: Pass = Pass {
     name: "share-routine",
     family: "fit",
     targets: &[],
+    fp: FpMode::Exact,
     summary: "calls one copy of a recipe, where room is short",
 };
 
@@ -62,6 +67,7 @@ pub const SYNTHESIZE: Pass = Pass {
     name: "synthesize",
     family: "synthesis",
     targets: AIE_TARGETS,
+    fp: FpMode::Exact,
     summary: "fits a table or a piecewise polynomial to a function of one bf16 or 8-bit value",
 };
 
@@ -79,6 +85,17 @@ pub const CLEANUPS: &[PrePass] = &[
         "computes a loop's bound before it, and drops ways out that are never taken",
         tidy_loops::tidy_loops,
     ),
+    PrePass {
+        pass: Pass {
+            name: "round-early",
+            family: "float-softening",
+            targets: AIE_TARGETS,
+            fp: FpMode::Fast,
+            summary: "rounds an exponential to bf16 at once, where only bf16 results depend on it",
+        },
+        apply: round_early::round_early,
+        redeclare: None,
+    },
 ];
 
 const fn cleanup(
@@ -86,7 +103,11 @@ const fn cleanup(
     summary: &'static str,
     apply: fn(&Module, &Model, &Function) -> Option<Function>,
 ) -> PrePass {
-    PrePass { pass: Pass { name, family: "cleanup", targets: AIE_TARGETS, summary }, apply, redeclare: None }
+    PrePass {
+        pass: Pass { name, family: "cleanup", targets: AIE_TARGETS, fp: FpMode::Exact, summary },
+        apply,
+        redeclare: None,
+    }
 }
 
 /// The function after the cleanups that `runs` allows, with the names of those that changed it.
@@ -113,6 +134,7 @@ pub const PRE_PASSES: &[PrePass] = &[
             name: "element-by-value",
             family: "bf16-softening",
             targets: &["spirv"],
+            fp: FpMode::Exact,
             summary: "passes a joint matrix's SYCL half or bfloat16 element as a plain value",
         },
         apply: elements::pass_elements_by_value,
@@ -123,6 +145,7 @@ pub const PRE_PASSES: &[PrePass] = &[
             name: "pack-phis",
             family: "vectorize-joint",
             targets: &[],
+            fp: FpMode::Exact,
             summary: "carries the lanes of a vector in one phi",
         },
         apply: pack_phis::pack_phis,
@@ -133,6 +156,7 @@ pub const PRE_PASSES: &[PrePass] = &[
             name: "unpack-sums",
             family: "vectorize-joint",
             targets: AIE_TARGETS,
+            fp: FpMode::Exact,
             summary: "carries a short vector of partial sums as one scalar, for plans to widen",
         },
         apply: unpack_sums::unpack_sums,
@@ -143,6 +167,7 @@ pub const PRE_PASSES: &[PrePass] = &[
             name: "search-whole-range",
             family: "vectorize-joint",
             targets: AIE_TARGETS,
+            fp: FpMode::Exact,
             summary: "turns a search with an early exit into a reduction, where all its memory exists",
         },
         apply: search_whole_range::search_whole_range,
@@ -153,6 +178,7 @@ pub const PRE_PASSES: &[PrePass] = &[
             name: "reload-lanes",
             family: "vectorize-joint",
             targets: AIE_TARGETS,
+            fp: FpMode::Exact,
             summary: "reads from memory the lanes that a loop takes from a loaded vector",
         },
         apply: reload_lanes::reload_lanes,

@@ -79,7 +79,8 @@ impl<'r> RuleSet<'r> {
             .iter()
             .copied()
             .filter(|native| is_enabled(native.name, native.family) && model.loads(native.targets));
-        let passes = passes::all().filter(|pass| is_enabled(pass.name, pass.family) && model.loads(pass.targets));
+        let passes = passes::all()
+            .filter(|pass| is_enabled(pass.name, pass.family) && model.loads(pass.targets) && pass.fp <= fp);
         let mut set = RuleSet {
             natives: natives.collect(),
             passes: passes.map(|pass| pass.name).collect(),

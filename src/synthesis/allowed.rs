@@ -88,14 +88,9 @@ impl Results {
     }
 }
 
-pub(super) fn is_library(op: Op) -> bool {
-    let name = op.name().trim_start_matches("llvm.").trim_start_matches("math.");
-    "exp exp2 exp10 expm1 log log2 log10 log1p pow sin cos tan atan atan2 tanh erf".split(' ').any(|each| each == name)
-}
-
 /// Sums and products alone are cheap under `--fp fast` as they are, and users count on those being exact for short numbers.
 fn is_inexact((_, op): (Type, Op)) -> bool {
-    is_library(op) || op.is(Generic::FDiv) || op.name() == "llvm.sqrt"
+    op.is_approximated() || op.is(Generic::FDiv) || op.name() == "llvm.sqrt"
 }
 
 fn exactly(computed: Type, ty: Type, reference: Option<u64>, fp: FpMode) -> Allowed {
@@ -127,8 +122,8 @@ fn hulls(function: &Formula, inputs: &[u16], references: &[Option<u64>], usage: 
         Some(())
     };
     let is_library_call =
-        |value: Value| matches!(&function.steps[value.0].1, Step::Apply(call, _) if is_library(call.op.underlying()));
-    if function.operations().any(|(_, op)| is_library(op)) {
+        |value: Value| matches!(&function.steps[value.0].1, Step::Apply(call, _) if call.op.is_approximated());
+    if function.operations().any(|(_, op)| op.is_approximated()) {
         include(&|value| if is_library_call(value) { LIBRARY_ULPS } else { 0 })?;
     }
     let roundings = last_roundings(function);
@@ -156,7 +151,7 @@ fn last_roundings(function: &Formula) -> Vec<Value> {
                 operands.iter().for_each(|operand| is_reached[operand.0] = true);
             }
             Some(FPTrunc | FAdd | FSub | FMul | FDiv | Fma | FMulAdd) => roundings.push(Value(index)),
-            _ if is_library(operation.op.underlying()) => roundings.push(Value(index)),
+            _ if operation.op.is_approximated() => roundings.push(Value(index)),
             _ => {}
         }
     }

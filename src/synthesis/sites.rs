@@ -3,7 +3,7 @@
 //! It runs after planning, when branches have become selects and unrolled copies have become lanes, so it does not matter how
 //! the input spells the function.
 
-use super::allowed::{Results, Use, is_library};
+use super::allowed::{Results, Use};
 use super::formula::{Formula, Step, Value};
 use super::{Recipe, Synthesizer, Table, build};
 use crate::graph::{Graph, GraphBuilder, Id, Kind, Operation, Origin};
@@ -126,7 +126,7 @@ fn offer(
 ) {
     // Two recipes for `exp` and its kin may differ in a last bit. With only this one left, a value does not depend on the
     // path that its loop takes.
-    if site.function.operations().any(|(_, op)| is_library(op)) {
+    if site.function.operations().any(|(_, op)| op.is_approximated()) {
         context.superseded.extend(graph.alternatives(site.class));
     }
     graph.origin = Origin { rule: Some(SYNTHESIZE.name.into()), is_final: false, ..graph.origin_of(site.class) };
@@ -147,7 +147,7 @@ fn weight(ty: Type, op: Op, fp: FpMode) -> u32 {
     use Generic::*;
     let is_exact_float = ty == Type::F32 && fp < FpMode::Fast;
     match op.generic() {
-        _ if is_library(op) || op.name() == "llvm.sqrt" || ty == Type::F64 => 100,
+        _ if op.is_approximated() || op.name() == "llvm.sqrt" || ty == Type::F64 => 100,
         Some(FDiv | FRem) => 60,
         Some(FAdd | FSub | FMul | Fma | FMulAdd) if is_exact_float => 50,
         Some(SDiv | UDiv | SRem | URem | FPToSI | FPToUI) => 20,
@@ -273,7 +273,7 @@ impl<'f> Finder<'f> {
                 let value = self.translate(class, &mut function, &mut known)?;
                 product = function.op(if divides { Generic::FDiv } else { Generic::FMul }, &[product, value]);
             }
-            let has_library = function.operations().any(|(_, op)| is_library(op));
+            let has_library = function.operations().any(|(_, op)| op.is_approximated());
             has_library.then_some(Site { class, input, function, others: Some(others) })
         })
     }

@@ -15,6 +15,9 @@ const LIBRARY_ULPS: i64 = 2;
 const FAST_SHARE: i32 = -14;
 const FLAGGED_SHARE: i32 = -18;
 
+/// Under `--fp fast`, what is stored as a bf16 may be computed from up to two factors that have only a bf16's precision.
+const STORED_BF16_ULPS: f64 = 3.0;
+
 /// The stated errors of the short forms hold for results down to 2 to this power.
 const TINY_EXPONENT: i32 = -100;
 
@@ -77,6 +80,7 @@ impl Latitude {
                 Class::MultiplyAdd => {
                     ulps * ulp(result.max(product()) * 2.0) + if is_fast { share * product() } else { 0.0 }
                 }
+                Class::Narrowing if is_fast && float == Float::BFloat => STORED_BF16_ULPS * ulp(result),
                 Class::Narrowing => ulp(result) * if float.bits() == 16 { ulps } else { 1.0 },
                 // Near their zeros, only the absolute error of these approximations is small.
                 Class::Library if !name.starts_with("exp") => ulps * ulp(result) + share * result.max(1.0),
