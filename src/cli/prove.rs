@@ -7,6 +7,7 @@ use aie_eqsat::verify::prove::{Options, Solver, Verdict, prove, prove_on};
 use anyhow::{Context, bail};
 use indicatif::ProgressBar;
 use rayon::prelude::*;
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
@@ -38,6 +39,9 @@ pub struct Args {
     /// Fail unless this share of the rules is proven
     #[arg(long, value_name = "PERCENT", default_value_t = 0, value_parser = clap::value_parser!(u8).range(..=100))]
     min_proven: u8,
+    /// Fail unless every rule is proven but those that this file names, one to a line. They get no solver
+    #[arg(long, value_name = "FILE")]
+    unproven: Option<PathBuf>,
     /// List the proven rules too, and the time that each rule took
     #[arg(short, long)]
     verbose: bool,
@@ -64,15 +68,25 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let solver = (!args.no_solver).then(|| args.solver.or_else(installed).unwrap_or(Solver::Cvc5));
     let options = Options { solver, seconds: args.timeout, samples: args.samples };
     let progress = ProgressBar::new(rules.len() as u64);
-    let timed = |rule| {
+    let excused = args.unproven.as_deref().map(read_names).transpose()?;
+    let timed = |rule: &Rule| {
         let start = Instant::now();
+        let is_excused = excused.as_ref().is_some_and(|names| names.contains(rule.name.as_str()));
+        let options = Options { solver: options.solver.filter(|_| !is_excused), ..options };
         let verdict = model.as_ref().map_or_else(|| prove(rule, &options), |model| prove_on(model, rule, &options));
         progress.inc(1);
         (verdict, start.elapsed())
     };
     let results: Vec<(Verdict, Duration)> = rules.par_iter().with_max_len(1).map(timed).collect();
     progress.finish_and_clear();
-    report(&args, &rules, &results)
+    report(&args, &rules, &results, excused.as_ref())
+}
+
+/// A `#` starts a comment.
+fn read_names(path: &Path) -> anyhow::Result<BTreeSet<String>> {
+    let source = files::read_text(path)?;
+    let names = source.text.lines().filter_map(|line| line.split('#').next()).map(str::trim);
+    Ok(names.filter(|name| !name.is_empty()).map(str::to_owned).collect())
 }
 
 fn rule_files(path: &Path) -> std::io::Result<Vec<PathBuf>> {
@@ -95,7 +109,12 @@ fn is_named(rule: &Rule, pattern: &str) -> bool {
     matches(&rule.name) || matches(&rule.family)
 }
 
-fn report(args: &Args, rules: &[Rule], results: &[(Verdict, Duration)]) -> anyhow::Result<ExitCode> {
+fn report(
+    args: &Args,
+    rules: &[Rule],
+    results: &[(Verdict, Duration)],
+    excused: Option<&BTreeSet<String>>,
+) -> anyhow::Result<ExitCode> {
     let (mut text, mut counts) = (String::new(), [0; 4]);
     for (rule, (verdict, time)) in rules.iter().zip(results) {
         counts[match verdict {
@@ -119,10 +138,19 @@ fn report(args: &Args, rules: &[Rule], results: &[(Verdict, Duration)]) -> anyho
     if is_short {
         text += &format!("that is less than the {}% that --min-proven asks for\n", args.min_proven);
     }
+    let mut is_list_wrong = false;
+    for (rule, (verdict, _)) in rules.iter().zip(results) {
+        let is_proven = matches!(verdict, Verdict::Proven(_));
+        if excused.is_some_and(|names| names.contains(rule.name.as_str()) == is_proven) {
+            let fault = if is_proven { "is proven, so take it off" } else { "is neither proven nor on" };
+            text += &format!("`{}` {fault} the list of --unproven\n", rule.name);
+            is_list_wrong = true;
+        }
+    }
     files::print(&text)?;
     Ok(ExitCode::from(match () {
         _ if refuted > 0 => 1,
-        _ if unchecked > 0 || is_short => TROUBLE,
+        _ if unchecked > 0 || is_short || is_list_wrong => TROUBLE,
         _ => 0,
     }))
 }

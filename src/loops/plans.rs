@@ -8,7 +8,8 @@ use super::scan::Recurrence;
 use super::tile::{Known, Tile};
 use super::walk::{PlanBuilder, Rest, Tiling, percent_passing};
 use crate::graph::{Carrier, Graph, GraphBuilder, Id, RegionId, Var};
-use crate::ops::Generic;
+use crate::ir::Type;
+use crate::ops::{FpMode, Generic};
 use crate::rules::native::Context;
 
 /// A parallel loop, or a fold that gives a result of the nest.
@@ -360,6 +361,12 @@ impl<'k> Part<'k> {
                 );
             }
             plans.extend(widths.iter().map(|&lanes| plan(fill(&dims, lanes), Strategy::Across)));
+            // Between bytes, the recipes for floats may fit the stack only at one register of those.
+            let float_lanes = graph.model.vector_bits / Type::F32.bits();
+            let has_floats = listing.iter().any(|&id| kernel[id].axes != 0 && kernel[id].ty == Type::F32);
+            if has_floats && graph.fp < FpMode::Fast && widths.iter().all(|&lanes| lanes > float_lanes) {
+                plans.push(plan(fill(&dims, float_lanes), Strategy::Across));
+            }
         }
         for contraction in contractions {
             let sizes = match contraction.tile() {

@@ -6,9 +6,9 @@
 //!
 //! A rule then computes it to just that precision, and a sum can read it back from where it was stored.
 //!
-//! That is sound because a relative error passes through products, quotients and sums of positive terms without growing,
-//! other than by adding up. The *degree* of a value counts the rounded factors whose errors it may hold. Each is below
-//! 1.5 * 2^-8, so a result of degree 2 moves by at most three units in the last place of a bf16.
+//! That is sound because a relative error passes through products, quotients and sums of positive terms without
+//! growing, other than by adding up. The *degree* of a value counts the rounded factors whose errors it may hold. Each
+//! is below 1.5 * 2^-8, so a result of degree 2 moves by at most three units in the last place of a bf16.
 
 use crate::cost::Model;
 use crate::ir::{Function, Inst, InstId, Module, Opcode, Type, Value};

@@ -1,4 +1,4 @@
-//! Holds each function that was given a plan or a table against its original, and withdraws a plan that differs.
+//! Holds each function that was given a plan or a table against its original, and withdraws what differs.
 //!
 //! The checker only runs the two functions, so it shares no analysis, and no mistake, with the vectorizer.
 
@@ -29,6 +29,11 @@ pub(super) fn optimize_and_check(
         outcome.report.mismatch = Some(mismatch.clone());
         Ok(outcome)
     };
+    if !outcome.tables.is_empty() {
+        let mut rival = optimize_and_check(job, function, callees, Thrift { table_bytes: 0, ..thrift })?;
+        rival.wanted_table_bytes = None;
+        return blamed(rival);
+    }
     if outcome.planned.len() > 1 {
         for nest in outcome.planned.iter().take(MAX_SUSPECTS) {
             let mut rival = without(&nest.iter().copied().collect())?;

@@ -11,13 +11,15 @@ use super::clones::optimize_alike;
 use super::function::{Outcome, Thrift, clean_up};
 use super::room::{Footprint, Group, Needs, Room};
 use super::routines::Sharing;
+use super::table_memory::TableMemory;
 use super::{Error, Job};
 use crate::cost::{Callees, Estimate};
 use crate::extract::COST_PER_CYCLE;
-use crate::ir::{Function, Name};
+use crate::ir::Function;
 use crate::report::Size;
 use rayon::prelude::*;
 use std::borrow::Cow;
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
@@ -91,6 +93,7 @@ struct Fitter<'a> {
     forms: Vec<Forms>,
     footprints: Vec<Footprint>,
     callees: Callees,
+    tables: TableMemory<'a>,
 }
 
 pub(super) fn optimize_to_fit(job: Job, progress: &(dyn Fn(usize, usize) + Sync)) -> Result<Fitted, Error> {
@@ -104,11 +107,11 @@ pub(super) fn optimize_to_fit(job: Job, progress: &(dyn Fn(usize, usize) + Sync)
     let room = Room::new(job.module, job.model, &calls, &estimates, &inputs);
     let forms = inputs.iter().map(|_| Forms::default()).collect();
     let (footprints, callees) = (inputs.clone(), Callees::default());
-    let mut fitter = Fitter { job, calls: &calls, room: &room, inputs: &inputs, forms, footprints, callees };
+    let tables = TableMemory::new(job.module, &room.groups, job.model.memory.table_bytes);
+    let mut fitter = Fitter { job, calls: &calls, room: &room, inputs: &inputs, forms, footprints, callees, tables };
 
     let limits = fitter.stack_limits();
     fitter.search(&calls.bottom_up, &limits, &[], progress)?;
-    fitter.share_table_memory(&limits, progress)?;
     for _ in 0..MAX_ROUNDS {
         if !fitter.economize(progress)? {
             break;
@@ -168,31 +171,18 @@ impl Fitter<'_> {
         &forms.found[forms.chosen].0
     }
 
-    /// Each function has had all the table memory so far. Where that is too much for a core, the dearest inputs keep
-    /// their tables, and the others are searched again with what is left. No later search gets more than its share.
-    fn share_table_memory(&mut self, limits: &[u64], progress: &(dyn Fn(usize, usize) + Sync)) -> Result<(), Error> {
-        let whole = self.job.model.memory.table_bytes;
-        for group in &self.room.groups {
-            let mut members = group.members.clone();
-            members.sort_by_key(|&index| std::cmp::Reverse(self.outcome(index).report.before.cycles));
-            let mut kept: BTreeMap<Name, u64> = BTreeMap::new();
-            for index in members {
-                let taken: u64 = kept.values().sum();
-                let new = self.outcome(index).tables.iter().filter(|(name, _)| !kept.contains_key(name));
-                if taken + new.map(|(_, table)| table.bytes()).sum::<u64>() > whole {
-                    let wanted = taken + self.outcome(index).report.table_bytes;
-                    self.forms[index] = Forms { tables_of_others: taken, ..Forms::default() };
-                    self.search(&[index], limits, &[], progress)?;
-                    self.forms[index].found[0].0.wanted_table_bytes = Some(wanted);
-                }
-                kept.extend(self.outcome(index).tables.iter().map(|(&name, table)| (name, table.bytes())));
-            }
-        }
-        let shared = self.room.groups.iter().filter(|group| group.members.len() > 1);
-        for &index in shared.flat_map(|group| &group.members) {
-            self.forms[index].tables_of_others = whole.saturating_sub(self.outcome(index).report.table_bytes);
-        }
-        Ok(())
+    /// Gives a new form its table memory. One that does not fit is searched again with what is left.
+    fn with_table_memory(&mut self, index: usize, outcome: Outcome, stack_bytes: u64) -> Result<Outcome, Error> {
+        let Err(taken) = self.tables.reserve(index, &outcome) else { return Ok(outcome) };
+        self.forms[index].tables_of_others = taken;
+        let mut leaner = self.optimize(&self.job.module.functions[index], self.thrift(index, stack_bytes))?;
+        leaner.wanted_table_bytes = Some(taken + outcome.report.table_bytes);
+        self.tables.reserve(index, &leaner).expect("a search keeps within its table memory");
+        Ok(leaner)
+    }
+
+    fn optimize(&self, function: &Function, thrift: Thrift) -> Result<Outcome, Error> {
+        optimize_and_check(self.job, function, &self.callees, thrift)
     }
 
     /// One round of step 2. Returns whether anything was left to try.
@@ -253,12 +243,14 @@ impl Fitter<'_> {
                 wave.iter().map(|&index| (index, self.thrift(index, limits[index]))).collect();
             // An observer wants each function's own search, and a callee may name one clone's buffers.
             let may_share = wave.len() > 1 && job.observer.is_none() && calls.depths[wave[0].0] == 0;
-            let optimize =
-                |function: &Function, thrift: Thrift| optimize_and_check(job, function, &self.callees, thrift);
-            let results = optimize_alike(job, &wave, may_share, &optimize, &advance);
+            let optimize = |function: &Function, thrift: Thrift| self.optimize(function, thrift);
+            let mut results = optimize_alike(job, &wave, may_share, &optimize, &advance);
+            // The dearest inputs have the first claim on table memory.
+            results
+                .sort_by_key(|(_, result)| Reverse(result.as_ref().map_or(0, |outcome| outcome.report.before.cycles)));
             for (index, result) in results {
                 self.forms[index].stack_limit = limits[index];
-                match result {
+                match result.and_then(|outcome| self.with_table_memory(index, outcome, limits[index])) {
                     Ok(outcome) => self.consider(index, outcome, &stacks, is_short_of_code.get(index) == Some(&true)),
                     Err(Error::Illegal(lines)) => illegal.push((index, lines)),
                     Err(other) => return Err(other),

@@ -149,7 +149,7 @@ pub(super) fn optimize_function(
     routines.retain(|routine| is_taken && called.contains(&routine.function.name));
     report.shared = routines.iter().map(|routine| routine.function.name).collect();
     let Offers { mut tables, wanted_bytes: wanted_table_bytes } = std::mem::take(&mut search.synthesized);
-    tables.retain(|&name, _| is_taken && names_global(&candidate.function, name));
+    tables.retain(|&name, _| is_taken && named_globals(&candidate.function).any(|named| named == name));
     report.table_bytes = tables.values().map(|table| table.bytes()).sum();
     let mut footprint = Footprint::new(&candidate.estimate, Vec::new());
     routines.iter().for_each(|routine| footprint.link(routine));
@@ -169,9 +169,12 @@ pub(super) fn optimize_function(
     })
 }
 
-fn names_global(function: &Function, name: Name) -> bool {
-    let mut constants = function.placed_insts().flat_map(|(_, inst)| &inst.operands).filter_map(ir::Value::as_constant);
-    constants.any(|constant| constant.kind == ir::ConstantKind::Global(name))
+pub(super) fn named_globals(function: &Function) -> impl Iterator<Item = Name> {
+    let constants = function.placed_insts().flat_map(|(_, inst)| &inst.operands).filter_map(ir::Value::as_constant);
+    constants.filter_map(|constant| match constant.kind {
+        ir::ConstantKind::Global(name) => Some(name),
+        _ => None,
+    })
 }
 
 fn overflow(estimate: &Estimate, thrift: Thrift) -> u64 {

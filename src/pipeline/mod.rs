@@ -35,6 +35,7 @@ mod scorer;
 mod search;
 mod sizes;
 mod stages;
+mod table_memory;
 
 pub use dump::Dump;
 pub use inspect::{Inspected, Inspection, inspect};

@@ -15,9 +15,10 @@ pub(super) const SIGN: u32 = 0x8000;
 pub(super) const INFINITY: u32 = 0x7f80;
 /// The magnitude of the least normal bf16, which is also the step from one binade to the next.
 pub(super) const BINADE: u32 = 0x80;
-/// Under `--fp fast`, all results below 2^-100 count as equal, and so do all from 2^100 up.
+/// Under `--fp fast`, all results below 2^-100 count as equal.
 const TINY: u32 = (127 - 100) * BINADE;
-const HUGE: u32 = (127 + 100) * BINADE;
+/// One step of a bf16 in those of a `float`, less one, so that a tie does not round two steps away.
+const FLOAT_ULPS_PER_BF16: i64 = (1 << 16) - 1;
 /// What the default mode allows `exp` and its kin, in units in the last place.
 const LIBRARY_ULPS: i64 = 2;
 /// How far a factor may be off, as a share of itself. The product is then within two units in the last place of a bf16.
@@ -62,11 +63,22 @@ impl Results {
         let mut results = Results { input, ty, allowed: Vec::new() };
         let inputs = results.inputs();
         let references = function.evaluate(&inputs, None, &|_| 0)?;
-        results.allowed = references.iter().map(|&reference| exactly(computed, ty, reference, fp)).collect();
-        if fp >= FpMode::Fast && input == Type::BF16 && ty == Type::BF16 && function.operations().any(is_inexact) {
+        let is_reinterpreted = function.operations().last().is_some_and(|(_, op)| op.is(Generic::Bitcast));
+        let exact = |&reference: &Option<u64>| match reference {
+            None => Allowed::Anything,
+            Some(bits) if is_reinterpreted && usage == Use::AsItIs => only(bits),
+            Some(bits) => exactly(computed, ty, bits, fp),
+        };
+        results.allowed = references.iter().map(exact).collect();
+        if fp >= FpMode::Fast
+            && input == Type::BF16
+            && ty == Type::BF16
+            && !is_reinterpreted
+            && function.operations().any(|(_, op)| is_inexact(op))
+        {
             let hulls = hulls(function, &inputs, &references, usage)?;
             for ((allowed, input), hull) in results.allowed.iter_mut().zip(inputs).zip(hulls) {
-                *allowed = approximate(*allowed, input.into(), hull);
+                *allowed = approximate(*allowed, input.into(), hull, usage);
             }
         }
         Some(results)
@@ -88,16 +100,18 @@ impl Results {
     }
 }
 
-/// Sums and products alone are cheap under `--fp fast` as they are, and users count on those being exact for short numbers.
-fn is_inexact((_, op): (Type, Op)) -> bool {
+/// Sums and products alone are cheap under `--fp fast` as they are, and users count on those being exact for short
+/// numbers.
+fn is_inexact(op: Op) -> bool {
     op.is_approximated() || op.is(Generic::FDiv) || op.name() == "llvm.sqrt"
 }
 
-fn exactly(computed: Type, ty: Type, reference: Option<u64>, fp: FpMode) -> Allowed {
-    let Some(bits) = reference else { return Allowed::Anything };
-    let (Some(from), Some(format)) = (format_of(computed), format_of(ty)) else {
-        return Allowed::Between { reference: bits as u32, low: bits as u32, high: bits as u32, or_zero: false };
-    };
+fn only(bits: u64) -> Allowed {
+    Allowed::Between { reference: bits as u32, low: bits as u32, high: bits as u32, or_zero: false }
+}
+
+fn exactly(computed: Type, ty: Type, bits: u64, fp: FpMode) -> Allowed {
+    let (Some(from), Some(format)) = (format_of(computed), format_of(ty)) else { return only(bits) };
     let number = to_f64(from, bits);
     if number.is_nan() {
         return Allowed::Nan;
@@ -112,23 +126,31 @@ fn hulls(function: &Formula, inputs: &[u16], references: &[Option<u64>], usage: 
     let format = format_of(function.result_type())?;
     let number = |bits: Option<u64>| bits.map_or(f64::NAN, |bits| to_f64(format, bits));
     let mut hulls: Vec<(f64, f64)> = references.iter().map(|&bits| (number(bits), number(bits))).collect();
+    let (steady, first_copy) = with_steady_jumps(function);
     let mut include = |nudge: &dyn Fn(Value) -> i64| {
         for direction in [-1, 1] {
-            let nudged = function.evaluate(inputs, None, &|value| direction * nudge(value))?;
+            let nudged = steady.evaluate(inputs, None, &|value| {
+                value.0.checked_sub(first_copy).map_or(0, |original| direction * nudge(Value(original)))
+            })?;
             for (hull, bits) in hulls.iter_mut().zip(nudged).filter(|(_, bits)| number(*bits).is_finite()) {
                 *hull = (hull.0.min(number(bits)), hull.1.max(number(bits)));
             }
         }
         Some(())
     };
-    let is_library_call =
-        |value: Value| matches!(&function.steps[value.0].1, Step::Apply(call, _) if call.op.is_approximated());
+    let roundings = if usage == Use::AsItIs { last_roundings(function) } else { Vec::new() };
+    let library_error = |value: Value| match &function.steps[value.0] {
+        // The last rounding's unit is all that such a call gets, as a unit of a bf16 is much.
+        (Type::BF16, Step::Apply(call, _)) if call.op.is_approximated() => (!roundings.contains(&value)).into(),
+        (_, Step::Apply(call, _)) if call.op.is_approximated() => LIBRARY_ULPS,
+        _ => 0,
+    };
     if function.operations().any(|(_, op)| op.is_approximated()) {
-        include(&|value| if is_library_call(value) { LIBRARY_ULPS } else { 0 })?;
+        include(&library_error)?;
     }
-    let roundings = last_roundings(function);
     if usage == Use::AsItIs && roundings != [function.result()] {
-        include(&|value| roundings.contains(&value).into())?;
+        let unit = |value: Value| if function.ty(value) == Type::F32 { FLOAT_ULPS_PER_BF16 } else { 1 };
+        include(&|value| if roundings.contains(&value) { unit(value) } else { 0 })?;
         return Some(hulls);
     }
     let widened = |(low, high): (f64, f64)| match usage {
@@ -138,21 +160,57 @@ fn hulls(function: &Formula, inputs: &[u16], references: &[Option<u64>], usage: 
     Some(hulls.into_iter().map(widened).collect())
 }
 
-/// The steps that round to bf16, and whose result is then only picked, bounded or given another sign. What such a
-/// choice passes on unrounded, or a bound itself, stays exact.
+/// The function with a second copy of its steps, and the number of the first step of that copy. There, a comparison, a
+/// `floor` or any other step with a jump gives what it gives in the first. So an error in the copy moves no jump.
+fn with_steady_jumps(function: &Formula) -> (Formula, usize) {
+    use Generic::*;
+    let is_continuous = |op: Op| {
+        let is_arithmetic = matches!(op.generic(), Some(FAdd | FSub | FMul | Fma | FMulAdd | FPExt | FPTrunc));
+        is_arithmetic || is_choice(op) || is_inexact(op)
+    };
+    if function.operations().all(|(_, op)| is_continuous(op)) {
+        return (function.clone(), 0);
+    }
+    let (mut doubled, mut copies) = (function.clone(), Vec::<Value>::new());
+    for (index, (ty, step)) in function.steps.iter().enumerate() {
+        let (copy, stands_for_it) = match step {
+            Step::Apply(operation, operands) if is_continuous(operation.op.underlying()) => {
+                (Step::Apply(*operation, operands.iter().map(|operand| copies[operand.0]).collect()), true)
+            }
+            _ => (step.clone(), false),
+        };
+        let copy = doubled.push(*ty, copy);
+        copies.push(if stands_for_it { copy } else { Value(index) });
+    }
+    (doubled, function.steps.len())
+}
+
+/// Whether it only picks, bounds or gives another sign.
+fn is_choice(op: Op) -> bool {
+    use Generic::*;
+    matches!(op.generic(), Some(Select | FNeg | FAbs | MaxNum | MinNum | Maximum | Minimum))
+}
+
+/// The last steps that compute something, before choices and the rounding to bf16. What a choice passes on as it came,
+/// or a bound itself, stays exact.
 fn last_roundings(function: &Formula) -> Vec<Value> {
     use Generic::*;
+    let is_chosen_float = |value: Value| match &function.steps[value.0] {
+        (Type::F32, Step::Apply(operation, _)) => is_choice(operation.op.underlying()),
+        _ => false,
+    };
     let (mut is_reached, mut roundings) = (vec![false; function.steps.len()], Vec::new());
     is_reached[function.result().0] = true;
     for (index, (ty, step)) in function.steps.iter().enumerate().rev() {
-        let (Step::Apply(operation, operands), true) = (step, is_reached[index] && *ty == Type::BF16) else { continue };
-        match operation.op.underlying().generic() {
-            Some(Select | FNeg | FAbs | MaxNum | MinNum | Maximum | Minimum) => {
-                operands.iter().for_each(|operand| is_reached[operand.0] = true);
-            }
-            Some(FPTrunc | FAdd | FSub | FMul | FDiv | Fma | FMulAdd) => roundings.push(Value(index)),
-            _ if operation.op.is_approximated() => roundings.push(Value(index)),
-            _ => {}
+        let Step::Apply(operation, operands) = step else { continue };
+        if !is_reached[index] || ![Type::BF16, Type::F32].contains(ty) {
+            continue;
+        }
+        let op = operation.op.underlying();
+        if is_choice(op) || (op.is(FPTrunc) && is_chosen_float(operands[0])) {
+            operands.iter().for_each(|operand| is_reached[operand.0] = true);
+        } else if is_inexact(op) || matches!(op.generic(), Some(FPTrunc | FAdd | FSub | FMul | Fma | FMulAdd)) {
+            roundings.push(Value(index));
         }
     }
     roundings
@@ -168,9 +226,10 @@ fn neighbour(number: f64, direction: i32) -> f64 {
 /// The bf16 in a hull that have the reference's sign.
 ///
 /// - A small whole result of a whole input stays exact, so that 0 gives 0.
-/// - Below [`TINY`] and from [`HUGE`] up, the stated error does not hold, as for every short form.
+/// - Below [`TINY`], the stated error does not hold, as for every short form.
+/// - A finite result stays finite, so that a product with zero is no NaN.
 /// - An infinite input that would give NaN, as minus infinity does in SiLU, may give anything.
-fn approximate(exact: Allowed, input: u32, (least, greatest): (f64, f64)) -> Allowed {
+fn approximate(exact: Allowed, input: u32, (least, greatest): (f64, f64), usage: Use) -> Allowed {
     let Allowed::Between { reference, or_zero, .. } = exact else {
         return if input & !SIGN == INFINITY { Allowed::Anything } else { exact };
     };
@@ -184,11 +243,11 @@ fn approximate(exact: Allowed, input: u32, (least, greatest): (f64, f64)) -> All
     let (near, far) = if sign == 0 { (least.max(0.0), greatest) } else { ((-greatest).max(0.0), -least) };
     let nearest = |bound: f64| from_f64(Float::BFloat, bound) as u32 & !SIGN;
     let mut low = (nearest(near) + u32::from(number(nearest(near)) < near)).min(magnitude);
-    let mut high = nearest(far).saturating_sub((number(nearest(far)) > far).into()).clamp(magnitude, INFINITY);
+    let mut high = nearest(far).saturating_sub((number(nearest(far)) > far).into()).min(INFINITY - 1).max(magnitude);
     if magnitude < TINY {
         (low, high) = (0, high.max(TINY));
-    } else if magnitude >= HUGE {
-        (low, high) = (low.min(HUGE), INFINITY);
+    } else if magnitude == INFINITY && near.is_finite() && usage == Use::Factor {
+        return only((sign | (INFINITY - 1)).into());
     }
     Allowed::Between { reference, low: sign | low, high: sign | high, or_zero: or_zero || low == 0 }
 }

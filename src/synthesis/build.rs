@@ -20,7 +20,8 @@ pub(super) fn build(graph: &mut GraphBuilder, generation: Generation, recipe: &R
         Layout::Doubled { .. } => ty.lane_count().next_multiple_of(ADDRESS_LANES),
     };
     let whole = if ty.is_vector() { graph.window(ty.with_lanes(lanes), input, 0) } else { graph.splat(lanes, input) };
-    // A lane that is poison, or only padding, still forms an address. Frozen, it is one of the inputs that were checked.
+    // A lane that is poison, or only padding, still forms an address. Frozen, it is one of the inputs that were
+    // checked.
     let frozen = graph.op(Generic::Freeze, &[whole]);
     let mut values: Vec<Id> = Vec::new();
     for (lane, step) in &recipe.formula.steps {

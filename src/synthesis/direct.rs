@@ -1,7 +1,7 @@
 //! A table with an entry for each input of the span.
 //!
-//! Where an end follows the input, the entries are differences from the input, so that the first or last entry serves that
-//! whole end. Differences that fit in bytes take half the room.
+//! Where an end follows the input, the entries are differences from the input, so that the first or last entry serves
+//! that whole end. Differences that fit in bytes take half the room.
 
 use super::allowed::{Results, SIGN};
 use super::formula::{Formula, Step, Value};

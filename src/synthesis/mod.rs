@@ -5,9 +5,9 @@
 //! e-graph.
 //!
 //! **Why it is sound.** The searches only propose. A recipe is offered only after [`Formula::evaluate`] has run it on
-//! every input, by the same meanings that the interpreter and the prover use, and each result was allowed. That run also
-//! shows that every look-up stays inside its table. So soundness rests on `allowed`, on `sites`, which reads the function
-//! off the graph, and on `build`, which writes the recipe back.
+//! every input, by the same meanings that the interpreter and the prover use, and each result was allowed. That run
+//! also shows that every look-up stays inside its table. So soundness rests on `allowed`, on `sites`, which reads the
+//! function off the graph, and on `build`, which writes the recipe back.
 //!
 //! | File | Its job |
 //! |---|---|

@@ -1,8 +1,8 @@
 //! A table of polynomials: one for each *piece* of the span, from the low bits of the input to the bits of the result.
 //!
-//! A float's bits are close to its logarithm, so few pieces cover many binades, and an exponential tail is nearly a line.
-//! But the bits have a kink at each power of two. A quadratic piece may therefore compute the logarithm itself, and then
-//! turn that into bits.
+//! A float's bits are close to its logarithm, so few pieces cover many binades, and an exponential tail is nearly a
+//! line. But the bits have a kink at each power of two. A quadratic piece may therefore compute the logarithm itself,
+//! and then turn that into bits.
 //!
 //! A linear program finds the real coefficients that stay furthest inside the allowed results. Integers near them are
 //! then tried in the vector unit's own arithmetic.
@@ -84,8 +84,9 @@ impl Degree {
 
     /// The fraction bits of a slope, and those that a curvature has beyond them.
     ///
-    /// A quadratic piece has enough to keep the rounding of its slope to an eighth of a result's last place. A linear one has
-    /// so few that its line passes through a whole number at magnitude 0, and so it needs no distance from its start.
+    /// A quadratic piece has enough to keep the rounding of its slope to an eighth of a result's last place. A linear
+    /// one has so few that its line passes through a whole number at magnitude 0, and so it needs no distance from its
+    /// start.
     fn fraction_bits(self, length: u32) -> u32 {
         length.ilog2() + if self == Degree::Quadratic { 2 } else { 0 }
     }

@@ -1,7 +1,7 @@
 //! Finds the values of an e-graph that are dear functions of one small value, and offers each a recipe.
 //!
-//! It runs after planning, when branches have become selects and unrolled copies have become lanes, so it does not matter how
-//! the input spells the function.
+//! It runs after planning, when branches have become selects and unrolled copies have become lanes, so it does not
+//! matter how the input spells the function.
 
 use super::allowed::{Results, Use};
 use super::formula::{Formula, Step, Value};
@@ -124,8 +124,8 @@ fn offer(
     recipe: &Recipe,
     name: Name,
 ) {
-    // Two recipes for `exp` and its kin may differ in a last bit. With only this one left, a value does not depend on the
-    // path that its loop takes.
+    // Two recipes for `exp` and its kin may differ in a last bit. With only this one left, a value does not depend on
+    // the path that its loop takes.
     if site.function.operations().any(|(_, op)| op.is_approximated()) {
         context.superseded.extend(graph.alternatives(site.class));
     }

@@ -191,7 +191,8 @@ impl Span {
     }
 }
 
-/// A zero that may have either sign takes that of the results before it, so that a tail which vanishes keeps to one line.
+/// A zero that may have either sign takes that of the results before it, so that a tail which vanishes keeps to one
+/// line.
 fn windows_of(results: &Results, inputs: &[Allowed]) -> Vec<Window> {
     let mut sign = None;
     let window = |&allowed: &Allowed| match (allowed, sign) {
@@ -208,8 +209,8 @@ fn windows_of(results: &Results, inputs: &[Allowed]) -> Vec<Window> {
     inputs.iter().map(window).collect()
 }
 
-/// The end at which `magnitudes` start, and the last of them that it covers. Where a step of the function overflows, one
-/// end follows another, and the outer one is left to a patch.
+/// The end at which `magnitudes` start, and the last of them that it covers. Where a step of the function overflows,
+/// one end follows another, and the outer one is left to a patch.
 fn end_of(results: &Results, sign: u32, windows: &[Window], magnitudes: Vec<u32>) -> (End, u32) {
     let (outer, length) = run_of(results, sign, windows, &magnitudes);
     let inner = (length < magnitudes.len()).then(|| run_of(results, sign, windows, &magnitudes[length..]));

@@ -16,7 +16,8 @@ pub struct Table {
     pub(super) layout: Layout,
     pub(super) entry: Type,
     pub(super) entries: Vec<u64>,
-    /// The first key of the first entry, and the keys that each serves. That is a power of two, which divides the first.
+    /// The first key of the first entry, and the keys that each serves. That is a power of two, which divides the
+    /// first.
     pub(super) first: u32,
     pub(super) step: u32,
 }
@@ -42,6 +43,9 @@ impl Layout {
 }
 
 impl Table {
+    /// How the name of every table begins.
+    pub const PREFIX: &str = "aie_eqsat.table.";
+
     pub(super) fn at(&self, key: u64) -> Option<u64> {
         if self.layout != Layout::Plain
             && needs_whole_keys(self.entry, self.step)
@@ -74,7 +78,7 @@ impl Table {
     /// It is named after its contents, so that functions with the same table share it.
     pub fn name(&self) -> String {
         let digest = hmac_sha256::Hash::hash(&[self.image(), self.alignment().to_le_bytes().into()].concat());
-        digest[..8].iter().fold("aie_eqsat.table.".to_owned(), |name, byte| format!("{name}{byte:02x}"))
+        digest[..8].iter().fold(Table::PREFIX.to_owned(), |name, byte| format!("{name}{byte:02x}"))
     }
 
     fn alignment(&self) -> u32 {

@@ -37,6 +37,21 @@ fn a_missing_solver_is_reported_and_proves_nothing() {
 }
 
 #[test]
+fn the_list_of_unproven_rules_has_to_be_exact() {
+    let rules = [RIGHT, HARD].concat();
+    for (names, status, message) in [
+        ("# Too wide\r\nroot\r\n", 0, "1 tested only"),
+        ("", 2, "`root` is neither proven nor on the list"),
+        ("root\ndouble", 2, "`double` is proven, so take it off the list"),
+    ] {
+        let list = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&list, names).unwrap();
+        let (found, text) = prove(&rules, &["--unproven", list.path().to_str().unwrap()]);
+        assert!(found == status && text.contains(message), "{text}");
+    }
+}
+
+#[test]
 fn bad_input_is_an_error() {
     for (rules, arguments, message) in [
         ("rule r: x: i8 + => x", &[][..], "mine.rules:1:17"),

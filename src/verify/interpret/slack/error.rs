@@ -15,7 +15,8 @@ const LIBRARY_ULPS: i64 = 2;
 const FAST_SHARE: i32 = -14;
 const FLAGGED_SHARE: i32 = -18;
 
-/// Under `--fp fast`, what is stored as a bf16 may be computed from up to two factors that have only a bf16's precision.
+/// Under `--fp fast`, what is stored as a bf16 may be computed from up to two factors that have only a bf16's
+/// precision.
 const STORED_BF16_ULPS: f64 = 3.0;
 
 /// The stated errors of the short forms hold for results down to 2 to this power.
