@@ -81,7 +81,8 @@ impl Splitter<'_> {
         }
         let store = function[id].clone();
         let mut offset = 0_u32;
-        for part in parts.to_vec() {
+        let parts = parts.to_vec();
+        for part in parts {
             let ty = self.draft.function.type_of(&part);
             let pointer = self.offset_pointer(&store.operands[1], offset, ty);
             let align = align.map(|align| 1 << (align | offset).trailing_zeros());

@@ -20,6 +20,7 @@ mod guard;
 mod idioms;
 mod kernel;
 mod lift;
+mod moderate;
 mod nest;
 mod plans;
 mod print;

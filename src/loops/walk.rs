@@ -107,6 +107,8 @@ pub struct Tiling<'t> {
     pub sizes: &'t [(Axis, u32)],
     /// Whether every run-time extent must be a whole number of tiles.
     pub is_exact: bool,
+    /// How many tiles such an extent must then hold at least, so that its loop can be pipelined.
+    pub least_trips: u32,
     /// Whether the last tile of a constant extent is a whole one that overlaps the one before, and not a smaller one.
     pub overlaps: bool,
     /// The axis whose tiles run from the last to the first.
@@ -132,6 +134,7 @@ impl Tiling<'static> {
     pub const SCALAR: Tiling<'static> = Tiling {
         sizes: &[],
         is_exact: false,
+        least_trips: 1,
         overlaps: false,
         descending: None,
         unroll: 1,
@@ -330,7 +333,12 @@ impl<'b, 'a> PlanBuilder<'b, 'a> {
             }
             let expected = f64::from(self.expected_extent(dim));
             let trips = self.graph.op_with(Generic::UDiv, extent, size.into());
-            return self.repeat(trips, expected / f64::from(size), 1, state, |this, index, state| {
+            let least_trips = if size > 1 { tiling.least_trips } else { 1 };
+            if least_trips > 1 {
+                let is_long = self.graph.op_with(ICmp::Uge, trips, least_trips.into());
+                self.assumptions.as_mut()?.conditions.push(is_long);
+            }
+            return self.repeat(trips, expected / f64::from(size), least_trips, state, |this, index, state| {
                 step(this, Affine::atom(index).scaled(size.into()), size, state)
             });
         };
@@ -388,7 +396,7 @@ impl<'b, 'a> PlanBuilder<'b, 'a> {
         (0..size).find(is_boundary).unwrap_or(0)
     }
 
-    fn expected_extent(&self, dim: &Dim) -> u32 {
+    pub fn expected_extent(&self, dim: &Dim) -> u32 {
         let expected = self.graph.expected().sum(&dim.extent).filter(|&extent| extent > 0);
         expected.and_then(|extent| u32::try_from(extent).ok()).unwrap_or(self.graph.expected().unknown_trips() as u32)
     }

@@ -25,6 +25,7 @@ mod lane_map;
 mod lane_moves;
 mod llvm;
 mod machine;
+mod moderate;
 mod predicate;
 mod signature;
 mod spelling;
@@ -42,6 +43,7 @@ pub use hint::Hint;
 pub use intel::{ElementCall, Reduction, Region, RegionOp};
 pub use lane_map::{LaneMap, Run};
 pub use machine::{Fault, Filler, Machine};
+pub use moderate::MODERATE_EXPONENT;
 pub use predicate::{FCmp, ICmp};
 
 use crate::ir::{Constant, Flags, Type};

@@ -4,7 +4,7 @@ use super::datum::Cells;
 use super::evaluate::{Call, LaneCall};
 use super::lane_map::Site;
 use super::signature::Signature;
-use super::{Effects, Fault, Generic, LaneMap, ModesRead, Op, Word, aie, intel, lane_moves, llvm};
+use super::{Effects, Fault, Generic, LaneMap, ModesRead, Op, Word, aie, intel, lane_moves, llvm, moderate};
 use crate::ir::Type;
 use rustc_hash::FxHashMap;
 use std::sync::LazyLock;
@@ -22,6 +22,7 @@ pub(super) static VOCABULARY: LazyLock<Vocabulary> = LazyLock::new(|| {
     let mut vocabulary = Vocabulary::default();
     llvm::define(&mut vocabulary);
     lane_moves::define(&mut vocabulary);
+    moderate::define(&mut vocabulary);
     aie::define(&mut vocabulary);
     intel::define(&mut vocabulary);
     for (generic, name) in Generic::all() {

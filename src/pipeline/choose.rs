@@ -22,6 +22,7 @@ const MAX_EXCESS: u64 = u64::MAX >> 16;
 pub(super) fn choose(
     job: Job,
     search: &mut Search,
+    general_paths: &[Id],
     callees: &Callees,
     thrift: Thrift,
 ) -> Option<(Candidate, Option<u64>)> {
@@ -29,6 +30,12 @@ pub(super) fn choose(
     search.routines.iter().for_each(|routine| estimator.learn(routine.function.name, &routine.estimate));
     let Thrift { cost_per_byte, stack_bytes, .. } = thrift;
     let mut scorer = Scorer { estimator, cost_per_byte, stack_bytes, scheduled: 0, forgone_cycles: None };
+    // One odd value in the data must not make a loop many times slower than another plan would.
+    let number = |&path: &Id| Some(search.encoding.number_of(&search.graph, path)? as usize);
+    let general_paths: Vec<usize> = general_paths.iter().filter_map(number).collect();
+    for &path in &general_paths {
+        search.encoding.problem.classes[path].iter_mut().take(1).for_each(|scalar| scalar.additive += MAX_EXCESS);
+    }
     let greedy = Greedy.extract(&search.encoding.problem)?.selection;
     let mut best = scorer.candidate(search, greedy.clone())?;
     // Where two nests each overflow the stack, changing one gains nothing. From scalars, each can grow by itself.
@@ -42,6 +49,9 @@ pub(super) fn choose(
         let is_open = scorer.scheduled < MAX_SCHEDULED && best.picks.nodes.contains_key(&search.graph.find(nest));
         if let Some(class) = search.encoding.number_of(&search.graph, nest).filter(|_| is_open) {
             best = compare_plans(&mut scorer, search, best, class as usize, &greedy);
+            if best.solution.selection[class as usize] == Some(0) && scorer.forgone_cycles.is_some() {
+                best = with_scalar_general_path(&mut scorer, search, best, class as usize, &general_paths);
+            }
         }
     }
     best.solution.cost = search.encoding.problem.cost(&best.solution.selection)?;
@@ -73,6 +83,39 @@ fn without_plans(search: &Search, candidate: &Candidate) -> Selection {
         }
     }
     selection
+}
+
+/// For a nest that has no room for any plan, tries those that test their data with scalars for the data that fails.
+fn with_scalar_general_path(
+    scorer: &mut Scorer,
+    search: &mut Search,
+    mut best: Candidate,
+    class: usize,
+    general_paths: &[usize],
+) -> Candidate {
+    let start = best.solution.selection.clone();
+    for &path in general_paths {
+        let mut selection = start.clone();
+        selection[path] = Some(0);
+        let is_barred = |search: &Search, selection: &Selection| {
+            search.encoding.problem.cost(selection).is_some_and(|cost| cost >= MAX_EXCESS)
+        };
+        if is_barred(search, &selection) {
+            continue;
+        }
+        for plan in 1..search.encoding.problem.classes[class].len() as u32 {
+            selection[class] = Some(plan);
+            if is_barred(search, &selection) && scorer.scheduled < MAX_SCHEDULED {
+                let rival = scorer.candidate(search, selection.clone());
+                best = [best].into_iter().chain(rival).min_by_key(|each| scorer.score(&each.estimate)).expect("there is one");
+            }
+        }
+        if best.solution.selection[path] == Some(0) && start[path] != Some(0) {
+            search.encoding.problem.classes[path][0].additive -= MAX_EXCESS;
+            break;
+        }
+    }
+    best
 }
 
 /// Schedules the plans of one nest, and charges each with what the objective misses of it.

@@ -132,9 +132,9 @@ impl<'a> Stages<'a> {
         }
         self.search.end_phase("rescue");
         self.dump(Dump::Legalize);
-        let Context { nests, plans, remarks, .. } = self.saturator.context;
+        let Context { nests, general_paths, plans, remarks, .. } = self.saturator.context;
         let mut search = Search { saturation: self.saturator.outcome, nests, plans, remarks, ..self.search };
-        let (candidate, forgone_cycles) = choose(self.job, &mut search, callees, self.thrift).unzip();
+        let (candidate, forgone_cycles) = choose(self.job, &mut search, &general_paths, callees, self.thrift).unzip();
         Attempt { search, candidate, forgone_cycles: forgone_cycles.flatten() }
     }
 

@@ -60,6 +60,8 @@ pub struct Context<'s> {
     pub superseded: FxHashSet<Id>,
     /// The statements that have plans to choose from.
     pub nests: Vec<Id>,
+    /// What plans run for data that fails their test. The first alternative of each is in scalars.
+    pub general_paths: Vec<Id>,
     /// For each plan, the statement of the input that it is for, and what it does in a few words.
     pub plans: FxHashMap<Id, (Id, Name)>,
     /// Why a loop has no vector plan, by the branch that closes it.
@@ -85,6 +87,7 @@ impl<'s> Context<'s> {
             unlegalizable,
             superseded,
             nests,
+            general_paths: Vec::new(),
             plans,
             remarks,
             kernels: None,

@@ -34,6 +34,11 @@ fn floats(v: &mut Vocabulary) {
         })
         .commutative();
     }
+    // Two products, and an accumulator that is both added and subtracted. It only sets the grid.
+    v.lanewise("acc.fmul2.on", "bf16 bf16 bf16 bf16 f32 -> f32", |x| {
+        let grid = Addend::of(x[4]);
+        datapath::sum(x.machine, [Addend::product(x[0], x[1]), Addend::product(x[2], x[3]), grid, grid.negate_if(true)])
+    });
     v.lanewise("acc.fadd", "f32 f32 -> f32", |x| datapath::sum(x.machine, [Addend::of(x[0]), Addend::of(x[1])]))
         .commutative();
     v.lanewise("acc.fsub", "f32 f32 -> f32", |x| {

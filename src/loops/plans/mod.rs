@@ -1,5 +1,7 @@
 //! Which plans each part of a kernel is offered, and the tests for alignment and other paths around them.
 
+mod guard_once;
+
 use super::Refusal;
 use super::contract::Contraction;
 use super::fold::{Reduction, Strategy, fill, is_associative};
@@ -26,6 +28,8 @@ pub struct Plan {
     strategy: Strategy,
     /// Whether the guard asks that each run-time extent is a whole number of tiles.
     is_exact: bool,
+    /// How many of them it then asks for at least.
+    least_trips: u32,
 }
 
 impl<'k> Part<'k> {
@@ -80,7 +84,7 @@ impl<'k> Part<'k> {
         nest: Id,
     ) -> Option<(Id, Option<Refusal>)> {
         let strategy = if matches!(self, Part::Result(..)) { Strategy::Ordered { lanes: 1 } } else { Strategy::Across };
-        let scalar = Plan { sizes: Vec::new(), strategy, is_exact: false };
+        let scalar = Plan::new(Vec::new(), strategy);
         let class = self.statement(graph, kernel, region, |builder| self.build(builder, &scalar)).ok()?;
         // Only one plan is ever emitted, so they can all share the path for buffers that are not aligned.
         let mut cold = None;
@@ -114,6 +118,10 @@ impl<'k> Part<'k> {
                 }
                 Err(cause) => refusal = Some(cause),
             }
+        }
+        for (planned, description) in self.guarded_once(graph, context, kernel, region, plans) {
+            graph.refine(class, planned);
+            context.plans.insert(planned, (nest, description.into()));
         }
         context.nests.push(class);
         Some((class, refusal))
@@ -238,6 +246,7 @@ impl<'k> Part<'k> {
         let tiling = Tiling {
             sizes: &plan.sizes,
             is_exact: plan.is_exact,
+            least_trips: plan.least_trips,
             overlaps: block.is_some(),
             descending,
             unroll: if plan.is_by_rows() && builder.listing.len() <= 16 && !has_gathers { 2 } else { 1 },
@@ -289,7 +298,7 @@ impl<'k> Part<'k> {
                         && kernel.operands_of(reduction.term, Generic::FMul).is_some());
                 (fold, if has_product { multiplier_lanes } else { graph.model.vector_bits / term.bits().max(8) })
             });
-        let plan = |sizes: Vec<(Axis, u32)>, strategy: Strategy| Plan { sizes, strategy, is_exact: false };
+        let plan = Plan::new;
         // Bytes fill a register only in more lanes than a float sum has.
         let has_bytes = varying == Some(8);
         let wider = along.map(|(_, lanes)| lanes).filter(|&lanes| has_bytes && lanes < multiplier_lanes);
@@ -427,6 +436,10 @@ fn is_long(graph: &Graph, dims: &[Dim]) -> bool {
 }
 
 impl Plan {
+    fn new(sizes: Vec<(Axis, u32)>, strategy: Strategy) -> Plan {
+        Plan { sizes, strategy, is_exact: false, least_trips: 1 }
+    }
+
     /// Whether its tile is a stretch of a row, which can be cut short.
     fn is_by_rows(&self) -> bool {
         !self.sizes.is_empty()
@@ -435,8 +448,12 @@ impl Plan {
                 || matches!(&self.strategy, Strategy::Contract(contraction) if contraction.tile().is_none()))
     }
 
+    fn lanes(&self) -> u32 {
+        self.sizes.iter().map(|&(_, size)| size).product()
+    }
+
     fn describe(&self) -> String {
-        let lanes: u32 = self.sizes.iter().map(|&(_, size)| size).product();
+        let lanes = self.lanes();
         match &self.strategy {
             Strategy::Across => format!("vectorized, {lanes} lanes at a time"),
             Strategy::Transposed => {
