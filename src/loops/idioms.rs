@@ -2,9 +2,9 @@
 
 use super::fold::{identity, is_associative};
 use super::kernel::{Expr, ExprId, Fold, Kernel};
-use crate::graph::{GraphBuilder, Operation};
+use crate::graph::{GraphBuilder, Operation, Graph};
 use crate::ir::{Flags, Type};
-use crate::ops::{FCmp, Generic, ICmp};
+use crate::ops::{FCmp, Generic, ICmp, FpMode};
 
 /// Longer than any unrolled step.
 const MAX_LINKS: usize = 256;
@@ -29,8 +29,18 @@ struct Canonicalizer<'r, 'a> {
 pub fn canonicalize_reductions(graph: &mut GraphBuilder, kernel: &mut Kernel, gathers: bool) {
     kernel.rewrite_roots(|kernel, expr| match &expr {
         Expr::Fold(fold) => Canonicalizer { graph, kernel }.fold(fold, gathers).unwrap_or(expr),
+        Expr::Apply(fused, operands) if is_never_fused(graph, *fused, kernel[operands[0]].ty) => {
+            Canonicalizer { graph, kernel }.with_product_as_term(operands).unwrap_or(expr)
+        }
         _ => expr,
     });
+}
+
+/// Whether it is an `fmuladd` that every rule computes as a product and a sum. Taking it apart then changes no path's bits.
+pub fn is_never_fused(graph: &Graph, operation: Operation, ty: Type) -> bool {
+    operation.op.is(Generic::FMulAdd)
+        && !graph.freedoms(operation).contains(Flags::REASSOC)
+        && (ty == Type::F32 || graph.fp == FpMode::Exact)
 }
 
 fn operation(generic: impl Into<Generic>, flags: Flags) -> Operation {
@@ -40,6 +50,16 @@ fn operation(generic: impl Into<Generic>, flags: Flags) -> Operation {
 impl Canonicalizer<'_, '_> {
     fn apply(&mut self, operation: Operation, ty: Type, operands: &[ExprId]) -> ExprId {
         self.kernel.add(Expr::Apply(operation, operands.into()), ty)
+    }
+
+    /// `a * b + running` as a sum, whose terms can then be computed ahead of it.
+    fn with_product_as_term(&mut self, operands: &[ExprId]) -> Option<Expr> {
+        let &[a, b, running] = operands else { return None };
+        if [a, b, running].map(|operand| self.kernel[operand].accumulators != 0) != [false, false, true] {
+            return None;
+        }
+        let product = self.apply(Operation::plain(Generic::FMul), self.kernel[a].ty, &[a, b]);
+        Some(Expr::Apply(Operation::plain(Generic::FAdd), [running, product][..].into()))
     }
 
     fn fold(&mut self, fold: &Fold, gathers: bool) -> Option<Expr> {

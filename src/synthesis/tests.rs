@@ -133,13 +133,13 @@ fn a_jump_stays_where_it_is() {
 }
 
 #[test]
-fn a_factor_keeps_its_digits_over_the_whole_range() {
+fn a_large_factor_stays_finite_and_keeps_its_digits() {
     let mut power = Formula::of(Type::BF16);
     let x = power.apply(Generic::FPExt, Type::F32, &[Formula::INPUT]);
     call(&mut power, "llvm.exp", x);
     let results = Results::of(&power, FpMode::Fast, Use::Factor).unwrap();
-    let (eighty, minus_eighty, infinity) = (0x42a0, 0xc2a0, 0x7f80);
-    assert!(!results.allows(eighty, infinity) && !results.allows(minus_eighty, 0));
+    let (eighty, result, infinity) = (0x42a0, 0x792b, 0x7f80);
+    assert_eq!([result, result + 3, infinity].map(|bits| results.allows(eighty, bits)), [true, false, false]);
 }
 
 #[test]

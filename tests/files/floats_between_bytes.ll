@@ -1,7 +1,7 @@
 ; The exact product fits the stack only at 16 lanes, which is a quarter of a register of bytes.
 ; RUN:
 ; SAYS: vectorized, 16 lanes at a time
-; AT-MOST: 1474 cycles
+; AT-MOST: 124 cycles
 target triple = "aie2"
 
 define void @scale(ptr noalias align 32 %in, ptr noalias align 32 %out, float %factor) {

@@ -17,7 +17,7 @@ mod bounds;
 mod rewrite;
 mod screen;
 
-use super::kernel::{Expr, ExprId, Kernel, ParallelLoop, Store};
+use super::kernel::{Expr, ExprId, Kernel, ParallelLoop, Store, axes_of};
 use crate::graph::GraphBuilder;
 use crate::ir::Type;
 use crate::ops::{FpMode, Generic};
@@ -28,8 +28,6 @@ use std::collections::BTreeSet;
 /// The exponents within which inputs may be asked to lie. Longer products need a shorter reach. Below the last, ordinary data
 /// would often fail.
 const REACHES: [i32; 5] = [56, 44, 36, 30, 24];
-/// With fewer bf16 operations than this and no `float` one, the test costs as much as the repairs.
-const MIN_BF16_OPERATIONS: usize = 2;
 
 /// A parallel loop in `moderate` operations, with the test that it needs.
 pub struct Moderated {
@@ -42,8 +40,8 @@ impl Moderated {
     /// With the longest reach that leaves as few general operations as any.
     pub fn of(graph: &mut GraphBuilder, kernel: &Kernel, parallel: &ParallelLoop) -> Option<Moderated> {
         let Arithmetic { floats, bf16s, has_approximation } = Arithmetic::of(kernel, parallel);
-        let could_gain =
-            (graph.fp < FpMode::Fast && floats > 0) || (graph.fp == FpMode::Exact && bf16s >= MIN_BF16_OPERATIONS);
+        let could_gain = (graph.fp < FpMode::Fast && floats > 0)
+            || (graph.fp == FpMode::Exact && bf16s > usize::from(streams_floats(kernel, parallel)));
         // Other operations around `exp` or its kin would hide a function from synthesis, and the two arms might then differ in
         // a last bit.
         if parallel.order.is_some() || has_approximation || !could_gain {
@@ -68,6 +66,15 @@ impl Moderated {
         let screen = Screen::new(&kernel, parallel, &inputs, &never_minus_zero, reach)?;
         Some(Moderated { kernel, parallel: rewritten, screen })
     }
+}
+
+/// Whether each point loads floats of its own. Testing those costs as much as the repair of one bf16 operation.
+fn streams_floats(kernel: &Kernel, parallel: &ParallelLoop) -> bool {
+    let is_streamed = |id: ExprId| {
+        let term = &kernel[id];
+        matches!(term.expr, Expr::Load { .. }) && term.ty.is_float() && term.axes == axes_of(&parallel.dims)
+    };
+    kernel.listing(parallel.values()).into_iter().any(is_streamed)
 }
 
 /// The general sums and products of a loop.

@@ -7,6 +7,7 @@
 use super::bounds::{BF16_DIGITS, Bounds};
 use crate::graph::{GraphBuilder, Id, Operation, Range};
 use crate::ir::{Flags, Type};
+use crate::loops::idioms::is_never_fused;
 use crate::loops::kernel::{Expr, ExprId, Fold, Kernel};
 use crate::ops::{Generic, ICmp, Op, FpMode};
 use rustc_hash::FxHashMap;
@@ -159,59 +160,57 @@ impl<'r, 'a> Rewriter<'r, 'a> {
                 Some(self.opaque(plain, a.bounds.either(b.bounds), &a.inputs | &b.inputs))
             }
             FMul => self.product(operand(0)?, operand(1)?, ty, ignores_zeros),
-            FAdd | FSub | FMulAdd => {
-                let (first, second) = self.terms(operation, known, ty)?;
-                let bounds = first.bounds.sum(second.bounds)?;
-                Some(self.sum(first, second, bounds, ty, ignores_zeros))
+            FAdd => self.sum(operand(0)?, operand(1)?, ty, ignores_zeros),
+            FSub => {
+                let term = self.negated(operand(1)?);
+                self.sum(operand(0)?, term, ty, ignores_zeros)
+            }
+            FMulAdd if is_never_fused(self.graph, operation, ty) => {
+                let term = self.product(operand(0)?, operand(1)?, ty, false)?;
+                self.sum(operand(2)?, term, ty, ignores_zeros)
             }
             _ => None,
         }
     }
 
-    /// The two terms of a sum. `fmuladd` is taken apart only where no other path would fuse it.
-    fn terms(&mut self, operation: Operation, operands: Vec<Option<Moderate>>, ty: Type) -> Option<(Moderate, Moderate)> {
-        let mut operands = operands.into_iter();
-        let (first, second) = (operands.next()??, operands.next()??);
-        match operation.op.generic()? {
-            Generic::FAdd => Some((first, second)),
-            Generic::FSub => Some((first, self.negated(second))),
-            Generic::FMulAdd if ty == Type::F32 || self.graph.fp == FpMode::Exact => Some((operands.next()??, self.product(first, second, ty, false)?)),
-            _ => None,
+    /// The terms that a fold adds to its accumulator at each step, in order.
+    fn terms_of(&mut self, fold: &Fold) -> Option<Vec<Moderate>> {
+        let (mut terms, mut running) = (Vec::new(), fold.step);
+        while self.kernel[running].expr != Expr::Accumulator(fold.level) {
+            let Expr::Apply(operation, operands) = self.kernel[running].expr.clone() else { return None };
+            let (&[a, b], false) = (&operands[..], self.may_regroup(running)) else { return None };
+            // A value that reads an accumulator is never moderate by itself.
+            let (before, term) = match (operation.op.generic()?, self.moderates.get(&a), self.moderates.get(&b)) {
+                (Generic::FAdd, None, Some(term)) => (a, term.clone()),
+                (Generic::FAdd, Some(term), None) => (b, term.clone()),
+                (Generic::FSub, None, Some(term)) => (a, self.negated(term.clone())),
+                _ => return None,
+            };
+            terms.insert(0, term);
+            running = before;
         }
+        Some(terms)
     }
 
-    /// A fold that adds a term to its accumulator at each step.
     fn running_sum(&mut self, fold: &Fold, ty: Type) -> Option<Moderate> {
-        let Expr::Apply(operation, operands) = self.kernel[fold.step].expr.clone() else { return None };
-        let accumulator = self.kernel.find(Expr::Accumulator(fold.level), ty).filter(|_| !self.may_regroup(fold.step))?;
-        let start = self.moderates.get(&fold.init)?.clone();
-        // The accumulator is to be the first of the terms.
-        let mut operands = operands.to_vec();
-        if operation.op.is(Generic::FAdd) && operands[1] == accumulator {
-            operands.swap(0, 1);
-        }
-        let position = if operation.op.is(Generic::FMulAdd) { 2 } else { 0 };
-        if operands.get(position) != Some(&accumulator) {
-            return None;
-        }
-        let mut known: Vec<Option<Moderate>> = operands.iter().map(|operand| self.moderates.get(operand).cloned()).collect();
-        known[position] = Some(start.clone());
-        let (_, term) = self.terms(operation, known, ty)?;
-        let bounds = start.bounds.running_sum(term.bounds, ty)?;
+        let (start, terms) = (self.moderates.get(&fold.init)?.clone(), self.terms_of(fold)?);
+        let bounds = terms.iter().try_fold(start.bounds, |bounds, term| bounds.running_sum(term.bounds, ty))?;
+        let inputs = terms.iter().fold(start.inputs.clone(), |inputs, term| &inputs | &term.inputs);
 
         // A sum that starts at no -0 never is one, which spares every step a repair.
         let is_input = start.inputs.contains(&fold.init);
-        let may_be_minus_zero = start.zero_sign.is_some() && !is_input;
+        let may_be_minus_zero = start.zero_sign.is_some() && !is_input && self.graph.fp == FpMode::Exact;
         self.never_minus_zero.extend(is_input.then_some(fold.init));
-        let inputs = &start.inputs | &term.inputs;
         let running = |this: &mut Self, value: ExprId| {
             let opaque = this.opaque(value, bounds, inputs.clone());
             Moderate { zero_sign: opaque.zero_sign.filter(|_| may_be_minus_zero), ..opaque }
         };
-        let (so_far, ignores_zeros) = (running(self, accumulator), self.graph.freedoms(operation).contains(Flags::NSZ));
-        let unrounded = bounds.sum(term.bounds)?;
-        let step = self.sum(so_far, term, unrounded, ty, ignores_zeros).exact;
-        let step = self.as_accumulation(step);
+        let mut step = self.kernel.add(Expr::Accumulator(fold.level), ty);
+        for term in terms {
+            let so_far = running(self, step);
+            step = self.sum(so_far, term, ty, false)?.exact;
+            step = self.as_accumulation(step);
+        }
         let total = self.kernel.add(Expr::Fold(Fold { init: start.exact, step, ..fold.clone() }), ty);
         Some(running(self, total))
     }
@@ -258,8 +257,8 @@ impl<'r, 'a> Rewriter<'r, 'a> {
         Some(self.in_type(product, ty))
     }
 
-    fn sum(&mut self, a: Moderate, b: Moderate, bounds: Bounds, ty: Type, ignores_zeros: bool) -> Moderate {
-        let inputs = &a.inputs | &b.inputs;
+    fn sum(&mut self, a: Moderate, b: Moderate, ty: Type, ignores_zeros: bool) -> Option<Moderate> {
+        let (bounds, inputs) = (a.bounds.sum(b.bounds)?, &a.inputs | &b.inputs);
         let zero_signs = a.zero_sign.zip(b.zero_sign).filter(|_| !ignores_zeros);
         let zero_sign = zero_signs.map(|(a, b)| self.op(Generic::And, Type::I1, &[a, b]));
         let (factors, other) = match (a.factors, b.factors) {
@@ -268,12 +267,12 @@ impl<'r, 'a> Rewriter<'r, 'a> {
             (Some(factors), None) => (factors, b.wide),
             (None, None) => {
                 let plain = self.op(Generic::FAdd, ty, &[a.exact, b.exact]);
-                return self.opaque(plain, bounds, inputs);
+                return Some(self.opaque(plain, bounds, inputs));
             }
         };
         let wide = self.moderate_op("moderate.fmac", Type::F32, &[factors[0], factors[1], other], &inputs);
         let sum = self.signed(wide, zero_sign, bounds, inputs);
-        self.in_type(sum, ty)
+        Some(self.in_type(sum, ty))
     }
 
     /// A sum or product of two bf16 is the same whether or not it is first rounded to `float`.

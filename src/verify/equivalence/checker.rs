@@ -226,7 +226,8 @@ impl<'a> Checker<'a> {
             return Ok(());
         }
         for variation in self.variations(&trial) {
-            let may_reach_more = variation.placement == Placement::Shifted && self.wants_more();
+            let fails_guards = variation.placement == Placement::Shifted || variation.family == Family::Bits;
+            let may_reach_more = fails_guards && self.wants_more();
             if self.steps < VARIATION_STEPS || may_reach_more {
                 self.run(&variation)?;
             }
@@ -296,6 +297,10 @@ impl<'a> Checker<'a> {
             variations.push(placed(Placement::Overlapped, 0));
         }
         variations.extend([with_data(Family::Bits, 9, 1), with_data(Family::RareEdges, 13, 3)]);
+        // Zeros pass a test of the data, and their signs are then the output's to get right.
+        if self.subject.functions[0].placed_insts().any(|(_, inst)| inst.ty.is_float()) {
+            variations.push(with_data(Family::Zeros, 0, 0));
+        }
         if !self.subject.programs[1].device.arithmetic.is_certain() {
             variations.push(Trial { quirks: !trial.quirks, ..with_data(Family::RareEdges, 13, 3) });
         }

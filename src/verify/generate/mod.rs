@@ -7,6 +7,7 @@ mod counters;
 mod expression;
 mod indices;
 mod intel;
+mod mixed;
 mod nest;
 mod operations;
 mod program;

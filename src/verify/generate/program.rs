@@ -2,6 +2,7 @@
 
 use super::branching::Branching;
 use super::choices::Choices;
+use super::mixed::Mixed;
 use super::nest::Nest;
 use super::writer::{AIE2_HEADER, Operand, Writer};
 use crate::ir::Type;
@@ -98,6 +99,9 @@ impl Program<'_> {
     }
 
     fn statement(&mut self) {
+        if self.element == Type::BF16 && self.choices.one_in(4) {
+            return Mixed::write(self);
+        }
         if self.choices.one_in(3) {
             return Branching::write(self);
         }
