@@ -1,5 +1,6 @@
 //! The paths of a command line, where `-` is a standard stream and an error names the file.
 
+use super::toolchain::frontend::Language;
 use super::toolchain::{bitcode, peano::Peano};
 use aie_eqsat::diagnostic::Source;
 use aie_eqsat::files::{read_all, replace};
@@ -19,6 +20,11 @@ pub fn read_bytes(path: &Path) -> anyhow::Result<(String, Vec<u8>)> {
 
 /// The text of a module, or advice if the file is something else, such as MLIR.
 pub fn read_ir(path: &Path) -> anyhow::Result<Source> {
+    anyhow::ensure!(
+        Language::of(path).is_none(),
+        "only the main command compiles {}; give this one the main command's output, or clang's from -S -emit-llvm",
+        path.display()
+    );
     read_ir_with(path, None)
 }
 

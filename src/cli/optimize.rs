@@ -8,7 +8,7 @@ use super::verify::{describe, status};
 use aie_eqsat::authoring::{Export, Format};
 use aie_eqsat::diagnostic::{Diagnostic, Source};
 use aie_eqsat::ir;
-use aie_eqsat::pipeline::{self, Dump, Error, Options};
+use aie_eqsat::pipeline::{self, Dump, Error, FunctionMode, Options};
 use aie_eqsat::verify::{self, Effort, Outcome};
 use aie_eqsat::workbench;
 use anyhow::Context;
@@ -48,7 +48,8 @@ pub struct Args {
     compiler: CompilerArgs,
 }
 
-/// The output may replace an input that is a module too. Nothing else may replace a file that the command reads or writes.
+/// The output may replace an input that is a module too. Nothing else may replace a file that the command reads or
+/// writes.
 fn check_destinations(args: &Args) -> anyhow::Result<()> {
     let place = |path: &Path| path.canonicalize().or_else(|_| std::path::absolute(path)).ok();
     let mut taken: Vec<_> = args.settings.paths().filter(|path| path.exists()).map(place).collect();
@@ -58,6 +59,12 @@ fn check_destinations(args: &Args) -> anyhow::Result<()> {
         taken.push(place(path));
         taken.extend(args.input.as_deref().filter(|&input| input != "-").map(place));
     }
+    let is_binary = args.output.extension().is_some_and(|extension| extension == "o" || extension == "bc");
+    anyhow::ensure!(
+        !is_binary && Language::of(&args.output).is_none(),
+        "the output is LLVM text, so {} is the wrong name for it; end it in .ll",
+        args.output.display()
+    );
     Ok(())
 }
 
@@ -117,7 +124,11 @@ fn check_function_modes(source: &Source, options: &Options) -> anyhow::Result<()
     }
     let module = ir::parse(source)?;
     let defined = || module.functions.iter().filter(|each| !each.is_declaration()).map(|function| function.name);
-    if let Some(unknown) = options.function_modes.iter().find(|mode| !defined().any(|name| mode.names(name))) {
+    let inlined: Vec<String> = module.functions.iter().flat_map(|function| module.inlined_into(function)).collect();
+    let is_known = |mode: &FunctionMode| {
+        defined().any(|name| mode.names(name)) || inlined.iter().any(|name| mode.is_for_source(name))
+    };
+    if let Some(unknown) = options.function_modes.iter().find(|mode| !is_known(mode)) {
         let names: Vec<String> = defined().map(|name| format!("@{name}")).collect();
         anyhow::bail!(
             "--fp-of {}: {} has no such function; it has {}",

@@ -13,7 +13,7 @@ use std::path::{Path, PathBuf};
 #[derive(clap::Args, Clone)]
 pub struct Settings {
     #[command(flatten)]
-    target: Target,
+    pub target: Target,
     /// How far floating-point results may depart from LLVM's LangRef
     #[arg(long, value_enum, default_value_t, value_name = "MODE")]
     fp: FpMode,

@@ -3,6 +3,7 @@
 mod cfg;
 mod check;
 mod constant;
+mod debug_info;
 mod dominators;
 mod float;
 mod function;
@@ -22,6 +23,7 @@ mod typing;
 pub use cfg::{Cfg, Loop, LoopId};
 pub use check::check_function;
 pub use constant::*;
+pub use debug_info::debug_field;
 pub use function::*;
 pub use input::read_source;
 pub use layout::*;

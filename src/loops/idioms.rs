@@ -2,9 +2,9 @@
 
 use super::fold::{identity, is_associative};
 use super::kernel::{Expr, ExprId, Fold, Kernel};
-use crate::graph::{GraphBuilder, Operation, Graph};
+use crate::graph::{Graph, GraphBuilder, Operation};
 use crate::ir::{Flags, Type};
-use crate::ops::{FCmp, Generic, ICmp, FpMode};
+use crate::ops::{FCmp, FpMode, Generic, ICmp};
 
 /// Longer than any unrolled step.
 const MAX_LINKS: usize = 256;
@@ -36,7 +36,8 @@ pub fn canonicalize_reductions(graph: &mut GraphBuilder, kernel: &mut Kernel, ga
     });
 }
 
-/// Whether it is an `fmuladd` that every rule computes as a product and a sum. Taking it apart then changes no path's bits.
+/// Whether it is an `fmuladd` that every rule computes as a product and a sum. Taking it apart then changes no path's
+/// bits.
 pub fn is_never_fused(graph: &Graph, operation: Operation, ty: Type) -> bool {
     operation.op.is(Generic::FMulAdd)
         && !graph.freedoms(operation).contains(Flags::REASSOC)

@@ -107,7 +107,11 @@ fn with_scalar_general_path(
             selection[class] = Some(plan);
             if is_barred(search, &selection) && scorer.scheduled < MAX_SCHEDULED {
                 let rival = scorer.candidate(search, selection.clone());
-                best = [best].into_iter().chain(rival).min_by_key(|each| scorer.score(&each.estimate)).expect("there is one");
+                best = [best]
+                    .into_iter()
+                    .chain(rival)
+                    .min_by_key(|each| scorer.score(&each.estimate))
+                    .expect("there is one");
             }
         }
         if best.solution.selection[path] == Some(0) && start[path] != Some(0) {

@@ -63,8 +63,8 @@ pub(super) fn optimize_alike(
 }
 
 impl Likeness {
-    /// `None` for a function that must keep its text, that has options of its own, or that holds unparsed text, in which
-    /// names cannot be replaced.
+    /// `None` for a function that must keep its text, that has options of its own, or that holds unparsed text, in
+    /// which names cannot be replaced.
     fn of(job: Job, function: &Function, thrift: Thrift) -> Option<Likeness> {
         let is_unparsed = |inst: &Inst| matches!(inst.opcode, Opcode::Other { .. } | Opcode::Debug(_));
         if function.insts.iter().any(is_unparsed)

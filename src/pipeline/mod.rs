@@ -174,6 +174,7 @@ fn run(
     observer: Option<&(dyn Fn(Inspection) + Sync)>,
 ) -> Result<Output, Error> {
     let (mut module, model) = load(source, options.cost.as_deref(), &options.overrides)?;
+    let (options, mode_warnings) = &options.with_inlined_modes(&module);
     let rules = RuleSet::new(&model, options.fp, &legalize::native_rules(), &options.rules, &options.disabled)?;
     if options.refute_rules {
         let is_disabled = |rule: &Rule| options.disabled.iter().any(|name| rule.name == *name || rule.family == *name);
@@ -197,7 +198,7 @@ fn run(
         advice::advise_tables(job, &mut fitted);
     }
 
-    let mut report = Report::new(source, &model, options.fp, fitted.warnings);
+    let mut report = Report::new(source, &model, options.fp, [&mode_warnings[..], &fitted.warnings].concat());
     for (index, outcome) in fitted.outcomes {
         for routine in outcome.routines {
             if !module.defines(routine.function.name) {

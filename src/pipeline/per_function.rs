@@ -2,7 +2,7 @@
 
 use super::routines::Routines;
 use super::{Error, Job, Options};
-use crate::ir::Name;
+use crate::ir::{Module, Name};
 use crate::legalize;
 use crate::ops::FpMode;
 use crate::rules::RuleSet;
@@ -45,12 +45,42 @@ impl FunctionMode {
         symbol == self.function
             || mangled.is_some_and(|rest| rest.starts_with(&format!("{}{}", self.function.len(), self.function)))
     }
+
+    /// Whether it is for a function that has this name in its source.
+    pub fn is_for_source(&self, name: &str) -> bool {
+        FunctionMode { function: name.to_owned(), fp: self.fp }.names(self.function.as_str().into())
+    }
 }
 
 impl Options {
     /// The mode that `function` has been given, if any. The last one counts.
     pub fn own_mode(&self, function: Name) -> Option<FpMode> {
         self.function_modes.iter().rev().find(|mode| mode.names(function)).map(|mode| mode.fp)
+    }
+
+    /// A function has one mode, also for what a front end has inlined into it. So it takes the strictest of theirs. The
+    /// warnings say where a mode is not the one asked for.
+    pub(super) fn with_inlined_modes(&self, module: &Module) -> (Options, Vec<String>) {
+        let (mut options, mut warnings) = (self.clone(), Vec::new());
+        for function in module.functions.iter().filter(|_| !self.function_modes.is_empty()) {
+            let (caller, own) = (function.name, self.own_mode(function.name).unwrap_or(self.fp));
+            let asked =
+                |name: String| Some((self.function_modes.iter().rfind(|mode| mode.is_for_source(&name))?.fp, name));
+            let inlined: Vec<(FpMode, String)> = module.inlined_into(function).into_iter().filter_map(asked).collect();
+            let strictest = inlined.iter().map(|&(fp, _)| fp).fold(own, Ord::min);
+            for (fp, name) in inlined.iter().filter(|&&(fp, _)| fp != own) {
+                let loser = if *fp > strictest { name.clone() } else { format!("all of @{caller}") };
+                let mode = format!("{strictest:?}").to_lowercase();
+                warnings
+                    .push(format!("{name} was inlined into @{caller}, so {loser} is {mode} there; mark it noinline"));
+            }
+            if strictest < own {
+                options
+                    .function_modes
+                    .push(FunctionMode { function: caller.trim_matches('"').to_owned(), fp: strictest });
+            }
+        }
+        (options, warnings)
     }
 }
 

@@ -1,8 +1,8 @@
 //! Keeps the synthesized tables of each [`Group`] within `memory.table_bytes`.
 //!
-//! A function is charged for the tables of every form that it has been given, since any of them may yet be chosen. A new
-//! form has to fit beside those of all other functions, in each group that the function is in. So whichever forms are
-//! chosen, the last of them was held against all the rest.
+//! A function is charged for the tables of every form that it has been given, since any of them may yet be chosen. A
+//! new form has to fit beside those of all other functions, in each group that the function is in. So whichever forms
+//! are chosen, the last of them was held against all the rest.
 
 use super::function::{Outcome, named_globals};
 use super::room::Group;

@@ -2,7 +2,7 @@
 
 use super::Report;
 use crate::diagnostic::{Diagnostic, Source};
-use crate::ir::{Cfg, Function, Inst, Module};
+use crate::ir::{Cfg, Function, Inst, Module, debug_field};
 use serde::Serialize;
 use std::collections::BTreeMap;
 
@@ -85,16 +85,13 @@ impl Origins {
 /// Of a `DILocation` or a `DISubprogram`.
 fn place_of(module: &Module, node: &str) -> Option<Origin> {
     let text = module.metadata(node)?;
-    let line = field(text, "line")?.parse().ok().filter(|&line| line > 0)?;
-    let column = field(text, "column").and_then(|column| column.parse().ok()).unwrap_or(1);
-    let file = field(text, "file").or_else(|| field(module.metadata(field(text, "scope")?)?, "file"))?;
+    let line = debug_field(text, "line")?.parse().ok().filter(|&line| line > 0)?;
+    let column = debug_field(text, "column").and_then(|column| column.parse().ok()).unwrap_or(1);
+    let file =
+        debug_field(text, "file").or_else(|| debug_field(module.metadata(debug_field(text, "scope")?)?, "file"))?;
     let (_, name) = module.metadata(file)?.split_once("filename: \"")?;
     let file = unescaped(name.split('"').next()?);
     Some(Origin { file: file.strip_prefix("./").unwrap_or(&file).to_owned(), line, column, text: String::new() })
-}
-
-fn field<'a>(node: &'a str, name: &str) -> Option<&'a str> {
-    node.split(['(', ',', ')']).find_map(|part| part.trim().strip_prefix(name)?.strip_prefix(": "))
 }
 
 /// LLVM spells a backslash twice, and any other odd byte as a backslash and two hexadecimal digits.

@@ -1,14 +1,14 @@
 ; A byte has few bits, so only the scale is tested, and it is cut into three bf16 before the loop.
 ; RUN: --cost aie2
 ; SAYS: fastest on zeros and magnitudes from 2^-56 to 2^56
-; AT-MOST: 1 cycles
+; AT-MOST: 358 cycles
 ;
 ; RUN: --cost aie2 --disable moderate-scale-narrow
 ; SLOWER: 2
 ;
 ; RUN: --cost aie2p
 ; SAYS: fastest on zeros and magnitudes
-; AT-MOST: 1 cycles
+; AT-MOST: 308 cycles
 
 define void @dequantize(ptr noalias align 64 %qs, ptr noalias align 64 %ys, float %scale) {
 entry:

@@ -61,6 +61,18 @@ fn differences_are_reported_and_the_overrides_mend_them() {
 }
 
 #[test]
+fn one_unreadable_object_does_not_cost_the_report() {
+    let folder = tempfile::tempdir().unwrap();
+    let odd = LLC.replace(
+        "if grep -q '%y = add",
+        "if grep -q '%y = mul i32' probe.ll; then touch probe.s probe.o; exit; fi\nif grep -q '%y = add",
+    );
+    let said = String::from_utf8(doctor(folder.path(), &odd).stdout).unwrap();
+    assert!(said.contains("not tested: the object file is not ELF"), "{said}");
+    assert!(folder.path().join("out/report.json").exists());
+}
+
+#[test]
 fn a_broken_peano_is_not_taken_for_a_different_one() {
     let folder = tempfile::tempdir().unwrap();
     for (llc, cause) in [("exit 127", "--version failed"), ("[ $1 = --version ]", "does not compile an empty function")]

@@ -69,8 +69,8 @@ impl Build {
         fs::write(self.path("site/llvm-aie").join(name), stand_in::object(functions)).unwrap();
     }
 
-    /// In `script`, `vectors NAME` says whether that function has a vector loop, and `repaired NAME` whether it has lost
-    /// its scalar multiplication.
+    /// In `script`, `vectors NAME` says whether that function has a vector loop, and `repaired NAME` whether it has
+    /// lost its scalar multiplication.
     fn add_quirks(&self, script: &str) {
         let helpers = r#"body() { sed -n "/^define.*@$1(/,/^}/p" "$module"; }
 vectors() { body "$1" | grep -q 'store <'; }
@@ -478,6 +478,26 @@ fn stored_options_hold_in_an_empty_environment_and_the_variable_adds_to_them() {
 }
 
 #[test]
+fn options_that_suit_one_npu_leave_the_other_alone() {
+    let build = build_of_two();
+    succeed(build.shim("site/llvm-aie", "tools/my peano").arg("--set=ops.load_to_accumulator.latency=9"));
+    build.write("k.ll", "define void @f() {\n  ret void\n}\n");
+    assert!(errors(&succeed(&mut build.llc("k.ll -O2 --march=aie2p -o k.o"))).contains("goes to llc unoptimized"));
+}
+
+#[test]
+fn tables_take_data_memory_only_on_request() {
+    let build = Build::new();
+    let root = "define <16 x bfloat> @square(<16 x i8> %x) {\n  %wide = uitofp <16 x i8> %x to <16 x bfloat>\n  \
+                %y = call <16 x bfloat> @llvm.sqrt.v16bf16(<16 x bfloat> %wide)\n  ret <16 x bfloat> %y\n}\n";
+    build.write("k.ll", root);
+    for (options, has_table) in [("", false), ("--set memory.table_bytes=2048", true)] {
+        succeed(build.llc(LINE).env("AIE_EQSAT_OPTIONS", options));
+        assert_eq!(build.read("k.eqsat.ll").contains("aie_eqsat.table"), has_table);
+    }
+}
+
+#[test]
 fn a_manifest_of_version_1_opens_and_one_of_a_later_version_does_not() {
     let build = build_of_two();
     let manifest = |version: u32| format!("version = {version}\npeano = {:?}\n", build.path("site/llvm-aie"));
@@ -520,7 +540,8 @@ fn each_driver_links_with_the_real_clang() {
     }
 }
 
-/// Lists its one job as clang's driver does. That job makes `k.ll` of any source, and an object of it that ends in its text.
+/// Lists its one job as clang's driver does. That job makes `k.ll` of any source, and an object of it that ends in its
+/// text.
 const STAND_IN_CLANG: &str = r#"#!/bin/sh
 home=${0%/bin/*}
 for argument; do

@@ -87,6 +87,31 @@ fn one_function_of_a_cxx_kernel_gets_a_mode_of_its_own() {
 }
 
 #[test]
+fn a_function_that_clang_inlines_keeps_a_stricter_mode() {
+    let kernel = "static float total(const float *x) {\n  float sum = 0;\n  for (int i = 0; i < 256; i++) sum += x[i];\n  \
+                  return sum;\n}\nextern \"C\" float entry(const float *x) { return total(x); }\n";
+    let folder = folder_with(&[("k.cc", kernel)]);
+    let exact = optimize(folder.path(), "k.cc").1;
+    assert_ne!(optimize(folder.path(), "k.cc --fp fast").1, exact);
+    for (options, warning) in [
+        ("--fp fast --fp-of total=exact", "total was inlined into @entry, so all of @entry is exact there"),
+        ("--fp-of total=fast", "total was inlined into @entry, so total is exact there"),
+    ] {
+        let (_, module, summary) = optimize(folder.path(), &format!("k.cc {options}"));
+        assert!(module == exact && summary.contains(warning), "{options}: {summary}");
+    }
+}
+
+#[test]
+fn the_stand_in_has_peanos_macros_and_the_overloads_of_cxx() {
+    let kernel = "#include <math.h>\nstatic_assert(__AIE_ARCH__ == 21 && __AIENGINE__);\n#ifdef __riscv\n#error\n#endif\n\
+                  static_assert(sizeof(fabs(1.0f)) == 4 && sizeof(pow(1.0f, 2.0f)) == 4 && sizeof(exp(1.0)) == 8);\n\
+                  float half_root(float x) { return sqrt(x) * (float)M_SQRT1_2; }\n";
+    let (status, _, summary) = optimize(folder_with(&[("k.cc", kernel)]).path(), "k.cc --cost aie2p");
+    assert_eq!(status, Some(0), "{summary}");
+}
+
+#[test]
 fn mistakes_name_their_place_and_write_nothing() {
     let root = "#include <math.h>\nfloat root(float x) {\n  return 1 + cbrtf(x);\n}\n";
     let folder = folder_with(&[("k.c", KERNEL), ("root.c", root), ("k.ll", "")]);
@@ -94,6 +119,8 @@ fn mistakes_name_their_place_and_write_nothing() {
         ("k.c", 2, "k.c:3:10: fatal error: 'size.h' file not found"),
         ("root.c", 1, "root.c:3:14: "),
         ("root.c -o root.c", 2, "would be overwritten"),
+        ("root.c -o k.c", 2, "the wrong name"),
+        ("check root.c", 2, "only the main command compiles root.c"),
         ("root.c --fp-of rot=fast", 2, "no such function; it has @root"),
         ("root.c --cost xe", 2, "only for the NPUs"),
         ("root.c --peano nowhere", 2, "cannot find nowhere"),

@@ -121,10 +121,13 @@ fn the_object_holds_the_optimized_code() {
 fn clang_says_and_writes_what_it_did_without_the_shim() {
     let build = Build::new("");
     build.write("wrong.c", "int f(void) { return missing; }");
+    build.write("database.rsp", "-MJ database.json");
     build.write("start.s", "nop\n");
     for (line, files) in [
         ("-O2 -Wall -c größe.c -MD -MP -lunused", &["größe.d"][..]),
         ("-O2 -c größe.c -o k.o -MMD -MT 'a target' -MF deps.txt", &["deps.txt"]),
+        ("-O2 -c größe.c -o k.o -MD -MF - -Wno-such-thing -Wsuch-thing", &[]),
+        ("-O2 -c größe.c -o k.o @database.rsp", &["database.json"]),
         ("-O2 -Wall -Werror -c größe.c -o bad.o -MD", &["bad.o", "bad.d"]),
         ("-O2 -c wrong.c", &["wrong.o"]),
         ("-O2 -c missing.c", &["missing.o"]),

@@ -32,7 +32,7 @@ pub struct Comparison {
     /// A probe's operation.
     pub form: Option<String>,
     pub verdict: Verdict,
-    /// Why Peano refused it.
+    /// Why Peano refused it, or why its result could not be read.
     pub cause: Option<String>,
     pub functions: BTreeMap<String, Pair>,
     pub module: String,
@@ -47,7 +47,7 @@ pub enum Verdict {
     BothRefuse,
     OnlyPeanoRefuses,
     OnlyModelRefuses,
-    /// The model says that it does not link, and that could not be tried.
+    /// Peano's result could not be read, or the model says that it does not link and that could not be tried.
     Untested,
 }
 
@@ -132,7 +132,14 @@ fn compare(name: &str, text: &str, model: &Model, compiler: &Compiler) -> anyhow
         module: text.to_owned(),
         evidence: None,
     };
-    match (estimate(text, model)?, compiler.compile(text)?) {
+    // One result that cannot be read must not cost the report, which is then needed most.
+    let measured = match compiler.compile(text) {
+        Ok(measured) => measured,
+        Err(error) => {
+            return Ok(Comparison { verdict: Verdict::Untested, cause: Some(format!("{error:#}")), ..comparison });
+        }
+    };
+    match (estimate(text, model)?, measured) {
         (estimates, Measured::Refused { cause, messages }) => {
             comparison.verdict = if estimates.is_some() { Verdict::OnlyPeanoRefuses } else { Verdict::BothRefuse };
             (comparison.cause, comparison.evidence) = (Some(cause), Some(messages));

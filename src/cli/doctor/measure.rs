@@ -44,8 +44,7 @@ pub fn version(peano: &Peano) -> anyhow::Result<String> {
 impl<'a> Compiler<'a> {
     /// Tries the simplest function first, so that a broken installation does not pass for a hundred differences.
     pub fn new(peano: &'a Peano, model: &Model) -> anyhow::Result<Compiler<'a>> {
-        let architecture = model.triples.first().filter(|triple| triple.starts_with("aie"));
-        let architecture = architecture.context("it is not a model of an NPU")?.clone();
+        let architecture = toolchain::npu_of(model).context("it is not a model of an NPU")?.to_owned();
         let mut compiler = Compiler { peano, architecture, can_link: false };
         let scratch = tempfile::tempdir()?;
         let simplest = format!("define void @{}() {{\n  ret void\n}}\n", Probe::FUNCTION);

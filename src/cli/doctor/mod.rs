@@ -104,6 +104,8 @@ fn write_overrides(folder: &Path, examination: &Examination, given: &[String]) -
         return Ok(String::new());
     }
     let (count, path) = (examination.overrides.len(), path.display().to_string());
-    let command = format!("xargs aie-eqsat shim --peano PEANO -o SHIM < {}", shlex::try_quote(&path)?);
-    Ok(format!("  overrides written: {count}. To use them:\n    {command}\n"))
+    let architecture = &examination.architecture;
+    let command =
+        format!("xargs aie-eqsat shim --peano PEANO -o SHIM --cost {architecture} < {}", shlex::try_quote(&path)?);
+    Ok(format!("  overrides written: {count}. To use them, add your shim's other options to:\n    {command}\n"))
 }

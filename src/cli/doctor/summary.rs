@@ -33,7 +33,10 @@ fn write_difference(out: &mut String, comparison: &Comparison) -> fmt::Result {
             writeln!(out, "  {subject}: Peano refuses it: {}", comparison.cause.as_deref().unwrap_or_default())
         }
         Verdict::OnlyModelRefuses => writeln!(out, "  {subject}: Peano accepts it, and the model does not"),
-        Verdict::Untested | Verdict::BothRefuse => Ok(()),
+        Verdict::Untested => {
+            comparison.cause.iter().try_for_each(|cause| writeln!(out, "  {subject}: not tested: {cause}"))
+        }
+        Verdict::BothRefuse => Ok(()),
         Verdict::BothAccept => {
             comparison.functions.iter().filter(|(_, pair)| pair.differs()).try_for_each(|(name, pair)| {
                 let function = if comparison.functions.len() > 1 { format!(", @{name}") } else { String::new() };

@@ -11,7 +11,8 @@ use super::wrapper::{Wrapper, say};
 use crate::cli::{files, toolchain};
 use anyhow::{bail, ensure};
 use std::ffi::{OsStr, OsString};
-use std::io::{self, IsTerminal};
+use std::fs;
+use std::io::{self, IsTerminal, Write};
 use std::path::Path;
 use std::process::{Command, ExitCode};
 
@@ -42,6 +43,15 @@ pub fn run(wrapper: &Wrapper, arguments: Vec<OsString>) -> anyhow::Result<ExitCo
         }
     }
     wrapper.hand_over(&arguments, None)
+}
+
+/// Whether an argument is `-MJ`, or a response file that may hold it.
+fn asks_for_database(argument: &OsString) -> bool {
+    let argument = argument.to_string_lossy();
+    match argument.strip_prefix('@') {
+        Some(file) => fs::read(file).is_ok_and(|bytes| String::from_utf8_lossy(&bytes).contains("-MJ")),
+        None => argument.starts_with("-MJ"),
+    }
 }
 
 /// A command of the compiler proper, which ends in `-o OBJECT -x LANGUAGE SOURCE`.
@@ -94,10 +104,7 @@ impl Job {
             bail!("its output for {option} would change");
         }
         // The driver writes that file itself, and only when it runs its jobs.
-        ensure!(
-            !arguments.iter().any(|each| each.as_encoded_bytes().starts_with(b"-MJ")),
-            "its output for -MJ would be lost"
-        );
+        ensure!(!arguments.iter().any(asks_for_database), "its output for -MJ would be lost");
         Ok(())
     }
 
@@ -106,7 +113,9 @@ impl Job {
         self.check_that_it_splits(arguments)?;
         let scratch = tempfile::tempdir()?;
         let module = scratch.path().join("kernel.ll");
-        let front = toolchain::run(&mut self.front_end(&module))?;
+        // Only the locations show that a function with a mode of its own was inlined.
+        let locations = (!request.options.function_modes.is_empty()).then_some(toolchain::frontend::TRACK_LOCATIONS);
+        let front = toolchain::run(self.front_end(&module).args(locations))?;
         ensure!(front.failure.is_none(), "it does not compile: {}", front.cause());
 
         let (_, bytes) = files::read_bytes(&module)?;
@@ -119,6 +128,7 @@ impl Job {
         files::write(&module, &accepted.output.text)?;
         let back = toolchain::run(&mut self.back_end(&module, self.output().as_ref()))?;
         ensure!(back.failure.is_none(), "its object was not written: {}", back.cause());
+        let _ = io::stdout().write_all(&front.stdout);
         say([self.warnings.as_bytes(), &front.stderr, &back.stderr].concat());
         Ok(accepted)
     }
@@ -137,7 +147,7 @@ impl Job {
         let mut command = Command::new(&self.options[0]);
         command
             .args(&self.options[1..])
-            .args(["-disable-llvm-passes", "-o"])
+            .args(["-Wno-unknown-warning-option", "-disable-llvm-passes", "-o"])
             .arg(object)
             .args(["-x", "ir"])
             .arg(module);

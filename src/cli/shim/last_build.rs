@@ -1,8 +1,8 @@
 //! `aie-eqsat last-build`: what a shim did in the latest build.
 
 use super::log::{self, Gain, Run};
-use super::manifest::Manifest;
 use crate::cli::files;
+use crate::cli::toolchain::manifest::Manifest;
 use aie_eqsat::report::Cycles;
 use anyhow::{Context, ensure};
 use std::collections::BTreeMap;

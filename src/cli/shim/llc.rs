@@ -42,7 +42,8 @@ impl CommandLine {
         positions.next().filter(|_| positions.next().is_none())
     }
 
-    /// The position of an option, and its value if that follows an `=`. LLVM takes one dash or two. The last one counts.
+    /// The position of an option, and its value if that follows an `=`. LLVM takes one dash or two. The last one
+    /// counts.
     fn find(&self, name: &str) -> Option<(usize, Option<String>)> {
         self.0.iter().enumerate().rev().find_map(|(position, argument)| {
             match argument.to_string_lossy().strip_prefix('-')?.trim_start_matches('-').strip_prefix(name)? {

@@ -2,8 +2,9 @@
 //!
 //! Drivers hide what a tool prints, and IREE works in a folder that it then removes, so this is often the only trace.
 
-use super::retry::{Accepted, symbol};
+use super::retry::Accepted;
 use super::wrapper::Wrapper;
+use crate::cli::toolchain::object::symbol;
 use serde::{Deserialize, Serialize};
 use std::fs::File;
 use std::io::{self, Seek, Write};

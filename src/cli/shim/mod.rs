@@ -6,16 +6,15 @@ mod clang;
 pub mod last_build;
 mod llc;
 mod log;
-pub mod manifest;
 mod options;
 mod overflow;
 mod retry;
 pub mod wrapper;
 
+use super::toolchain::manifest::Manifest;
 use super::toolchain::peano::tool_in;
 use aie_eqsat::files::{replace_with, uninterrupted};
 use anyhow::{Context, ensure};
-use manifest::Manifest;
 use options::ShimOptions;
 use std::ffi::OsStr;
 use std::io::{self, Write};
@@ -49,8 +48,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let is_free = !shim.exists() || shim.read_dir().is_ok_and(|mut entries| entries.next().is_none());
     ensure!(is_update || is_free, "{} exists and is not a shim; choose another directory", args.output.display());
 
-    args.options.check()?;
-    let manifest = Manifest::new(peano.clone(), args.options.to_words()?);
+    let manifest = Manifest::new(peano.clone(), args.options.checked()?.to_words()?);
     let made = if is_update { populate(&shim, &manifest) } else { create(&shim, &manifest) };
     made.and_then(|()| Ok(link_wheel_metadata(&shim, &peano)?))
         .with_context(|| format!("cannot make {}", shim.display()))?;

@@ -46,15 +46,21 @@ impl ShimOptions {
         Ok(words)
     }
 
-    /// Finds now the mistakes that would stop a build later. Options may suit only one of the NPUs.
-    pub fn check(&self) -> anyhow::Result<()> {
+    /// Finds now the mistakes that would stop a build later. Options that suit only one NPU are tied to it, so that
+    /// modules for the other are passed over.
+    pub fn checked(mut self) -> anyhow::Result<ShimOptions> {
         let options = Options { assumptions: Vec::new(), ..self.settings.clone().into_options()? };
         let on = |model: &str| {
             let cost = options.cost.clone().or(Some(model.to_owned()));
             pipeline::optimize(&Source::new("", ""), &Options { cost, ..options.clone() })
         };
-        on("aie2").or_else(|error| on("aie2p").map_err(|_| error))?;
-        Ok(())
+        match (on("aie2"), on("aie2p")) {
+            (Ok(_), Ok(_)) => {}
+            (Ok(_), Err(_)) => self.settings.target.cost = Some("aie2".to_owned()),
+            (Err(_), Ok(_)) => self.settings.target.cost = Some("aie2p".to_owned()),
+            (Err(error), Err(_)) => return Err(error.into()),
+        }
+        Ok(self)
     }
 }
 

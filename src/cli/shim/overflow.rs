@@ -3,8 +3,7 @@
 //! These figures are no estimates, so a core may fill its memories. Other functions keep to their share, whose rest is
 //! for the core that calls them.
 
-use super::retry::symbol;
-use crate::cli::toolchain::object::Object;
+use crate::cli::toolchain::object::{Object, symbol};
 use aie_eqsat::cost::{self, Routine, Share};
 use aie_eqsat::report::Report;
 use std::collections::{BTreeMap, BTreeSet};

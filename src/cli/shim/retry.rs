@@ -5,8 +5,8 @@
 
 use super::overflow::{Limits, Memory, Overflow};
 use crate::cli::optimize::compare_with_input;
-use crate::cli::toolchain::Finished;
-use crate::cli::toolchain::object::{self, Object};
+use crate::cli::toolchain::object::{self, Object, symbol};
+use crate::cli::toolchain::{Finished, failed_function};
 use crate::cli::verify::describe;
 use aie_eqsat::cost::{self, Model};
 use aie_eqsat::diagnostic::{Diagnostic, Source};
@@ -285,11 +285,6 @@ fn changed(report: &Report) -> impl Iterator<Item = &FunctionReport> {
     report.functions.iter().filter(|function| function.is_changed)
 }
 
-/// A function's name in the object.
-pub fn symbol(name: &Name) -> &'static str {
-    name.as_str().trim_matches('"')
-}
-
 /// A shared routine is the responsibility of those who call it.
 fn is_or_shares(function: &FunctionReport, name: &str) -> bool {
     symbol(&function.name) == name || function.shared.iter().any(|routine| symbol(routine) == name)
@@ -297,12 +292,4 @@ fn is_or_shares(function: &FunctionReport, name: &str) -> bool {
 
 fn listed(names: &[Name]) -> String {
     names.iter().map(|name| format!("@{name}")).collect::<Vec<_>>().join(", ")
-}
-
-/// LLVM names the function in GlobalISel's errors, in the stack dump of a crash, and in a back end's diagnostics.
-fn failed_function(errors: &str) -> Option<&str> {
-    let between = |start: &str, end: char| errors.split_once(start)?.1.split(end).next();
-    let name = between("(in function: ", ')').or_else(|| between("on function '@", '\''));
-    let name = name.or_else(|| errors.split_once(" in function ")?.1.split_whitespace().next())?;
-    Some(name.trim_matches(['"', '\'']))
 }

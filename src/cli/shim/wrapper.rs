@@ -3,10 +3,10 @@
 //! Whatever cannot be optimized goes to the real tool as it came, so the shim never breaks a build that worked.
 //! A mistake in the user's own options does stop the build, since it would otherwise switch the optimizer off unseen.
 
-use super::manifest::{self, Manifest};
 use super::options::{self, ShimOptions};
 use super::retry::Request;
 use super::{clang, llc};
+use crate::cli::toolchain::manifest::{self, Manifest};
 use crate::cli::toolchain::peano::tool_in;
 use anyhow::{Context, ensure};
 use std::env;
@@ -54,7 +54,9 @@ impl Wrapper {
     pub fn request(&self) -> anyhow::Result<(Request, bool)> {
         let ShimOptions { verify, quiet, settings } =
             ShimOptions::read(&self.stored_options).map_err(|error| self.in_options(error))?;
-        let options = settings.into_options().map_err(|error| self.in_options(error))?;
+        let mut options = settings.into_options().map_err(|error| self.in_options(error))?;
+        // A design's buffers may leave no data memory, which only its link would show. A later override prevails.
+        options.overrides.insert(0, "memory.table_bytes=0".to_owned());
         Ok((Request { options, verify, architecture: None, frames_add_up: false }, quiet))
     }
 

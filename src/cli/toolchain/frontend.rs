@@ -10,7 +10,8 @@ use std::process::Command;
 use std::{fs, io};
 
 /// A remark that is asked for makes clang track source lines, without putting debug sections in the object.
-const COMMON_FLAGS: [&str; 4] = ["-O2", "-fno-discard-value-names", "-Rpass=^$", "-fdebug-compilation-dir=."];
+pub const TRACK_LOCATIONS: &str = "-Rpass=^$";
+const COMMON_FLAGS: [&str; 4] = ["-O2", "-fno-discard-value-names", TRACK_LOCATIONS, "-fdebug-compilation-dir=."];
 /// RISC-V is a 32-bit target that has `__bf16` and computes it in `float`. The rest is what Peano's driver does.
 const STAND_IN_FLAGS: [&str; 11] = [
     "--target=riscv32-unknown-elf",
@@ -25,6 +26,8 @@ const STAND_IN_FLAGS: [&str; 11] = [
     "-Xclang",
     "-disable-llvm-passes",
 ];
+/// What Peano's clang defines for every NPU. A kernel's `#if` then goes the way that it does there.
+const STAND_IN_MACROS: [&str; 5] = ["-U__riscv", "-D__aie__", "-D__AIENGINE__", "-D__AIECC__", "-D__PEANO__"];
 /// Peano's own releases come first. Older ones lack `__bf16` on RISC-V.
 const HOST_CLANGS: [&str; 8] =
     ["clang-19", "clang-20", "clang-21", "clang-22", "clang-23", "clang-24", "clang", "clang-18"];
@@ -63,7 +66,7 @@ pub struct Compiled {
 pub fn compile(kernel: &Kernel, model: &Model, peano: Option<&Peano>) -> anyhow::Result<Compiled> {
     let name = kernel.path.display();
     fs::File::open(kernel.path).with_context(|| format!("cannot read {name}"))?;
-    let Some(architecture) = model.triples.first().filter(|triple| triple.starts_with("aie")) else {
+    let Some(architecture) = super::npu_of(model) else {
         bail!("C and C++ are compiled only for the NPUs; for the model `{}`, give LLVM text", model.name);
     };
     let triple = format!("{architecture}-none-unknown-elf");
@@ -119,7 +122,10 @@ fn emit_llvm(clang: &mut Command, kernel: &Kernel) -> anyhow::Result<Vec<u8>> {
 fn stand_in(kernel: &Kernel, clang: &Path, opt: &Path, layout: &str, triple: &str) -> anyhow::Result<Vec<u8>> {
     let scratch = tempfile::tempdir()?;
     fs::write(scratch.path().join("math.h"), include_str!("math.h"))?;
-    let raw = emit_llvm(Command::new(clang).args(STAND_IN_FLAGS).arg("-idirafter").arg(scratch.path()), kernel)?;
+    let generation = if triple.starts_with("aie2p") { "-D__AIE_ARCH__=21" } else { "-D__AIE_ARCH__=20" };
+    let mut clang = Command::new(clang);
+    clang.args(STAND_IN_FLAGS).args(STAND_IN_MACROS).arg(generation).arg("-idirafter").arg(scratch.path());
+    let raw = emit_llvm(&mut clang, kernel)?;
     let module = scratch.path().join("kernel.ll");
     fs::write(&module, untargeted(&String::from_utf8_lossy(&raw), layout))?;
 

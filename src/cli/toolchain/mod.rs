@@ -3,9 +3,11 @@
 pub mod assembly;
 pub mod bitcode;
 pub mod frontend;
+pub mod manifest;
 pub mod object;
 pub mod peano;
 
+use aie_eqsat::cost::Model;
 use anyhow::Context;
 use std::fs::File;
 use std::io::{self, Seek};
@@ -39,6 +41,19 @@ impl Finished {
     }
 }
 
+/// LLVM names the function in GlobalISel's errors, in the stack dump of a crash, and in a back end's diagnostics.
+pub fn failed_function(errors: &str) -> Option<&str> {
+    let between = |start: &str, end: char| errors.split_once(start)?.1.split(end).next();
+    let name = between("(in function: ", ')').or_else(|| between("on function '@", '\''));
+    let name = name.or_else(|| errors.split_once(" in function ")?.1.split_whitespace().next())?;
+    Some(name.trim_matches(['"', '\'']))
+}
+
+/// The architecture of a model that is an NPU's.
+pub fn npu_of(model: &Model) -> Option<&str> {
+    model.triples.first().map(String::as_str).filter(|triple| triple.starts_with("aie"))
+}
+
 pub fn run(command: &mut Command) -> anyhow::Result<Finished> {
     run_on(command, Stdio::null())
 }
@@ -50,6 +65,7 @@ pub fn run_on(command: &mut Command, stdin: Stdio) -> anyhow::Result<Finished> {
 /// Files, unlike pipes, never make the tool wait for a reader.
 fn capture(command: &mut Command) -> io::Result<Finished> {
     let (stdout, stderr) = (tempfile::tempfile()?, tempfile::tempfile()?);
+    end_with_this_process(command);
     let mut child = command.stdout(stdout.try_clone()?).stderr(stderr.try_clone()?).spawn()?;
     let failure = match child.wait_timeout(PATIENCE)? {
         Some(status) => (!status.success()).then(|| status.to_string()),
@@ -61,3 +77,15 @@ fn capture(command: &mut Command) -> io::Result<Finished> {
     let read = |mut file: File| file.rewind().and_then(|()| aie_eqsat::files::read_all(file));
     Ok(Finished { failure, stdout: read(stdout)?, stderr: read(stderr)? })
 }
+
+/// A driver that kills the shim knows nothing of its trials.
+#[cfg(target_os = "linux")]
+fn end_with_this_process(command: &mut Command) {
+    use rustix::process::{Signal, set_parent_process_death_signal};
+    let hook = || Ok(set_parent_process_death_signal(Some(Signal::KILL))?);
+    // SAFETY: the hook makes one system call, and neither allocates nor locks.
+    unsafe { std::os::unix::process::CommandExt::pre_exec(command, hook) };
+}
+
+#[cfg(not(target_os = "linux"))]
+fn end_with_this_process(_: &mut Command) {}

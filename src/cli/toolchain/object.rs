@@ -3,6 +3,7 @@
 //! Nothing here depends on the architecture: sizes come from the symbols, frames from the `.stack_sizes` section, and
 //! calls from the relocations. So the object must have a section for each function, or its calls may have none.
 
+use aie_eqsat::ir::Name;
 use anyhow::Context;
 use object::{Object as _, ObjectSection, ObjectSymbol, Relocation, RelocationTarget, SectionIndex, SymbolKind};
 use std::collections::{BTreeMap, BTreeSet};
@@ -96,4 +97,9 @@ mod tests {
         }
         assert_eq!(frame_in(&[]), None);
     }
+}
+
+/// A function's name in the object.
+pub fn symbol(name: &Name) -> &'static str {
+    name.as_str().trim_matches('"')
 }

@@ -1,6 +1,6 @@
 //! Where the real Peano is.
 
-use crate::cli::shim::manifest::Manifest;
+use super::manifest::Manifest;
 use anyhow::{Context, ensure};
 use std::env;
 use std::path::{Path, PathBuf};

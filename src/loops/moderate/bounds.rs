@@ -7,7 +7,8 @@ use crate::ops::MODERATE_EXPONENT;
 pub const BF16_DIGITS: i32 = 8;
 const FLOAT_DIGITS: i32 = 24;
 
-/// The value is a zero, or has a magnitude from `2^least` to `2^most`. Rounding keeps it there, since both ends are floats.
+/// The value is a zero, or has a magnitude from `2^least` to `2^most`. Rounding keeps it there, since both ends are
+/// floats.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Bounds {
     least: i32,
@@ -60,8 +61,8 @@ impl Bounds {
         Bounds { least: grain, most, grain, digits: most - grain }.rounded(Type::F32).if_moderate()
     }
 
-    /// Of every partial sum that starts from `self`. However many terms there are, a sum stops growing once each is below a
-    /// quarter of its last place.
+    /// Of every partial sum that starts from `self`. However many terms there are, a sum stops growing once each is
+    /// below a quarter of its last place.
     pub fn running_sum(self, term: Bounds, ty: Type) -> Option<Bounds> {
         let (grain, most) = (self.grain.min(term.grain), self.most.max(term.most + digits_of(ty) + 1));
         Bounds { least: grain, most, grain, digits: digits_of(ty) }.if_moderate()

@@ -5,13 +5,13 @@
 //! else                                                     { the loop, in the general ones }
 //! ```
 //!
-//! **Why it is sound.** `screen` tests exactly the elements that the loop loads, before it stores anything, and a loop whose
-//! loads could see its own stores is not taken. From that test `bounds` derives a range for each value. `rewrite` uses a
-//! `moderate` operation only where the ranges rule out its poison, and restores the signs of zeros. So both arms give IEEE
-//! 754's bits.
+//! **Why it is sound.** `screen` tests exactly the elements that the loop loads, before it stores anything, and a loop
+//! whose loads could see its own stores is not taken. From that test `bounds` derives a range for each value. `rewrite`
+//! uses a `moderate` operation only where the ranges rule out its poison, and restores the signs of zeros. So both arms
+//! give IEEE 754's bits.
 //!
-//! Testing within the loop, and redoing it on a failure, would load each input once. But it needs the inputs to survive, and
-//! holds registers that the recipes are short of.
+//! Testing within the loop, and redoing it on a failure, would load each input once. But it needs the inputs to
+//! survive, and holds registers that the recipes are short of.
 
 mod bounds;
 mod rewrite;
@@ -19,14 +19,14 @@ mod screen;
 
 use super::kernel::{Expr, ExprId, Kernel, ParallelLoop, Store, axes_of};
 use crate::graph::GraphBuilder;
-use crate::ir::Type;
+use crate::ir::{Flags, Type};
 use crate::ops::{FpMode, Generic};
 use rewrite::Rewriter;
 use screen::Screen;
 use std::collections::BTreeSet;
 
-/// The exponents within which inputs may be asked to lie. Longer products need a shorter reach. Below the last, ordinary data
-/// would often fail.
+/// The exponents within which inputs may be asked to lie. Longer products need a shorter reach. Below the last,
+/// ordinary data would often fail.
 const REACHES: [i32; 5] = [56, 44, 36, 30, 24];
 
 /// A parallel loop in `moderate` operations, with the test that it needs.
@@ -39,12 +39,11 @@ pub struct Moderated {
 impl Moderated {
     /// With the longest reach that leaves as few general operations as any.
     pub fn of(graph: &mut GraphBuilder, kernel: &Kernel, parallel: &ParallelLoop) -> Option<Moderated> {
-        let Arithmetic { floats, bf16s, has_approximation } = Arithmetic::of(kernel, parallel);
-        let could_gain = (graph.fp < FpMode::Fast && floats > 0)
-            || (graph.fp == FpMode::Exact && bf16s > usize::from(streams_floats(kernel, parallel)));
-        // Other operations around `exp` or its kin would hide a function from synthesis, and the two arms might then differ in
-        // a last bit.
-        if parallel.order.is_some() || has_approximation || !could_gain {
+        let Arithmetic { floats, bf16s, may_vary } = Arithmetic::of(kernel, parallel);
+        // Testing an input takes over half as long as repairing a bf16 operation, and data that fails pays for both.
+        let outweighs_the_test = bf16s > 0 && 2 * bf16s >= 3 * streams(kernel, parallel);
+        let could_gain = (graph.fp < FpMode::Fast && floats > 0) || (graph.fp == FpMode::Exact && outweighs_the_test);
+        if parallel.order.is_some() || may_vary || !could_gain {
             return None;
         }
         REACHES.iter().filter_map(|&reach| Moderated::at(graph, kernel, parallel, reach)).min_by_key(|moderated| {
@@ -58,7 +57,8 @@ impl Moderated {
         let store = |store: &Store| Store { at: store.at.clone(), value: rewriter.rewrite(store.value) };
         let rewritten = ParallelLoop { stores: parallel.stores.iter().map(store).collect(), ..parallel.clone() };
         let Rewriter { kernel, relies_on, never_minus_zero, .. } = rewriter;
-        let used: Vec<&BTreeSet<ExprId>> = kernel.listing(rewritten.values()).iter().filter_map(|id| relies_on.get(id)).collect();
+        let used: Vec<&BTreeSet<ExprId>> =
+            kernel.listing(rewritten.values()).iter().filter_map(|id| relies_on.get(id)).collect();
         if used.is_empty() {
             return None;
         }
@@ -68,13 +68,13 @@ impl Moderated {
     }
 }
 
-/// Whether each point loads floats of its own. Testing those costs as much as the repair of one bf16 operation.
-fn streams_floats(kernel: &Kernel, parallel: &ParallelLoop) -> bool {
-    let is_streamed = |id: ExprId| {
+/// How many floats of its own each point loads.
+fn streams(kernel: &Kernel, parallel: &ParallelLoop) -> usize {
+    let is_streamed = |&id: &ExprId| {
         let term = &kernel[id];
         matches!(term.expr, Expr::Load { .. }) && term.ty.is_float() && term.axes == axes_of(&parallel.dims)
     };
-    kernel.listing(parallel.values()).into_iter().any(is_streamed)
+    kernel.listing(parallel.values()).into_iter().filter(is_streamed).count()
 }
 
 /// The general sums and products of a loop.
@@ -82,7 +82,9 @@ fn streams_floats(kernel: &Kernel, parallel: &ParallelLoop) -> bool {
 struct Arithmetic {
     floats: usize,
     bf16s: usize,
-    has_approximation: bool,
+    /// Whether it has `exp` or its kin, or a sum that may be reassociated. Their recipes depend on how their operands
+    /// are spelled, so the two arms might differ in a last bit.
+    may_vary: bool,
 }
 
 impl Arithmetic {
@@ -98,7 +100,8 @@ impl Arithmetic {
             };
             arithmetic.floats += count * usize::from(kernel[id].ty == Type::F32);
             arithmetic.bf16s += count * usize::from(kernel[id].ty == Type::BF16);
-            arithmetic.has_approximation |= op.is_approximated();
+            let is_sum = matches!(op.generic(), Some(Generic::FAdd | Generic::FSub | Generic::FMulAdd | Generic::Fma));
+            arithmetic.may_vary |= op.is_approximated() || (is_sum && operation.flags.contains(Flags::REASSOC));
         }
         arithmetic
     }

@@ -1,7 +1,8 @@
 //! Restates the float arithmetic of a kernel in the `moderate` operations, wherever its [`Bounds`] allow.
 //!
-//! Those operations give +0 for any zero, and ignore the sign of a zero operand. So between them no sign is repaired. Where a
-//! value leaves them, its sign bit is set again from the signs of the inputs: that of a product is theirs combined, and a sum is
+//! Those operations give +0 for any zero, and ignore the sign of a zero operand. So between them no sign is repaired.
+//! Where a value leaves them, its sign bit is set again from the signs of the inputs: that of a product is theirs
+//! combined, and a sum is
 //! -0 only if both terms are.
 
 use super::bounds::{BF16_DIGITS, Bounds};
@@ -9,7 +10,7 @@ use crate::graph::{GraphBuilder, Id, Operation, Range};
 use crate::ir::{Flags, Type};
 use crate::loops::idioms::is_never_fused;
 use crate::loops::kernel::{Expr, ExprId, Fold, Kernel};
-use crate::ops::{Generic, ICmp, Op, FpMode};
+use crate::ops::{FpMode, Generic, ICmp, Op};
 use rustc_hash::FxHashMap;
 use std::collections::BTreeSet;
 
@@ -23,7 +24,8 @@ struct Moderate {
     inputs: BTreeSet<ExprId>,
     /// The value itself.
     exact: ExprId,
-    /// The same but for the sign of a zero: as a `float`, as a bf16 if it is one, and as a product of two bf16 if it is that.
+    /// The same but for the sign of a zero: as a `float`, as a bf16 if it is one, and as a product of two bf16 if it is
+    /// that.
     wide: ExprId,
     narrow: Option<ExprId>,
     factors: Option<[ExprId; 2]>,
@@ -61,8 +63,8 @@ impl<'r, 'a> Rewriter<'r, 'a> {
             }
             let expr = self.kernel[id].expr.clone().map_operands(|operand| self.rewritten[&operand]);
             let ty = self.kernel[id].ty;
-            let mut new = if self.may_regroup(id) { id } else { self.kernel.add(expr, ty) };
-            if ty.is_int() {
+            let mut new = self.kernel.add(expr, ty);
+            if ty.is_int() && ty.bits() <= 64 {
                 self.ranges.insert(id, self.range_of(id));
             } else if [Type::BF16, Type::F32].contains(&ty)
                 && let Some(moderate) = self.analyse(id, new)
@@ -75,25 +77,19 @@ impl<'r, 'a> Rewriter<'r, 'a> {
         self.rewritten[&root]
     }
 
-    /// Such a sum has cheaper rules of its own, which look at its operands as they are.
-    fn may_regroup(&self, id: ExprId) -> bool {
-        use Generic::*;
-        matches!(&self.kernel[id].expr, Expr::Apply(operation, _)
-            if matches!(operation.op.generic(), Some(FAdd | FSub | FMulAdd | Fma)) && operation.flags.contains(Flags::REASSOC))
-    }
-
     fn range_of(&self, id: ExprId) -> Range {
         let ty = self.kernel[id].ty;
         let range = match &self.kernel[id].expr {
             Expr::Invariant(class) => Some(self.graph.range(*class)),
-            Expr::Apply(operation, operands) if ty.bits() <= 64 => {
-                let ranges: Option<Vec<Range>> = operands.iter().map(|operand| self.ranges.get(operand).copied()).collect();
+            Expr::Apply(operation, operands) => {
+                let ranges: Option<Vec<Range>> =
+                    operands.iter().map(|operand| self.ranges.get(operand).copied()).collect();
                 let bits = self.kernel[operands[0]].ty.bits();
-                operation.op.generic().zip(ranges).filter(|_| bits <= 64).and_then(|(op, ranges)| Range::of(op, &ranges, bits))
+                operation.op.generic().zip(ranges).and_then(|(op, ranges)| Range::of(op, &ranges, bits))
             }
             _ => None,
         };
-        range.filter(|range| ty.bits() <= 64 && range.fits(ty.bits())).unwrap_or(Range::full(ty))
+        range.filter(|range| range.fits(ty.bits())).unwrap_or(Range::full(ty))
     }
 
     /// `plain` is the same operation on the rewritten operands.
@@ -102,7 +98,7 @@ impl<'r, 'a> Rewriter<'r, 'a> {
         match self.kernel[id].expr.clone() {
             Expr::Invariant(class) => self.invariant(id, class),
             Expr::Load { .. } => Some(self.input(id)),
-            Expr::Apply(operation, operands) if !self.may_regroup(id) => self.apply(operation, &operands, plain),
+            Expr::Apply(operation, operands) => self.apply(operation, &operands, plain),
             Expr::Fold(fold) => self.running_sum(&fold, ty),
             _ => None,
         }
@@ -136,7 +132,8 @@ impl<'r, 'a> Rewriter<'r, 'a> {
     fn apply(&mut self, operation: Operation, operands: &[ExprId], plain: ExprId) -> Option<Moderate> {
         use Generic::*;
         let ty = self.kernel[plain].ty;
-        let known: Vec<Option<Moderate>> = operands.iter().map(|operand| self.moderates.get(operand).cloned()).collect();
+        let known: Vec<Option<Moderate>> =
+            operands.iter().map(|operand| self.moderates.get(operand).cloned()).collect();
         let operand = |position: usize| known[position].clone();
         let ignores_zeros = self.graph.freedoms(operation).contains(Flags::NSZ);
         match operation.op.generic()? {
@@ -178,7 +175,7 @@ impl<'r, 'a> Rewriter<'r, 'a> {
         let (mut terms, mut running) = (Vec::new(), fold.step);
         while self.kernel[running].expr != Expr::Accumulator(fold.level) {
             let Expr::Apply(operation, operands) = self.kernel[running].expr.clone() else { return None };
-            let (&[a, b], false) = (&operands[..], self.may_regroup(running)) else { return None };
+            let &[a, b] = &operands[..] else { return None };
             // A value that reads an accumulator is never moderate by itself.
             let (before, term) = match (operation.op.generic()?, self.moderates.get(&a), self.moderates.get(&b)) {
                 (Generic::FAdd, None, Some(term)) => (a, term.clone()),
@@ -219,7 +216,8 @@ impl<'r, 'a> Rewriter<'r, 'a> {
     fn as_accumulation(&mut self, step: ExprId) -> ExprId {
         let Expr::Apply(operation, operands) = self.kernel[step].expr.clone() else { return step };
         let is_rounded = |id: ExprId| {
-            let is_computed = matches!(&self.kernel[id].expr, Expr::Apply(operation, _) if !operation.op.is(Generic::FNeg));
+            let is_computed =
+                matches!(&self.kernel[id].expr, Expr::Apply(operation, _) if !operation.op.is(Generic::FNeg));
             is_computed && self.kernel[id].ty == Type::BF16
         };
         if operation.op != Op::known("moderate.fmac") || self.kernel.listing([step]).into_iter().any(is_rounded) {
@@ -310,7 +308,13 @@ impl<'r, 'a> Rewriter<'r, 'a> {
     }
 
     /// The result of a `moderate` operation, which is +0 where `zero_sign` may ask for -0.
-    fn signed(&mut self, value: ExprId, zero_sign: Option<ExprId>, bounds: Bounds, inputs: BTreeSet<ExprId>) -> Moderate {
+    fn signed(
+        &mut self,
+        value: ExprId,
+        zero_sign: Option<ExprId>,
+        bounds: Bounds,
+        inputs: BTreeSet<ExprId>,
+    ) -> Moderate {
         let moderate = Moderate { zero_sign, ..self.opaque(value, bounds, inputs) };
         let Some(zero_sign) = zero_sign else { return moderate };
         let ty = self.kernel[value].ty;

@@ -35,7 +35,8 @@ impl Rows {
         (self.ty.bits() / 8).into()
     }
 
-    /// Lengthens the row by each dimension that steps along it without leaving a gap.
+    /// Lengthens the row by each dimension that steps along it without leaving a gap. No axis stands twice among them,
+    /// since `nest` refuses a fold that shares one with a loop around it.
     fn absorb_dims(&mut self) {
         for dim in &self.dims {
             if self.at.offset.constant_stride(dim.axis).is_some_and(|stride| stride < 0) {
@@ -60,7 +61,8 @@ impl Rows {
     /// So many bytes as elements, if another row that starts there would leave no gap.
     fn elements_within(&self, bytes: i64) -> Option<i64> {
         let elements = bytes / self.size();
-        (bytes % self.size() == 0 && (0..=self.length.as_constant().unwrap_or(1)).contains(&elements)).then_some(elements)
+        (bytes % self.size() == 0 && (0..=self.length.as_constant().unwrap_or(1)).contains(&elements))
+            .then_some(elements)
     }
 
     /// Takes in rows that start within these, or right after them.
@@ -105,7 +107,8 @@ impl Screen {
     ) -> Option<Screen> {
         let (mut rows, mut invariants, mut seen) = (Vec::new(), Vec::new(), FxHashSet::default());
         // Folds that share an axis need not share its extent, so each load is met with the dimensions around it.
-        let mut pending: Vec<(ExprId, Vec<Dim>)> = parallel.values().map(|root| (root, parallel.dims.clone())).collect();
+        let mut pending: Vec<(ExprId, Vec<Dim>)> =
+            parallel.values().map(|root| (root, parallel.dims.clone())).collect();
         while let Some((id, mut dims)) = pending.pop() {
             match &kernel[id].expr {
                 _ if !seen.insert((id, dims.clone())) => {}
@@ -136,11 +139,12 @@ impl Screen {
 }
 
 impl PlanBuilder<'_, '_> {
-    /// Whether every input passes.
+    /// Whether every input passes. Rows that are as long as the loop's own `row` may count on its least number of
+    /// trips.
     ///
-    /// Doubling a float's bits drops its sign. The greatest of those bounds the magnitudes from above. The greatest of their
-    /// negations bounds them from below, and a zero counts for neither.
-    pub fn screen(&mut self, screen: &Screen, least_trips: u32) -> Option<Id> {
+    /// Doubling a float's bits drops its sign. The greatest of those bounds the magnitudes from above. The greatest of
+    /// their negations bounds them from below, and a zero counts for neither.
+    pub fn screen(&mut self, screen: &Screen, (row, least_trips): (&Affine, u32)) -> Option<Id> {
         let mut passes = self.graph.int(Type::I1, 1);
         for &(class, refuses_minus_zero) in &screen.invariants {
             let ty = self.graph.ty(class);
@@ -158,7 +162,7 @@ impl PlanBuilder<'_, '_> {
             while let Some(&first) = pending.first() {
                 let alike: Vec<&Rows> =
                     pending.extract_if(.., |rows| (&rows.length, &rows.dims) == (&first.length, &first.dims)).collect();
-                greatest = self.screen_rows(&alike, greatest, least_trips)?;
+                greatest = self.screen_rows(&alike, greatest, if first.length == *row { least_trips } else { 1 })?;
             }
             let are_moderate = self.are_within([greatest[0], greatest[1]], ty, screen.reach)?;
             passes = self.graph.op(Generic::And, &[passes, are_moderate]);
