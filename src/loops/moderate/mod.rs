@@ -13,6 +13,7 @@
 //! Testing within the loop, and redoing it on a failure, would load each input once. But it needs the inputs to
 //! survive, and holds registers that the recipes are short of.
 
+mod arithmetic;
 mod bounds;
 mod rewrite;
 mod screen;
@@ -27,7 +28,7 @@ use std::collections::BTreeSet;
 
 /// The exponents within which inputs may be asked to lie. Longer products need a shorter reach. Below the last,
 /// ordinary data would often fail.
-const REACHES: [i32; 5] = [56, 44, 36, 30, 24];
+const REACHES: [i32; 6] = [56, 44, 36, 30, 24, 20];
 
 /// A parallel loop in `moderate` operations, with the test that it needs.
 pub struct Moderated {
@@ -39,7 +40,7 @@ pub struct Moderated {
 impl Moderated {
     /// With the longest reach that leaves as few general operations as any.
     pub fn of(graph: &mut GraphBuilder, kernel: &Kernel, parallel: &ParallelLoop) -> Option<Moderated> {
-        let Arithmetic { floats, bf16s, may_vary } = Arithmetic::of(kernel, parallel);
+        let Census { floats, bf16s, may_vary } = Census::of(kernel, parallel);
         // Testing an input takes over half as long as repairing a bf16 operation, and data that fails pays for both.
         let outweighs_the_test = bf16s > 0 && 2 * bf16s >= 3 * streams(kernel, parallel);
         let could_gain = (graph.fp < FpMode::Fast && floats > 0) || (graph.fp == FpMode::Exact && outweighs_the_test);
@@ -47,7 +48,7 @@ impl Moderated {
             return None;
         }
         REACHES.iter().filter_map(|&reach| Moderated::at(graph, kernel, parallel, reach)).min_by_key(|moderated| {
-            let left = Arithmetic::of(&moderated.kernel, &moderated.parallel);
+            let left = Census::of(&moderated.kernel, &moderated.parallel);
             (left.floats, left.bf16s)
         })
     }
@@ -79,7 +80,7 @@ fn streams(kernel: &Kernel, parallel: &ParallelLoop) -> usize {
 
 /// The general sums and products of a loop.
 #[derive(Default)]
-struct Arithmetic {
+struct Census {
     floats: usize,
     bf16s: usize,
     /// Whether it has `exp` or its kin, or a sum that may be reassociated. Their recipes depend on how their operands
@@ -87,9 +88,9 @@ struct Arithmetic {
     may_vary: bool,
 }
 
-impl Arithmetic {
-    fn of(kernel: &Kernel, parallel: &ParallelLoop) -> Arithmetic {
-        let mut arithmetic = Arithmetic::default();
+impl Census {
+    fn of(kernel: &Kernel, parallel: &ParallelLoop) -> Census {
+        let mut census = Census::default();
         for id in kernel.listing(parallel.values()) {
             let Expr::Apply(operation, _) = &kernel[id].expr else { continue };
             let op = operation.op.underlying();
@@ -98,11 +99,11 @@ impl Arithmetic {
                 Some(Generic::FMulAdd) => 2,
                 _ => 0,
             };
-            arithmetic.floats += count * usize::from(kernel[id].ty == Type::F32);
-            arithmetic.bf16s += count * usize::from(kernel[id].ty == Type::BF16);
+            census.floats += count * usize::from(kernel[id].ty == Type::F32);
+            census.bf16s += count * usize::from(kernel[id].ty == Type::BF16);
             let is_sum = matches!(op.generic(), Some(Generic::FAdd | Generic::FSub | Generic::FMulAdd | Generic::Fma));
-            arithmetic.may_vary |= op.is_approximated() || (is_sum && operation.flags.contains(Flags::REASSOC));
+            census.may_vary |= op.is_approximated() || (is_sum && operation.flags.contains(Flags::REASSOC));
         }
-        arithmetic
+        census
     }
 }

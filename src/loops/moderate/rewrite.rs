@@ -1,48 +1,24 @@
 //! Restates the float arithmetic of a kernel in the `moderate` operations, wherever its [`Bounds`] allow.
-//!
-//! Those operations give +0 for any zero, and ignore the sign of a zero operand. So between them no sign is repaired.
-//! Where a value leaves them, its sign bit is set again from the signs of the inputs: that of a product is theirs
-//! combined, and a sum is
-//! -0 only if both terms are.
 
-use super::bounds::{BF16_DIGITS, Bounds};
+use super::arithmetic::Moderate;
+use super::bounds::Bounds;
 use crate::graph::{GraphBuilder, Id, Operation, Range};
-use crate::ir::{Flags, Type};
+use crate::ir::{Constant, Flags, Type};
 use crate::loops::idioms::is_never_fused;
 use crate::loops::kernel::{Expr, ExprId, Fold, Kernel};
 use crate::ops::{FpMode, Generic, ICmp, Op};
 use rustc_hash::FxHashMap;
 use std::collections::BTreeSet;
 
-/// The bits of 1.0 as a bf16.
-const ONE: i64 = 0x3f80;
-
-/// A value that is moderate if some inputs are.
-#[derive(Clone)]
-struct Moderate {
-    bounds: Bounds,
-    inputs: BTreeSet<ExprId>,
-    /// The value itself.
-    exact: ExprId,
-    /// The same but for the sign of a zero: as a `float`, as a bf16 if it is one, and as a product of two bf16 if it is
-    /// that.
-    wide: ExprId,
-    narrow: Option<ExprId>,
-    factors: Option<[ExprId; 2]>,
-    /// Whether its sign bit is set. `None` if it never is.
-    sign: Option<ExprId>,
-    /// True if it is -0, and only if its sign bit is set. `None` if it is never -0.
-    zero_sign: Option<ExprId>,
-}
-
 pub struct Rewriter<'r, 'a> {
-    graph: &'r mut GraphBuilder<'a>,
+    pub graph: &'r mut GraphBuilder<'a>,
     pub kernel: Kernel,
     /// The exponent that no input's may exceed, either way.
     reach: i32,
     /// By the expressions of the original.
     rewritten: FxHashMap<ExprId, ExprId>,
     moderates: FxHashMap<ExprId, Moderate>,
+    roundings: FxHashMap<ExprId, Moderate>,
     ranges: FxHashMap<ExprId, Range>,
     /// For each `moderate` operation, the inputs on whose test it relies.
     pub relies_on: FxHashMap<ExprId, BTreeSet<ExprId>>,
@@ -52,8 +28,18 @@ pub struct Rewriter<'r, 'a> {
 
 impl<'r, 'a> Rewriter<'r, 'a> {
     pub fn new(graph: &'r mut GraphBuilder<'a>, kernel: &Kernel, reach: i32) -> Self {
-        let (rewritten, moderates, ranges, relies_on, never_minus_zero) = Default::default();
-        Rewriter { graph, kernel: kernel.clone(), reach, rewritten, moderates, ranges, relies_on, never_minus_zero }
+        let (rewritten, moderates, roundings, ranges, relies_on, never_minus_zero) = Default::default();
+        Rewriter {
+            graph,
+            kernel: kernel.clone(),
+            reach,
+            rewritten,
+            moderates,
+            roundings,
+            ranges,
+            relies_on,
+            never_minus_zero,
+        }
     }
 
     pub fn rewrite(&mut self, root: ExprId) -> ExprId {
@@ -146,7 +132,7 @@ impl<'r, 'a> Rewriter<'r, 'a> {
                 Some(Moderate { sign: moderate.sign.filter(|_| range.min < 0), zero_sign: None, ..moderate })
             }
             FPExt => Some(Moderate { exact: plain, ..operand(0)? }),
-            FPTrunc => Some(self.narrowed(operand(0)?, plain)),
+            FPTrunc => self.rounded(operands[0]),
             FNeg => Some(Moderate { exact: plain, ..self.negated(operand(0)?) }),
             FAbs => {
                 let Moderate { bounds, inputs, .. } = operand(0)?;
@@ -227,142 +213,43 @@ impl<'r, 'a> Rewriter<'r, 'a> {
         self.moderate_op("moderate.accumulate", Type::F32, &operands, &inputs)
     }
 
-    fn product(&mut self, a: Moderate, b: Moderate, ty: Type, ignores_zeros: bool) -> Option<Moderate> {
-        let (bounds, inputs) = (a.bounds.product(b.bounds)?, &a.inputs | &b.inputs);
-        let (name, operands) = match (&a, &b) {
-            (Moderate { narrow: Some(a), .. }, Moderate { narrow: Some(b), .. }) => ("moderate.fmul", vec![*a, *b]),
-            (Moderate { narrow: Some(narrow), .. }, other) | (other, Moderate { narrow: Some(narrow), .. }) => {
-                ("moderate.scale", vec![*narrow, other.wide])
-            }
-            (Moderate { factors: Some([a, b]), .. }, other) | (other, Moderate { factors: Some([a, b]), .. }) => {
-                ("moderate.scale2", vec![*a, *b, other.wide])
-            }
-            _ => {
-                let plain = self.op(Generic::FMul, ty, &[a.exact, b.exact]);
-                return Some(self.opaque(plain, bounds, inputs));
-            }
-        };
-        let wide = self.moderate_op(name, Type::F32, &operands, &inputs);
-        let sign = match (a.sign, b.sign) {
-            (Some(a), Some(b)) => (a != b).then(|| self.op(Generic::Xor, Type::I1, &[a, b])),
-            (a, b) => a.or(b),
-        };
-        let mut product = self.signed(wide, sign.filter(|_| !ignores_zeros), bounds, inputs);
-        if !ignores_zeros {
-            product.sign = sign;
+    /// An expression of the original, rounded to bf16. Rounding keeps signs and order, so it moves into the arms of a
+    /// choice, where it shortens their recipes.
+    fn rounded(&mut self, id: ExprId) -> Option<Moderate> {
+        use Generic::*;
+        if let Some(known) = self.roundings.get(&id) {
+            return Some(known.clone());
         }
-        product.factors = a.narrow.zip(b.narrow).map(<[ExprId; 2]>::from).or(product.factors);
-        Some(self.in_type(product, ty))
-    }
-
-    fn sum(&mut self, a: Moderate, b: Moderate, ty: Type, ignores_zeros: bool) -> Option<Moderate> {
-        let (bounds, inputs) = (a.bounds.sum(b.bounds)?, &a.inputs | &b.inputs);
-        let zero_signs = a.zero_sign.zip(b.zero_sign).filter(|_| !ignores_zeros);
-        let zero_sign = zero_signs.map(|(a, b)| self.op(Generic::And, Type::I1, &[a, b]));
-        let (factors, other) = match (a.factors, b.factors) {
-            (Some(first), Some(second)) => (second, self.moderate_op("moderate.fmul", Type::F32, &first, &inputs)),
-            (None, Some(factors)) => (factors, a.wide),
-            (Some(factors), None) => (factors, b.wide),
-            (None, None) => {
-                let plain = self.op(Generic::FAdd, ty, &[a.exact, b.exact]);
-                return Some(self.opaque(plain, bounds, inputs));
+        let value = self.moderates.get(&id)?.clone();
+        let rounded = match self.kernel[id].expr.clone() {
+            Expr::Apply(choice, operands)
+                if matches!(choice.op.generic(), Some(Select | MaxNum | MinNum | Maximum | Minimum)) =>
+            {
+                let (conditions, &[a, b]) = operands.split_last_chunk()?;
+                let condition = conditions.first().map(|&condition| self.on_rounded(condition));
+                let operands = condition.into_iter().chain([self.rounded(a)?.exact, self.rounded(b)?.exact]).collect();
+                let chosen = self.kernel.add(Expr::Apply(Operation::plain(choice.op), operands), Type::BF16);
+                self.opaque(chosen, value.bounds.rounded(Type::BF16), value.inputs)
             }
+            _ => self.narrowed(value),
         };
-        let wide = self.moderate_op("moderate.fmac", Type::F32, &[factors[0], factors[1], other], &inputs);
-        let sum = self.signed(wide, zero_sign, bounds, inputs);
-        Some(self.in_type(sum, ty))
+        self.roundings.insert(id, rounded.clone());
+        Some(rounded)
     }
 
-    /// A sum or product of two bf16 is the same whether or not it is first rounded to `float`.
-    fn in_type(&mut self, value: Moderate, ty: Type) -> Moderate {
-        if ty == Type::F32 {
-            return value;
+    /// A moderate `float` compares with zero as it does once it is rounded.
+    fn on_rounded(&mut self, condition: ExprId) -> ExprId {
+        let is_zero = |id: ExprId| matches!(self.kernel[id].expr, Expr::Invariant(class) if self.graph.constant(class).and_then(Constant::as_splat) == Some(0));
+        if let Expr::Apply(comparison, operands) = self.kernel[condition].expr.clone()
+            && matches!(comparison.op.generic(), Some(Generic::FCmp(_)))
+            && self.kernel[operands[0]].ty == Type::F32
+            && is_zero(operands[1])
+            && self.moderates.get(&operands[0]).is_some_and(|value| self.relies_on.contains_key(&value.wide))
+            && let Some(rounded) = self.rounded(operands[0])
+        {
+            let zero = self.constant(Type::BF16, 0);
+            return self.op(comparison.op, Type::I1, &[rounded.exact, zero]);
         }
-        let plain = self.op(Generic::FPTrunc, ty, &[value.exact]);
-        self.narrowed(value, plain)
-    }
-
-    fn narrowed(&mut self, value: Moderate, plain: ExprId) -> Moderate {
-        let bounds = value.bounds.rounded(Type::BF16);
-        if !self.relies_on.contains_key(&value.wide) {
-            return self.opaque(plain, bounds, value.inputs);
-        }
-        let narrow = self.moderate_op("moderate.narrow", Type::BF16, &[value.wide], &value.inputs);
-        let narrowed = self.signed(narrow, value.zero_sign, bounds, value.inputs);
-        Moderate { sign: value.sign.and(narrowed.sign), ..narrowed }
-    }
-
-    fn negated(&mut self, value: Moderate) -> Moderate {
-        let truth = self.constant(Type::I1, -1);
-        let sign = Some(value.sign.map_or(truth, |sign| self.op(Generic::Xor, Type::I1, &[sign, truth])));
-        let mut negated = |id: ExprId| self.op(Generic::FNeg, self.kernel[id].ty, &[id]);
-        Moderate {
-            exact: negated(value.exact),
-            wide: negated(value.wide),
-            narrow: value.narrow.map(&mut negated),
-            factors: value.factors.map(|[a, b]| [a, negated(b)]),
-            sign,
-            zero_sign: sign,
-            ..value
-        }
-    }
-
-    /// The result of a `moderate` operation, which is +0 where `zero_sign` may ask for -0.
-    fn signed(
-        &mut self,
-        value: ExprId,
-        zero_sign: Option<ExprId>,
-        bounds: Bounds,
-        inputs: BTreeSet<ExprId>,
-    ) -> Moderate {
-        let moderate = Moderate { zero_sign, ..self.opaque(value, bounds, inputs) };
-        let Some(zero_sign) = zero_sign else { return moderate };
-        let ty = self.kernel[value].ty;
-        let (bits, integer) = (self.bits(value), Type::int(ty.bits()));
-        let sign_bit = self.constant(integer, 1 << (ty.bits() - 1));
-        let negative = self.op(Generic::Or, integer, &[bits, sign_bit]);
-        let chosen = self.op(Generic::Select, integer, &[zero_sign, negative, bits]);
-        let exact = self.op(Generic::Bitcast, ty, &[chosen]);
-        Moderate { exact, sign: Some(self.sign_of(exact)), ..moderate }
-    }
-
-    /// A value of which only the bounds are known.
-    fn opaque(&mut self, exact: ExprId, bounds: Bounds, inputs: BTreeSet<ExprId>) -> Moderate {
-        let (wide, narrow) = if self.kernel[exact].ty == Type::BF16 {
-            (self.op(Generic::FPExt, Type::F32, &[exact]), Some(exact))
-        } else {
-            let is_bf16 = bounds.digits <= BF16_DIGITS;
-            (exact, is_bf16.then(|| self.moderate_op("moderate.narrow", Type::BF16, &[exact], &inputs)))
-        };
-        let (factors, sign) = (narrow.map(|narrow| self.times_one(narrow)), Some(self.sign_of(exact)));
-        Moderate { bounds, inputs, exact, wide, narrow, factors, sign, zero_sign: sign }
-    }
-
-    fn times_one(&mut self, narrow: ExprId) -> [ExprId; 2] {
-        [narrow, self.constant(Type::BF16, ONE)]
-    }
-
-    fn sign_of(&mut self, value: ExprId) -> ExprId {
-        let bits = self.bits(value);
-        let zero = self.constant(self.kernel[bits].ty, 0);
-        self.op(Generic::ICmp(ICmp::Slt), Type::I1, &[bits, zero])
-    }
-
-    fn bits(&mut self, value: ExprId) -> ExprId {
-        self.op(Generic::Bitcast, Type::int(self.kernel[value].ty.bits()), &[value])
-    }
-
-    fn constant(&mut self, ty: Type, bits: i64) -> ExprId {
-        self.kernel.add(Expr::Invariant(self.graph.int(ty, bits)), ty)
-    }
-
-    fn op(&mut self, op: impl Into<Op>, ty: Type, operands: &[ExprId]) -> ExprId {
-        self.kernel.add(Expr::Apply(Operation::plain(op), operands.into()), ty)
-    }
-
-    fn moderate_op(&mut self, name: &str, ty: Type, operands: &[ExprId], inputs: &BTreeSet<ExprId>) -> ExprId {
-        let id = self.op(Op::known(name), ty, operands);
-        self.relies_on.entry(id).or_default().extend(inputs);
-        id
+        self.rewritten[&condition]
     }
 }

@@ -129,10 +129,10 @@ impl Screen {
             }
         }
         let rows = merged(rows);
-        let is_testable = |rows: &Rows| match rows.length.as_constant() {
-            Some(length) => u32::try_from(length).is_ok() && (length >= MIN_ROW || rows.dims.is_empty()),
-            // Any other length is seldom a whole number of tiles.
-            None => rows.length.constant == 0,
+        let is_testable = |rows: &Rows| {
+            rows.length
+                .as_constant()
+                .is_none_or(|length| u32::try_from(length).is_ok() && (length >= MIN_ROW || rows.dims.is_empty()))
         };
         rows.iter().all(is_testable).then_some(Screen { reach, rows, invariants })
     }

@@ -32,10 +32,6 @@ impl Part<'_> {
         // The general recipes for `float` fit the stack only in few lanes.
         let has_floats = kernel.listing(parallel.values()).into_iter().any(|id| kernel[id].ty == Type::F32);
         let Some(other) = (if has_floats { across.last() } else { across.first() }).cloned() else { return Vec::new() };
-        // Such a length is seldom a whole number of tiles.
-        if parallel.dims.last().is_none_or(|row| row.constant().is_none() && row.extent.constant != 0) {
-            return Vec::new();
-        }
         let Some(moderated) = Moderated::of(graph, kernel, parallel) else { return Vec::new() };
         let cold = graph.new_region(region, GUARD_FAILURES);
         let scalar = Plan::new(Vec::new(), Strategy::Across);

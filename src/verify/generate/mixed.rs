@@ -88,15 +88,21 @@ impl Mixed<'_, '_> {
             "llvm.fabs",
             "fneg",
             "round",
+            "relu",
         ];
         let name = self.program.choices.pick(&names);
         let count = match name {
             "llvm.fmuladd" => 3,
-            "llvm.fabs" | "fneg" | "round" => 1,
+            "llvm.fabs" | "fneg" | "round" | "relu" => 1,
             _ => 2,
         };
         let operands: Vec<Operand> = (0..count).map(|_| self.expression(index, depth - 1)).collect();
         let Program { writer, flags, choices, .. } = &mut *self.program;
+        if name == "relu" {
+            let zero = Operand::int(Type::F32, 0);
+            let is_kept = writer.compare(choices.pick(&["ogt", "oge", "ult", "une"]), &operands[0], &zero);
+            return writer.select(&is_kept, &operands[0], &zero);
+        }
         if name == "round" {
             let narrow = writer.convert(&operands[0], Type::BF16, true);
             return writer.convert(&narrow, Type::F32, true);
