@@ -6,7 +6,7 @@ use crate::graph::{GraphBuilder, Id, Operation, Range};
 use crate::ir::{Constant, Flags, Type};
 use crate::loops::idioms::is_never_fused;
 use crate::loops::kernel::{Expr, ExprId, Fold, Kernel};
-use crate::ops::{FpMode, Generic, ICmp, Op};
+use crate::ops::{FpMode, Generic, Op};
 use rustc_hash::FxHashMap;
 use std::collections::BTreeSet;
 
