@@ -91,7 +91,7 @@ impl Derivation {
 }
 
 /// A node belongs to the first step whose result has it, among those of the rule that the node came from.
-fn made(graph: &Graph) -> Vec<Vec<Id>> {
+pub(super) fn made(graph: &Graph) -> Vec<Vec<Id>> {
     let mut is_claimed = vec![false; graph.node_count()];
     let nodes_of = |step: &Step| {
         let (mut nodes, mut pending) = (Vec::new(), vec![step.to]);

@@ -66,8 +66,8 @@ pub fn explain(seen: &Inspection, class: Id) -> Explanation {
 }
 
 pub struct Explainer<'e, 'a> {
-    graph: &'e Graph<'a>,
-    derivation: Derivation,
+    pub(super) graph: &'e Graph<'a>,
+    pub(super) derivation: Derivation,
     plans: Vec<Plan>,
     /// For each node of the input, the innermost chosen plan that replaces it.
     plan_of: FxHashMap<Id, usize>,
@@ -121,6 +121,11 @@ impl<'e, 'a> Explainer<'e, 'a> {
         explanation
     }
 
+    /// What the chosen plan that replaces a value of the input does.
+    pub(super) fn plan_over(&self, class: Id) -> Option<Name> {
+        self.plan_of.get(&class).map(|&index| self.plans[index].description)
+    }
+
     /// The plan's vector that is most like a value, in its hottest region.
     fn copy_in(&self, plan: &Plan, value: Id) -> Option<Id> {
         let graph = self.graph;
@@ -133,7 +138,7 @@ impl<'e, 'a> Explainer<'e, 'a> {
     }
 
     /// The value itself if the program computes it, or else the nearest user, if a rule rewrote that.
-    fn nearest_needed(&self, value: Id) -> Option<Id> {
+    pub(crate) fn nearest_needed(&self, value: Id) -> Option<Id> {
         let (graph, maker) = (self.graph, self.graph.origin_of(value).rule);
         let (mut seen, mut pending) = (FxHashSet::default(), VecDeque::from([value]));
         while let Some(id) = pending.pop_front() {

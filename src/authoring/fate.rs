@@ -1,6 +1,6 @@
 //! How far a rule got: from being loaded, through a match and its conditions, to the output.
 
-use super::{idle, loss, spelling};
+use super::{Sources, idle, loss, spelling};
 use crate::graph::{Graph, Id};
 use crate::ir::Name;
 use crate::pipeline::{Inspection, Job};
@@ -16,6 +16,8 @@ pub struct Location {
     /// Of the instruction that the node is, or came from.
     pub line: Option<usize>,
     pub expression: String,
+    #[serde(skip)]
+    node: Id,
 }
 
 /// In order of progress. Its `Display` form is a sentence for the rule's author.
@@ -60,6 +62,10 @@ pub enum Fate {
         at: Location,
         blocker: String,
     },
+    /// The program needs the value, and computes it from another form. By how much that wins is not known.
+    Outdone {
+        at: Location,
+    },
     /// The best program found with its result has an objective that is `cycles` higher.
     Lost {
         at: Location,
@@ -71,7 +77,7 @@ pub enum Fate {
         before: u64,
         after: u64,
     },
-    /// Its result is not in the output, but the output is another without it. Only [`super::try_rules`] can tell.
+    /// Its result is not in the output, but the output has another cost without it. Only [`super::try_rules`] can tell.
     Enabled,
     Used {
         at: Location,
@@ -81,9 +87,10 @@ pub enum Fate {
 /// The fate of each rule in one function. It adds nodes to the e-graph, so it should be the last look at it.
 pub fn diagnose(seen: &mut Inspection, rules: &[Rule]) -> Vec<Fate> {
     let (roots, rewrites) = (idle::Roots::new(&seen.search.graph), loss::Rewrites::new(seen));
+    let sources = Sources::new(&seen.search.graph);
     let fate = |rule: &Rule| {
         let known = not_loaded(seen.job, rule).or_else(|| rewrites.fate(seen, rule.name));
-        known.unwrap_or_else(|| idle::fate(seen, &roots, rule))
+        known.unwrap_or_else(|| idle::fate(seen, &roots, rule)).at_source(&seen.search.graph, &sources)
     };
     rules.iter().map(fate).collect()
 }
@@ -111,6 +118,7 @@ impl Location {
             function: graph.function.name,
             line: span.map(|span| graph.module.source.line_of(span)),
             expression: spelling::expression(graph, node, 2),
+            node,
         }
     }
 }
@@ -119,6 +127,30 @@ impl Fate {
     /// Of a rule's fates in two places, the one that got further, or else the first.
     pub fn furthest(self, other: Fate) -> Fate {
         if other.progress() > self.progress() { other } else { self }
+    }
+
+    pub fn location_mut(&mut self) -> Option<&mut Location> {
+        match self {
+            Fate::NotLoaded { .. } | Fate::NoOperation { .. } | Fate::Enabled => None,
+            Fate::NoMatch { at, .. }
+            | Fate::Skipped { at, .. }
+            | Fate::Refused { at, .. }
+            | Fate::Redundant { at, .. }
+            | Fate::Unneeded { at }
+            | Fate::Illegal { at, .. }
+            | Fate::Outdone { at }
+            | Fate::Lost { at, .. }
+            | Fate::Declined { at, .. }
+            | Fate::Used { at } => Some(at),
+        }
+    }
+
+    /// With the line of the operation itself, where the node is a plan's and only knows its nest.
+    pub(super) fn at_source(mut self, graph: &Graph, sources: &Sources) -> Fate {
+        if let Some(at) = self.location_mut() {
+            at.line = sources.line(graph, at.node);
+        }
+        self
     }
 
     /// Whether the rule added an alternative to the e-graph.
@@ -136,6 +168,7 @@ impl Fate {
             Fate::Redundant { .. } => (5, 0.0),
             Fate::Unneeded { .. } => (6, 0.0),
             Fate::Illegal { .. } => (7, 0.0),
+            Fate::Outdone { .. } => (8, f64::NEG_INFINITY),
             Fate::Lost { cycles, .. } => (8, -cycles),
             Fate::Declined { .. } => (9, 0.0),
             Fate::Enabled => (10, 0.0),
@@ -171,6 +204,9 @@ impl fmt::Display for Fate {
             Fate::Illegal { at, blocker } => {
                 write!(f, "illegal: it rewrote {at}, but no rule gives `{blocker}` a legal and exact form")
             }
+            Fate::Outdone { at } => {
+                write!(f, "lost on cost: it rewrote {at}, but extraction computes that from another form")
+            }
             Fate::Lost { at, cycles } if *cycles > 0.0 => {
                 let digits = if *cycles < 0.01 { 3 } else { 2 * usize::from(*cycles < 100.0) };
                 write!(
@@ -184,7 +220,7 @@ impl fmt::Display for Fate {
                 "lost to the input: extraction chose it for {at}, but the function then takes an estimated {after} \
                  cycles against {before}, and is no better in size"
             ),
-            Fate::Enabled => write!(f, "used indirectly: its result is not in the output, but changes the output"),
+            Fate::Enabled => write!(f, "used indirectly: its result is not in the output, but changes its cost"),
             Fate::Used { at } => write!(f, "used: it rewrote {at}"),
         }
     }

@@ -93,7 +93,12 @@ fn judge(seen: &mut Inspection, rule: &Rule, site: &Site, mut found: Match) -> F
     let reason = match seen.search.saturation.stop {
         Stop::NodeBudget => "the node budget had ended the search; --node-budget raises it",
         Stop::RoundBudget => "the round budget had ended the search",
-        Stop::Saturated => "rules had finished with that node: a plan replaced it, or no program needs it",
+        Stop::Runaway if seen.search.saturation.stats.get(&rule.name).is_some_and(|stats| stats.is_stopped) => {
+            "it had been stopped for rewriting its own results"
+        }
+        Stop::Saturated | Stop::Runaway => {
+            "rules had finished with that node: a plan replaced it, or no program needs it"
+        }
     };
     Fate::Skipped { at, reason: reason.to_owned() }
 }

@@ -18,6 +18,7 @@ const SOLVER_STEPS: u64 = 500_000;
 pub(super) struct Rewrites {
     by_rule: FxHashMap<Name, Vec<Step>>,
     feasible: FxHashSet<Id>,
+    derivation: Derivation,
     /// For each rule that the program owes something to, its first such step.
     used: FxHashMap<Name, Step>,
     /// For each class of a legal program, how it is reached with the fewest departures from the chosen program.
@@ -48,7 +49,7 @@ impl Rewrites {
             }
         }
         let feasible = seen.search.encoding.feasible();
-        Rewrites { routes: routes(seen, &feasible, &derivation.chosen), by_rule, feasible, used }
+        Rewrites { routes: routes(seen, &feasible, &derivation.chosen), by_rule, feasible, used, derivation }
     }
 
     /// `None` if the rule added nothing.
@@ -68,7 +69,11 @@ impl Rewrites {
         let lost = near.filter_map(|step| Some(Fate::Lost { at: at(step), cycles: self.loss(seen, step)? }));
         let blocked = illegal.iter().find(|step| encoding.number_of(graph, step.from).is_some());
         let blocked = blocked.map(|step| Fate::Illegal { at: at(step), blocker: self.blocker(seen, step.to) });
-        lost.chain(blocked).reduce(Fate::furthest).or(steps.first().map(|step| Fate::Unneeded { at: at(step) }))
+        // No route leads to a value that the program holds only in pieces, so its loss cannot be measured.
+        let outdone = legal.iter().find(|step| self.derivation.is_live(graph, step.from));
+        let outdone = outdone.map(|step| Fate::Outdone { at: at(step) });
+        let furthest = lost.chain(blocked).chain(outdone).reduce(Fate::furthest);
+        furthest.or(steps.first().map(|step| Fate::Unneeded { at: at(step) }))
     }
 
     fn is_legal(&self, graph: &Graph, step: &Step) -> bool {

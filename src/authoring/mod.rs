@@ -13,21 +13,34 @@
 //! ```
 
 mod catalog;
+mod contest;
 mod derivation;
 mod duplicates;
+mod edited;
 mod explain;
 mod export;
 mod fate;
 mod idle;
 mod loss;
 mod miss;
+mod shape;
+mod sources;
 mod spelling;
+mod standing;
+mod totals;
+mod trace;
 mod trial;
 
 pub use catalog::{Entry, catalog};
+pub(crate) use contest::{Contest, contests};
 pub use duplicates::duplicates;
+pub use edited::{parse_rules, with_distinct_names};
 pub use explain::{Explainer, Explanation, Link, Value, explain, values};
 pub use export::{Export, Format};
 pub use fate::{Fate, Location, diagnose};
+pub(crate) use sources::Sources;
 pub use spelling::{expression, label};
+pub(crate) use standing::Standing;
+pub(crate) use totals::Totals;
+pub(crate) use trace::trace;
 pub use trial::{RuleTrial, Trial, fates, never_fired, try_rules};

@@ -1,11 +1,12 @@
 //! Whole modules, optimized with some rules and without them.
 
 use super::fate::not_loaded;
-use super::{Fate, diagnose, idle};
+use super::{Fate, Sources, diagnose, idle, with_distinct_names};
 use crate::diagnostic::Source;
 use crate::ir::Name;
 use crate::legalize;
 use crate::pipeline::{self, Error, Inspected, Options, Output};
+use crate::report::Size;
 use crate::rules::language::Rule;
 use crate::rules::{RuleInfo, RuleStats, Stop};
 use rayon::prelude::*;
@@ -27,9 +28,10 @@ pub struct RuleTrial {
     pub fate: Fate,
 }
 
-/// Optimizes a module with `options` as they are, and again with `rules` added.
+/// Optimizes a module with `options` as they are, and again with `rules` added under [distinct names](with_distinct_names).
 pub fn try_rules(source: &Source, options: &Options, rules: &[Rule]) -> Result<Trial, Error> {
     let options = &Options { skip_checker: true, ..options.clone() };
+    let rules = &with_distinct_names(rules, options)[..];
     let extended = Options { rules: [&options.rules, rules].concat(), ..options.clone() };
     let mut bare = options.clone();
     // A name that only the new rules have would be unknown without them.
@@ -38,21 +40,36 @@ pub fn try_rules(source: &Source, options: &Options, rules: &[Rule]) -> Result<T
     let (without, (with, mut tried)) =
         rayon::join(|| pipeline::optimize(source, &bare), || fates(source, &extended, rules));
     let (without, with) = (verdict(without)?, verdict(with)?);
-    let text = |output: &Result<Output, Error>| output.as_ref().ok().map(|output| output.text.clone());
     // A runaway rule changes the output too, but only by using up the budget.
     let is_cut_short =
         with.iter().flat_map(|with| &with.report.functions).any(|each| each.saturation != Stop::Saturated);
-    if text(&without) != text(&with) && !is_cut_short {
+    if text(&without) == text(&with) {
+        // Other rules turned each result that was used back into what the output would have had anyway.
+        for rule in &mut tried {
+            if let Fate::Used { at } = &rule.fate {
+                rule.fate = Fate::Lost { at: at.clone(), cycles: 0.0 };
+            }
+        }
+    } else if sizes(&without) != sizes(&with) && !is_cut_short {
         let is_unused = |rule: &RuleTrial| rule.fate.has_fired() && !matches!(rule.fate, Fate::Used { .. });
         tried.par_iter_mut().enumerate().filter(|(_, rule)| is_unused(rule)).for_each(|(index, rule)| {
             let mut ablated = extended.clone();
             ablated.rules.remove(options.rules.len() + index);
-            if text(&pipeline::optimize(source, &ablated)) != text(&with) {
+            if sizes(&pipeline::optimize(source, &ablated)) != sizes(&with) {
                 rule.fate = Fate::Enabled;
             }
         });
     }
     Ok(Trial { without, with, rules: tried })
+}
+
+fn text(output: &Result<Output, Error>) -> Option<&str> {
+    output.as_ref().ok().map(|output| output.text.as_str())
+}
+
+/// Any new node may break a tie another way, so only these show that a rule has had an effect.
+fn sizes(output: &Result<Output, Error>) -> Option<Vec<Size>> {
+    output.as_ref().ok().map(|output| output.report.functions.iter().map(|function| function.after).collect())
 }
 
 /// Optimizes a module, and says what became of some of the rules that `options` load or that are built in.
@@ -66,6 +83,9 @@ pub fn fates(source: &Source, options: &Options, rules: &[Rule]) -> (Result<Outp
             stats.refusals += own.refusals;
             stats.rewrites += own.rewrites;
             stats.nodes += own.nodes;
+            stats.nodes_caused += own.nodes_caused;
+            stats.repeats += own.repeats;
+            stats.is_stopped |= own.is_stopped;
         }
         let fate = functions.iter().map(|(_, (fates, _))| fates[index].clone()).reduce(Fate::furthest);
         RuleTrial { name: rule.name, stats, fate: fate.unwrap_or_else(nothing_searched) }
@@ -84,9 +104,14 @@ pub fn never_fired<'r>(
     for source in sources {
         let inspected = pipeline::inspect(source, options, |mut seen| {
             let roots = idle::Roots::new(&seen.search.graph);
+            let sources = Sources::new(&seen.search.graph);
             let fate = |&(rule, _): &(&Rule, Fate)| {
                 let has_fired = seen.search.saturation.stats.get(&rule.name).is_some_and(|stats| stats.rewrites > 0);
-                (!has_fired).then(|| not_loaded(seen.job, rule).unwrap_or_else(|| idle::fate(&mut seen, &roots, rule)))
+                if has_fired {
+                    return None;
+                }
+                let fate = not_loaded(seen.job, rule).unwrap_or_else(|| idle::fate(&mut seen, &roots, rule));
+                Some(fate.at_source(&seen.search.graph, &sources))
             };
             idle.iter().map(fate).collect::<Vec<Option<Fate>>>()
         });

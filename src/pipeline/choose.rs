@@ -8,7 +8,7 @@ use super::function::Thrift;
 use super::scorer::{Candidate, Scorer};
 use super::{ExtractorKind, Job, Search};
 use crate::cost::Callees;
-use crate::extract::{Exact, Extractor, Greedy, Selection};
+use crate::extract::{ClassId, Exact, Extractor, Greedy, Selection};
 use crate::graph::Id;
 
 /// Bounds the instructions scheduled to compare plans, summed over all comparisons in one function.
@@ -56,9 +56,25 @@ pub(super) fn choose(
             best = std::cmp::min_by_key(rival, best, |candidate| scorer.score(&candidate.estimate));
         }
         best.solution.lower_bound = solution.lower_bound;
+        fill_in_unneeded(search, &mut best.solution.selection, greedy);
         search.end_phase("exact");
     }
     Some((best, scorer.forgone_cycles))
+}
+
+/// The solver leaves any choice in the classes that the program does not need. With the greedy ones there, whoever
+/// inspects the search can put a fair price on the alternatives that lost.
+fn fill_in_unneeded(search: &Search, selection: &mut Selection, mut greedy: Selection) {
+    let Some(needed) = search.encoding.problem.needed(selection) else { return };
+    needed.into_iter().for_each(|class| greedy[class as usize] = selection[class as usize]);
+    *selection = greedy;
+}
+
+impl Search<'_> {
+    /// Whether comparing the plans of a nest found that this one overflows the stack.
+    pub fn overflows_stack(&self, class: ClassId, choice: usize) -> bool {
+        self.encoding.problem.classes[class as usize][choice].additive >= MAX_EXCESS
+    }
 }
 
 /// A selection with every part of every nest in scalars, which is the first alternative of its class.

@@ -5,6 +5,7 @@ use crate::cost::{Estimate, Flaw, Flawed};
 use crate::extract::Alternative;
 use crate::ir::{Function, Name};
 use crate::report::{FunctionReport, Repair, Size};
+use crate::rules::Stop;
 use rustc_hash::FxHashSet;
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -57,6 +58,7 @@ pub(super) fn search(job: Job, report: &mut FunctionReport, search: &Search, dec
     report.saturation = search.saturation.stop;
     report.phases = search.phases.clone();
     report.rules = search.saturation.stats.iter().map(|(&name, &stats)| (name, stats)).collect();
+    report.runaway = runaway(job, search);
     if is_taken {
         report.after = Size::of(&candidate.estimate);
         report.rules_used = rules_used(search, candidate);
@@ -64,6 +66,19 @@ pub(super) fn search(job: Job, report: &mut FunctionReport, search: &Search, dec
     if search.graph.model.vectorizes_loops() {
         report.loops = loop_reports::loops(job, search, decision);
     }
+}
+
+/// Of the added rules that feed on their own results, the one that led to the most nodes.
+fn runaway(job: Job, search: &Search) -> Option<Name> {
+    if search.saturation.stop == Stop::Saturated {
+        return None;
+    }
+    let added = job.options.rules.iter().filter_map(|rule| search.saturation.stats.get_key_value(&rule.name));
+    let feeding = added.filter(|(_, stats)| stats.repeats > 0);
+    let (&name, stats) = feeding.max_by_key(|(_, stats)| (stats.is_stopped, stats.nodes_caused))?;
+    // A large function can use up the budget with no rule to blame.
+    let has_most_nodes = stats.nodes_caused > search.graph.node_count() as u64 / 2;
+    (stats.is_stopped || has_most_nodes || search.saturation.stop == Stop::RoundBudget).then_some(name)
 }
 
 fn rules_used(search: &Search, candidate: &Candidate) -> BTreeSet<Name> {

@@ -4,10 +4,11 @@ use super::advice::is_float_arithmetic;
 use super::describe::Decision;
 use super::{Candidate, Job, Search, scalar_loops};
 use crate::analysis::{self, Cfg, LoopId};
+use crate::cost::{Estimate, LoopEstimate};
 use crate::extract::Alternative;
 use crate::graph::{Graph, Id, Kind};
 use crate::ir::{Function, Inst, InstId, Name};
-use crate::report::LoopReport;
+use crate::report::{InputLoop, InputLoops, LoopCost, LoopReport};
 use crate::rules::Stop;
 use rustc_hash::FxHashSet;
 use std::collections::BTreeMap;
@@ -36,8 +37,15 @@ pub(super) fn loops(job: Job, search: &Search, decision: &Decision) -> Vec<LoopR
         }
         let insts = || insts_of(function, &cfg, id);
         let has_float_arithmetic = insts().any(|inst| is_float_arithmetic(function, inst));
-        let mut report =
-            LoopReport { line, origin: None, plan: None, remark: None, has_float_arithmetic, prospect: None };
+        let mut report = LoopReport {
+            line,
+            origin: None,
+            plan: None,
+            remark: None,
+            has_float_arithmetic,
+            prospect: None,
+            cost: None,
+        };
         let refusal = search.remarks.get(&branch).cloned();
         if let Some((description, nest)) = plan {
             let is_vector_plan = description.contains("vectorized");
@@ -75,10 +83,28 @@ pub(super) fn loops(job: Job, search: &Search, decision: &Decision) -> Vec<LoopR
         let plan = Some(description.to_string());
         reports.insert(
             first_store,
-            LoopReport { line, origin: None, plan, remark: None, has_float_arithmetic, prospect: None },
+            LoopReport { line, origin: None, plan, remark: None, has_float_arithmetic, prospect: None, cost: None },
         );
     }
-    reports.into_values().collect()
+    let mut costs = costs(graph, output, estimate);
+    reports.into_values().map(|report| LoopReport { cost: costs.remove(&report.line), ..report }).collect()
+}
+
+/// By the line of a loop of the input, what the output's loops for it take.
+fn costs(graph: &Graph, output: &Function, estimate: &Estimate) -> BTreeMap<usize, LoopCost> {
+    let (source, cfg) = (&graph.module.source, Cfg::new(output));
+    let inputs = InputLoops::of(source, [graph.function]);
+    let mut by_line: BTreeMap<usize, (usize, Vec<&LoopEstimate>)> = BTreeMap::new();
+    for each in estimate.loops.iter().filter(|each| each.cycles > 0) {
+        let Some(branch) = cfg.loop_of(each.header).and_then(|id| output.terminator(cfg[id].latches[0]).span) else {
+            continue;
+        };
+        let InputLoop { line, loops } = inputs.closed_by(source, branch);
+        let (most_loops, estimates) = by_line.entry(line).or_default();
+        *most_loops = loops.max(*most_loops);
+        estimates.push(each);
+    }
+    by_line.into_iter().filter_map(|(line, (loops, all))| Some((line, LoopCost::of(&all, loops)?))).collect()
 }
 
 fn insts_of<'f>(function: &'f Function, cfg: &'f Cfg, id: LoopId) -> impl Iterator<Item = &'f Inst> {

@@ -43,18 +43,22 @@ impl Assumed {
         }
         assumed
     }
+
+    pub(super) fn sentence(&self) -> Option<String> {
+        let mut parts: Vec<String> = self.sizes.iter().map(AssumedSize::to_string).collect();
+        parts.extend(self.other_trips.map(|trips| format!("{trips} steps for a loop of unknown length")));
+        if parts.is_empty() {
+            return None;
+        }
+        let can_be_given = self.sizes.iter().any(|size| size.name.is_some() && !size.is_end_pointer);
+        let option = if can_be_given { "--assume" } else { "--set assumed_trips" };
+        Some(format!("assuming {}; {option} changes that", super::summary::listed(&parts)))
+    }
 }
 
 impl fmt::Display for Assumed {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut parts: Vec<String> = self.sizes.iter().map(AssumedSize::to_string).collect();
-        parts.extend(self.other_trips.map(|trips| format!("{trips} steps for a loop of unknown length")));
-        if parts.is_empty() {
-            return Ok(());
-        }
-        let can_be_given = self.sizes.iter().any(|size| size.name.is_some() && !size.is_end_pointer);
-        let option = if can_be_given { "--assume" } else { "--set assumed_trips" };
-        writeln!(f, "  assuming {}; {option} changes that", super::summary::listed(&parts))
+        self.sentence().map_or(Ok(()), |sentence| writeln!(f, "  {sentence}"))
     }
 }
 

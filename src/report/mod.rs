@@ -1,19 +1,22 @@
 //! What a run did, as data. `docs/optimizing.md` describes its JSON form.
 
 mod assumed;
+mod loops;
 mod origin;
 mod summary;
 
 pub use assumed::{Assumed, AssumedSize};
+pub use loops::LoopCost;
+pub(crate) use loops::{InputLoop, InputLoops};
 pub use origin::{Origin, Origins};
-pub use summary::Cycles;
+pub use summary::{Cycles, Remark, Summary};
 
 use crate::cost::{Estimate, Flaw, Model};
 use crate::diagnostic::Source;
 use crate::ir::{Function, Name};
 use crate::ops::FpMode;
 use crate::rules::{RuleStats, Stop};
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 use std::collections::{BTreeMap, BTreeSet};
 
 const FORMAT_VERSION: u32 = 1;
@@ -26,6 +29,7 @@ pub struct Report {
     pub input: String,
     pub model: String,
     pub fp: FpMode,
+    #[serde(serialize_with = "with_summaries")]
     pub functions: Vec<FunctionReport>,
     pub warnings: Vec<String>,
 }
@@ -57,6 +61,8 @@ pub struct FunctionReport {
     pub lower_bound: f64,
     pub optimal: bool,
     pub saturation: Stop,
+    /// The added rule that kept rewriting its own results, if the search was cut short.
+    pub runaway: Option<Name>,
     pub repaired: Vec<Repair>,
     /// The functions whose bodies were copied into this one.
     pub inlined: BTreeSet<Name>,
@@ -107,6 +113,8 @@ pub struct LoopReport {
     pub has_float_arithmetic: bool,
     /// For a loop that something kept scalar.
     pub prospect: Option<Prospect>,
+    /// `None` if no loop of the output stands for it on the likely path.
+    pub cost: Option<LoopCost>,
 }
 
 #[derive(Clone, Copy, Debug, Serialize)]
@@ -149,6 +157,17 @@ pub struct PhaseReport {
     pub seconds: f64,
 }
 
+/// A summary is made only when it is shown, since advice and origins are added to a function's report afterwards.
+fn with_summaries<S: Serializer>(functions: &[FunctionReport], serializer: S) -> Result<S::Ok, S::Error> {
+    #[derive(Serialize)]
+    struct Summarized<'r> {
+        #[serde(flatten)]
+        report: &'r FunctionReport,
+        summary: Summary,
+    }
+    serializer.collect_seq(functions.iter().map(|report| Summarized { report, summary: report.summary() }))
+}
+
 impl Report {
     pub(crate) fn new(source: &Source, model: &Model, fp: FpMode, warnings: Vec<String>) -> Report {
         let (input, model) = (source.name.to_string(), model.name.clone());
@@ -182,6 +201,7 @@ impl FunctionReport {
             lower_bound: 0.0,
             optimal: false,
             saturation: Stop::Saturated,
+            runaway: None,
             repaired: Vec::new(),
             inlined: BTreeSet::new(),
             shared: BTreeSet::new(),

@@ -59,10 +59,19 @@ impl Origins {
         }
     }
 
+    /// Where a line of the module comes from. The first line of a loop stands for the loop.
+    pub fn of_line(&self, line: usize) -> Option<&Origin> {
+        self.loops.get(&line).or(self.instructions.get(&line))
+    }
+
+    pub(crate) fn mention(&self, file: &str) -> bool {
+        self.instructions.values().any(|origin| origin.file == file)
+    }
+
     pub fn apply_to_report(&self, report: &mut Report) {
         for function in &mut report.functions {
             for each in &mut function.loops {
-                each.origin = self.loops.get(&each.line).or(self.instructions.get(&each.line)).cloned();
+                each.origin = self.of_line(each.line).cloned();
                 each.line = each.origin.as_ref().map_or(each.line, |origin| origin.line);
             }
             function.loops.sort_by_key(|each| each.line);

@@ -3,12 +3,15 @@
 //! Rules run only on nodes that the program could use, and on each node once. A node is looked at again when a class
 //! within reach of its patterns gains an alternative. So a round costs what changed, not the size of the graph.
 
-use super::language::Phase;
+mod lineage;
+
+use super::language::{self, Phase, Rule};
 use super::matcher::Site;
 use super::native::{Context, Stage};
 use super::set::{Pattern, RuleSet};
 use crate::graph::{Graph, GraphBuilder, Id, Origin};
 use crate::ir::Name;
+use lineage::Lineages;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
@@ -24,6 +27,10 @@ pub struct Budget {
     pub nodes: usize,
     /// The same, for the rounds of one stage.
     pub rounds: u32,
+    /// How often a rule that is not built in may rewrite its own results before it is stopped. By default only the
+    /// limits above hold it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub repeats: Option<u64>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
@@ -33,6 +40,8 @@ pub enum Stop {
     Saturated,
     NodeBudget,
     RoundBudget,
+    /// Some rule was stopped at [`Budget::repeats`].
+    Runaway,
 }
 
 #[derive(Clone, Copy, Debug, Default, Serialize)]
@@ -44,6 +53,13 @@ pub struct RuleStats {
     /// The alternatives that the rule added.
     pub rewrites: u64,
     pub nodes: u64,
+    /// Those nodes, and all that any rule went on to make from them.
+    pub nodes_caused: u64,
+    /// How often it added nodes to what it had led to itself.
+    pub repeats: u64,
+    /// Whether it reached [`Budget::repeats`].
+    #[serde(rename = "stopped")]
+    pub is_stopped: bool,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -55,7 +71,7 @@ pub struct Saturation {
 
 impl Default for Budget {
     fn default() -> Budget {
-        Budget { nodes: 120_000, rounds: 64 }
+        Budget { nodes: 120_000, rounds: 64, repeats: None }
     }
 }
 
@@ -75,6 +91,7 @@ pub struct Saturator<'s> {
     rewritten: FxHashSet<(Id, Name)>,
     /// What each softening pattern has made. Softening that again would never end.
     softened: FxHashSet<(u32, Id)>,
+    lineages: Lineages,
 }
 
 impl<'s> Saturator<'s> {
@@ -91,6 +108,7 @@ impl<'s> Saturator<'s> {
             applied: FxHashSet::default(),
             rewritten: FxHashSet::default(),
             softened: FxHashSet::default(),
+            lineages: Lineages::default(),
         }
     }
 
@@ -228,10 +246,25 @@ impl<'s> Saturator<'s> {
                 Phase::Soften => !*is_native.get_or_insert_with(|| graph.pricing().is_best_as_scalars(id)),
             };
             let gives_way = || pattern.rule.unless.iter().any(|&other| self.rewritten.contains(&(id, other)));
-            if is_due && !gives_way() && (!pattern.instance.is_lanewise || pattern.rule.shapes.admits(ty.lanes)) {
+            let fits_shape = !pattern.instance.is_lanewise || pattern.rule.shapes.admits(ty.lanes);
+            if is_due && !gives_way() && fits_shape && !self.stop_if_runaway(pattern.rule) {
                 self.as_rule(graph, pattern.rule.name, id, |this, graph| this.rewrite(graph, stage, pattern, id));
             }
         }
+    }
+
+    /// Returns whether the rule is stopped.
+    fn stop_if_runaway(&mut self, rule: &Rule) -> bool {
+        let Some(limit) = self.budget.repeats else { return false };
+        let is_built_in = language::built_in().as_ptr_range().contains(&std::ptr::from_ref(rule));
+        match self.outcome.stats.get_mut(&rule.name) {
+            Some(stats) if stats.repeats >= limit && !is_built_in => stats.is_stopped = true,
+            _ => return false,
+        }
+        if self.outcome.stop == Stop::Saturated {
+            self.outcome.stop = Stop::Runaway;
+        }
+        true
     }
 
     fn rewrite(&mut self, graph: &mut GraphBuilder, stage: Stage, pattern: &Pattern, id: Id) {
@@ -278,6 +311,13 @@ impl<'s> Saturator<'s> {
             let stats = self.outcome.stats.entry(name).or_default();
             stats.nodes += (graph.node_count() - nodes) as u64;
             stats.rewrites += (graph.steps().len() - steps) as u64;
+        }
+        if graph.node_count() > nodes {
+            let is_repeat = self.lineages.record(name, id, nodes..graph.node_count());
+            self.outcome.stats.entry(name).or_default().repeats += u64::from(is_repeat);
+            for rule in self.lineages.rules_behind(nodes.into()) {
+                self.outcome.stats.entry(rule).or_default().nodes_caused += (graph.node_count() - nodes) as u64;
+            }
         }
     }
 }

@@ -1,53 +1,85 @@
 //! Puts the page together as one file that needs nothing from anywhere.
 
-use super::Analysis;
+use super::classes::Class;
 use super::comparison::{Comparison, compare};
+use super::drafts::Draft;
+use super::examples::Example;
+use super::kernel::Lines;
+use super::{Analysis, Language};
 use crate::diagnostic::Source;
 use crate::ops::FpMode;
 use crate::pipeline::Options;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
-const MARKUP: &str = include_str!("page/index.html");
-const STYLE: &str =
-    concat!(include_str!("page/layout.css"), include_str!("page/editor.css"), include_str!("page/views.css"));
+macro_rules! page_files {
+    ($($name:literal),* $(,)?) => { concat!($(include_str!(concat!("page/", $name))),*) };
+}
+
+const MARKUP: &str = page_files!("index.html");
+const STYLE: &str = page_files!("layout.css", "editor.css", "views.css", "graph.css");
 /// The files share one scope, and the last one starts the page.
-const SCRIPT: &str = concat!(
-    include_str!("page/dom.js"),
-    include_str!("page/highlight.js"),
-    include_str!("page/editor.js"),
-    include_str!("page/summary.js"),
-    include_str!("page/cards.js"),
-    include_str!("page/code.js"),
-    include_str!("page/boxes.js"),
-    include_str!("page/graph.js"),
-    include_str!("page/schedule.js"),
-    include_str!("page/growth.js"),
-    include_str!("page/results.js"),
-    include_str!("page/report.js"),
-    include_str!("page/requests.js"),
-    include_str!("page/proofs.js"),
-    include_str!("page/saving.js"),
-    include_str!("page/workbench.js"),
-    include_str!("page/main.js"),
+const SCRIPT: &str = page_files!(
+    "dom.js",
+    "highlight.js",
+    "editor.js",
+    "listing.js",
+    "panes.js",
+    "place.js",
+    "notices.js",
+    "summary.js",
+    "cards.js",
+    "code.js",
+    "classes.js",
+    "boxes.js",
+    "graph.js",
+    "plans.js",
+    "schedule.js",
+    "growth.js",
+    "variants.js",
+    "results.js",
+    "report.js",
+    "requests.js",
+    "proofs.js",
+    "drafts.js",
+    "questions.js",
+    "saving.js",
+    "input-pane.js",
+    "rules-pane.js",
+    "workbench.js",
+    "main.js",
 );
 
 /// The text in one of the editors.
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Document {
     pub name: String,
     pub text: String,
 }
 
 /// What the page starts with.
-#[derive(Default, Serialize)]
-pub(super) struct Start<'a> {
-    pub fp: FpMode,
-    pub ir: Document,
-    pub rules: Document,
-    pub can_save: bool,
-    /// Makes the page a report.
-    pub analysis: Option<&'a Analysis>,
-    pub comparison: Comparison,
+#[derive(Serialize)]
+#[serde(tag = "mode", rename_all = "lowercase")]
+pub(super) enum Start<'a> {
+    Workbench {
+        fp: FpMode,
+        /// What `--cost` named.
+        cost: Option<&'a str>,
+        targets: Vec<String>,
+        input: &'a Document,
+        language: Language,
+        rules: Document,
+        can_save: bool,
+        has_loaded_rules: bool,
+        examples: Vec<Example>,
+        drafts: Vec<Draft>,
+    },
+    Report {
+        fp: FpMode,
+        name: &'a str,
+        analysis: &'a Analysis,
+        pages: Vec<&'a [Class]>,
+        comparison: Comparison,
+    },
 }
 
 impl Document {
@@ -60,10 +92,13 @@ impl Document {
 pub fn report(input: &Source, options: &Options, analysis: &Analysis) -> anyhow::Result<String> {
     let comparison = match options.rules.as_slice() {
         [] => Comparison::default(),
-        rules => compare(input, &Options { rules: Vec::new(), advise: false, ..options.clone() }, rules)?,
+        rules => {
+            let bare = Options { rules: Vec::new(), advise: false, ..options.clone() };
+            compare(input, &bare, rules, &Lines::of(input, None))?
+        }
     };
-    let ir = Document { name: input.name.to_string(), text: String::new() };
-    Ok(page(&Start { fp: options.fp, ir, analysis: Some(analysis), comparison, ..Start::default() })?)
+    let pages = analysis.pages().collect();
+    Ok(page(&Start::Report { fp: options.fp, name: &input.name, analysis, pages, comparison })?)
 }
 
 pub(super) fn page(start: &Start) -> serde_json::Result<String> {

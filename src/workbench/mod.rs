@@ -1,23 +1,34 @@
-//! The rule workbench and the HTML report: one page, served with editors or saved without them.
+//! The workbench and the HTML report: one page, served with editors or saved without them.
 //!
 //! The page is plain HTML, CSS and JavaScript in `page/`. It draws an [`Analysis`], and knows nothing of the engine.
-//! The server does no optimizing or proving itself. Each request runs in a worker process, so that an edit can end the
-//! work for the text before it at once, and so that no input can take the user's unsaved rules down with the server.
+//! The server does no compiling, optimizing or proving itself. Each request runs in a worker process, so that an edit
+//! can end the work for the text before it at once, and so that no input can take the server down.
 
 mod analysis;
+mod classes;
+mod code;
 mod comparison;
+mod drafts;
+mod edit;
+mod examples;
 mod functions;
 mod guard;
 mod html;
+mod kernel;
 mod label;
 mod picture;
 mod rule_file;
+mod rule_list;
 mod server;
+mod tabs;
+mod targets;
 mod task;
 mod worker;
 
 pub use analysis::{Analysis, analyze};
+pub use drafts::Drafts;
 pub use html::{Document, report};
+pub use kernel::{Compiled, Compiler, Language};
 pub use rule_file::RuleFile;
 pub use server::{Server, Session};
 pub use worker::work;

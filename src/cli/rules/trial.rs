@@ -96,10 +96,8 @@ pub fn describe(RuleTrial { name, stats, fate }: &RuleTrial) -> String {
 fn runaway(function: &FunctionReport) -> Option<String> {
     let rules = function.rules.iter().filter(|_| function.saturation != Stop::Saturated);
     let (rule, stats) = rules.max_by_key(|(_, stats)| stats.nodes)?;
-    Some(format!(
-        "warning: a budget ended the search of @{}; {rule} added the most nodes, {}\n",
-        function.name, stats.nodes
-    ))
+    let cause = function.runaway_sentence().unwrap_or_else(|| format!("{rule} added the most nodes, {}", stats.nodes));
+    Some(format!("warning: a budget ended the search of @{}; {cause}\n", function.name))
 }
 
 fn comparison(without: &Output, with: &Output, has_diff: bool) -> anyhow::Result<String> {

@@ -20,10 +20,9 @@ const headAndRest = (sentence) => sentence?.match(/^([^:]*):?\s*(.*)$/s)?.slice(
 
 /**
  * @param {HTMLElement} heading
- * @param {Fate | undefined} fate
- * @param {?Proof} [proof] Null while it is being worked on.
+ * @param {{fate?: Fate, proof?: ?Proof, warnings?: string[]}} findings `proof` is null while it is being worked on.
  */
-function ruleCard(heading, fate, proof) {
+function ruleCard(heading, { fate, proof, warnings = [] }) {
   const refuted = proof?.verdict.refuted;
   const [[verdict, reason], [outcome, cause]] = [headAndRest(proof?.text), headAndRest(fate?.text)];
   return html(
@@ -32,7 +31,8 @@ function ruleCard(heading, fate, proof) {
     heading,
     proof !== undefined && badge(verdict ?? "proving…", `verdict ${toneOfProof(proof)}`),
     fate && badge(outcome, `fate ${fate.is_used ? "yours" : "doubt"}`),
+    ...warnings.map((warning) => html("p", { class: "warning doubt" }, ...withCode(warning))),
     reason && html("p", {}, ...withCode(refuted ? `Counterexample: ${refuted.failure}` : reason)),
-    refuted ? counterexampleTable(refuted) : cause && html("p", {}, ...withCode(cause)),
+    refuted ? counterexampleTable(refuted) : cause && html("p", { class: "cause" }, ...withCode(cause)),
   );
 }

@@ -11,7 +11,7 @@
 function furnish(element, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) {
     if (typeof value === "function") element.addEventListener(name, value);
-    else if (value !== false) element.setAttribute(name, value);
+    else if (value !== false && value !== null && value !== undefined) element.setAttribute(name, value);
   }
   for (const child of children) if (child) element.append(child);
   return element;
@@ -27,8 +27,17 @@ const svg = (tag, attributes = {}, ...children) =>
 /** @type {(id: string) => HTMLElement} */
 const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
 
+/** @type {(id: string) => HTMLSelectElement} */
+const selectById = (id) => /** @type {HTMLSelectElement} */ (byId(id));
+
 /** @type {(count: number) => string} */
 const grouped = (count) => count.toLocaleString("en-US");
+
+/** @type {(cycles: number) => string} The objective counts code size too, so it has fractions of a cycle. */
+const precisely = (cycles) => cycles.toLocaleString("en-US", { minimumFractionDigits: 2, maximumFractionDigits: 2 });
+
+/** @type {(margin: number) => string} */
+const signed = (margin) => `${margin < 0 ? "−" : "+"}${precisely(Math.abs(margin))}`;
 
 /** @type {(count: number, noun: string) => string} */
 const counted = (count, noun) => `${grouped(count)} ${noun}${count === 1 ? "" : "s"}`;
@@ -55,4 +64,32 @@ function chooser(label, choices, chosen, choose) {
   for (const choice of choices) select.append(html("option", {}, choice));
   select.selectedIndex = chosen;
   return select;
+}
+
+/** @type {(headings: string[], rows: HTMLElement[]) => HTMLElement} */
+function figuresTable(headings, rows) {
+  const head = html("tr", {}, ...headings.map((heading) => html("th", {}, heading)));
+  return html("table", { class: "figures" }, head, ...rows);
+}
+
+/** @type {(cells: Child[], tone?: string) => HTMLElement} */
+const tableRow = (cells, tone = "") => html("tr", { class: tone }, ...cells.map((cell) => html("td", {}, cell)));
+
+/** @type {(name: string, text: string) => void} */
+function download(name, text) {
+  html("a", { href: URL.createObjectURL(new Blob([text])), download: name.split(/[/\\]/).at(-1) }).click();
+}
+
+/**
+ * The browser may refuse its storage, or run out of it. The page works without.
+ * @template T
+ * @param {() => T} use
+ * @returns {?T}
+ */
+function ifStorageAllows(use) {
+  try {
+    return use();
+  } catch {
+    return null;
+  }
 }

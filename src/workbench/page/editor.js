@@ -11,42 +11,51 @@ class Editor {
   #problems = [];
   /** @type {Map<number, string>} */
   #tones = new Map();
+  #grammar = LLVM;
   #painted = html("div", { class: "lines", "aria-hidden": true });
-  #list = html("div", { class: "problems" });
   #input;
-  #grammar;
-  #firstLine;
 
   /**
    * @param {HTMLElement} root
-   * @param {{label: string, text: string, grammar: RegExp, firstLine?: number, onEdit?: () => void}} options
-   *   Without `onEdit` the text is read-only.
+   * @param {{label: string, onEdit: (isPaste: boolean) => void, onCaret: () => void}} options
    */
-  constructor(root, { label, text, grammar, firstLine = 1, onEdit }) {
-    this.#grammar = grammar;
-    this.#firstLine = firstLine;
+  constructor(root, { label, onEdit, onCaret }) {
     this.#input = html("textarea", {
       "aria-label": label,
       wrap: "off",
       spellcheck: "false",
       autocapitalize: "off",
-      readonly: !onEdit,
+      autocomplete: "off",
       scroll: () => this.#paint(),
-      input: () => {
+      click: onCaret,
+      keyup: onCaret,
+      input: (/** @type {InputEvent} */ event) => {
         this.#lines = this.text.split("\n");
         this.#paint();
-        onEdit?.();
+        onEdit(event.inputType === "insertFromPaste");
       },
     });
-    this.#input.value = text;
-    this.#lines = this.text.split("\n");
     root.classList.add("editor");
-    root.append(html("div", { class: "sheet" }, this.#painted, this.#input), this.#list);
+    root.append(this.#painted, this.#input);
     new ResizeObserver(() => this.#paint()).observe(this.#input);
   }
 
   get text() {
     return this.#input.value;
+  }
+
+  set text(text) {
+    this.#input.value = text;
+    this.#input.setSelectionRange(0, 0);
+    this.#input.scrollTo(0, 0);
+    this.#lines = this.text.split("\n");
+    this.showProblems([]);
+  }
+
+  /** @param {RegExp} grammar */
+  set grammar(grammar) {
+    this.#grammar = grammar;
+    this.#paint();
   }
 
   get caretLine() {
@@ -56,11 +65,6 @@ class Editor {
   /** @param {Problem[]} problems */
   showProblems(problems) {
     this.#problems = problems;
-    this.#list.replaceChildren();
-    for (const { line, column, message } of problems) {
-      const click = () => this.goTo(line, column);
-      this.#list.append(html("button", { class: "notice bad", click }, `${line}:${column}  `, ...withCode(message)));
-    }
     this.#paint();
   }
 
@@ -75,13 +79,25 @@ class Editor {
     this.#input.scrollTop = line > 2 ? (line - 2) * Editor.LINE_HEIGHT + Editor.PADDING : 0;
   }
 
+  /**
+   * Scrolls only if the line is out of sight.
+   * @param {number} line
+   */
+  reveal(line) {
+    const { scrollTop, clientHeight } = this.#input;
+    const top = Editor.PADDING + (line - 1) * Editor.LINE_HEIGHT;
+    if (top < scrollTop || top + Editor.LINE_HEIGHT > scrollTop + clientHeight) {
+      this.#input.scrollTop = top - clientHeight / 2;
+    }
+  }
+
   /** @param {number} line */
   goTo(line, column = 1) {
     const lineStart = this.#lines.slice(0, line - 1).reduce((length, text) => length + text.length + 1, 0);
     const offset = lineStart + this.#offsetOf(line, column);
     this.#input.setSelectionRange(offset, offset);
     this.#input.focus();
-    this.scrollTo(line);
+    this.reveal(line);
   }
 
   /**
@@ -119,7 +135,7 @@ class Editor {
     return html(
       "div",
       { class: tone ? `line marked ${tone}` : "line" },
-      html("span", { class: "number" }, String(line + this.#firstLine - 1)),
+      html("span", { class: "number" }, String(line)),
       html("div", { class: "text" }, html("div", { style: `margin-left: ${-scrollLeft}px` }, ...pieces)),
     );
   }

@@ -1,118 +1,99 @@
-// Draws the e-graph round one value.
+// The e-graph round one value, and why the winner won there.
 
-/** Class numbers change with every edit, so a chosen value is remembered by its text and a clicked box is not. */
-const graphFocus = { picture: /** @type {?Picture} */ (null), id: /** @type {?number} */ (null), value: "" };
-
-/** @type {(picture: Picture, node: ENode) => string} */
-const spelled = ({ classes }, node) =>
-  `${node.label} ${node.children.map((id) => classes[id]?.name ?? "…").join(", ")}`;
-
-/** @type {(picture: Picture, row: Row, yours: Set<string>) => Element} */
-function drawRow(picture, { node, rule, depth, isExtracted, y }, yours) {
-  const [MAX_INDENTS, INDENT, CHARACTER, NOTE_CHARACTER] = [3, 6, 7, 5.6];
-  const x = 6 + Math.min(depth, MAX_INDENTS) * INDENT;
-  const width = BOX.width - x - 6;
-  const [operation, origin] = [spelled(picture, node), rule ?? "input"];
-  const note = clipped([origin, node.price].filter(Boolean).join(" · "), Math.floor((width - 12) / NOTE_CHARACTER));
-  return svg(
-    "g",
-    { class: `node ${isExtracted ? "extracted" : ""} ${node.is_legal ? "" : "illegal"}` },
-    svg("title", {}, `${operation}\nfrom ${origin}\n${node.price}`),
-    svg("rect", { x, y, width, height: BOX.row - 4, rx: 5 }),
-    svg("text", { class: "operation", x: x + 7, y: y + 14 }, clipped(operation, Math.floor((width - 12) / CHARACTER))),
-    svg("text", { class: `note ${yours.has(origin) ? "yours" : ""}`, x: x + 7, y: y + 28 }, note),
-  );
+/** @type {(classes: Classes, id: number, changes?: Partial<Whereabouts>) => Promise<void>} */
+async function focusOn(classes, id, changes = {}) {
+  // If the class cannot be fetched, the view says why.
+  const line = await classes.with(() => classes.get(id)?.line).catch(() => null);
+  place.go({ view: "graph", value: classes.addressOf(id), line: String(line ?? ""), from: "", ...changes });
 }
 
-/** @type {(picture: Picture, box: Box, yours: Set<string>, click: () => void) => Element} */
-function drawBox(picture, box, yours, click) {
-  const { name, type } = picture.classes[box.id];
-  return svg(
-    "g",
-    { class: `box ${box.column === 0 ? "focus" : ""}`, transform: `translate(${box.x} ${box.y})`, click },
-    svg("rect", { class: "frame", width: BOX.width, height: box.height, rx: 8 }),
-    svg("text", { class: "name", x: 10, y: 17 }, clipped(name, 15)),
-    svg("text", { class: "type", x: BOX.width - 10, y: 17 }, clipped(type, 16)),
-    ...box.rows.map((row) => drawRow(picture, row, yours)),
-    box.hidden > 0 && svg("text", { class: "note", x: 10, y: box.height - 7 }, `and ${grouped(box.hidden)} more`),
-  );
+/** @type {(node: ENode) => string} */
+const spelled = (node) => clipped(`${node.label} ${node.operands.map(({ name }) => name).join(", ")}`.trim(), 44);
+
+/** @type {(box: Box) => string} */
+function marginOfWinner({ eclass: { totals, outcome }, rows }) {
+  const total = totals[outcome.winner ?? -1];
+  if (total === undefined) return "The green row won. The function is too large to work out the totals of every value.";
+  const rivals = rows.filter((row) => !row.isWinner && row.node.id in totals).map((row) => row.node);
+  const [next] = rivals.sort((a, b) => totals[a.id] - totals[b.id]);
+  const opening = `The green row gives a total of ${precisely(total)} cycles`;
+  if (!next) return `${opening}. No other row gives a legal program.`;
+  const margin = totals[next.id] - total;
+  if (margin > 0) return `${opening}, and wins by ${precisely(margin)} over \`${spelled(next)}\`.`;
+  if (margin === 0) return `${opening}, and ties with \`${spelled(next)}\`.`;
+  return `${opening}. \`${spelled(next)}\` would give ${precisely(-margin)} fewer, but the schedule or the solver's budget decided.`;
 }
 
-/**
- * An operand in the same column or an earlier one gets no edge: its name in the row leads to it.
- * @type {(boxes: Map<number, Box>) => Element[]}
- */
-function drawEdges(boxes) {
-  return [...boxes.values()].flatMap((box) =>
-    box.rows.flatMap((row) =>
-      [...new Set(row.node.children)].flatMap((id) => {
-        const operand = boxes.get(id);
-        if (operand?.column !== box.column + 1) return [];
-        const [x, y, toY] = [box.x + BOX.width, box.y + row.y + BOX.row / 2 - 2, operand.y + BOX.head / 2];
-        const bend = x + BOX.gapX / 2;
-        const d = `M${x} ${y}C${bend} ${y} ${bend} ${toY} ${operand.x} ${toY}`;
-        return [svg("path", { class: `edge ${row.isExtracted ? "extracted" : ""}`, d })];
-      }),
-    ),
-  );
-}
-
-/** @type {(picture: Picture, id: number, focus: (id: number) => void) => HTMLElement} */
-function usersBar(picture, id, focus) {
-  const MAX_USERS = 8;
-  const users = Object.entries(picture.classes).flatMap(([number, { name, nodes, pick, refinements }]) => {
-    const node = nodes.find((each) => each.children.includes(id));
-    const text = node ? `${name} = ${node.label}` : refinements.some(({ to }) => to === id) && `in place of ${name}`;
-    return text ? [{ number: Number(number), text, isExtracted: node ? node.id === pick : false }] : [];
-  });
-  users.sort((a, b) => Number(b.isExtracted) - Number(a.isExtracted));
-  const buttons = users
-    .slice(0, MAX_USERS)
-    .map(({ number, text, isExtracted }) =>
-      html("button", { class: isExtracted && "good", click: () => focus(number) }, clipped(text, 36)),
-    );
-  const partial = picture.is_partial && html("span", { class: "legend" }, "A large e-graph: only part of it is kept.");
-  return html("div", { class: "toolbar users" }, users.length > 0 ? "Used by" : "No users", ...buttons, partial);
-}
-
-/** @type {(scene: Scene, redraw: () => void) => HTMLElement[]} */
-function graphView({ current: { picture }, yours }, redraw) {
-  if (!picture) return [emptyView("This function did not go through an e-graph.")];
-  const labels = picture.values.map(
-    ({ line, text, is_planned }) => `${line}: ${text}${is_planned ? "  (vectorized)" : ""}`,
-  );
-  if (graphFocus.picture !== picture) {
-    Object.assign(graphFocus, {
-      picture,
-      id: picture.values[labels.indexOf(graphFocus.value)]?.class ?? picture.start,
-    });
-  }
-  const { id } = graphFocus;
-  if (id === null) return [emptyView("This function computes no values.")];
-  /** @type {(id: number) => void} */
-  const focus = (id) => {
-    graphFocus.id = id;
-    redraw();
+/** @type {(scene: Scene, box: Box, follow: (id: number) => void) => HTMLElement} */
+function outcomeBar({ current }, box, follow) {
+  const { outcome, line, type } = box.eclass;
+  /** @type {(words: string, link?: ?Link) => Child[]} */
+  const leadingTo = (words, link) => (link ? [words, operandLink(link, follow), ". "] : []);
+  /** @type {Record<string, () => Child[]>} */
+  const sentences = {
+    computed: () => withCode(`${marginOfWinner(box)} `),
+    pieces: () => ["The green row won. The program computes its operands, and never joins them. "],
+    replaced: () => [`A plan replaced its loop: ${outcome.plan}. `, ...leadingTo("There it is ", outcome.copy)],
+    absorbed: () => leadingTo("It has no code of its own. A rewrite took it into ", outcome.user),
+    unneeded: () => [current.after ? "The chosen program does not need it. " : "The function has no legal form. "],
   };
-  const chosen = picture.values.findIndex((value) => value.class === id);
-  const values = chooser("Value", labels, chosen, (index) => {
-    graphFocus.value = labels[index];
-    focus(picture.values[index].class);
-  });
-  const boxes = placeBoxes(picture, id, yours);
-  const width = Math.max(...[...boxes.values()].map((box) => box.x + BOX.width)) + 2;
-  const height = Math.max(...[...boxes.values()].map((box) => box.y + box.height)) + 2;
-  const drawn = [...boxes.values()].map((box) => drawBox(picture, box, yours, () => focus(box.id)));
-  const drawing = svg("svg", { width, height, viewBox: `-1 -1 ${width} ${height}` }, ...drawEdges(boxes), ...drawn);
-  const legend = html(
-    "span",
-    { class: "legend" },
-    badge("extracted", "good"),
-    yours.size > 0 && badge("your rule", "yours"),
+  const hasPlans =
+    outcome.kind === "replaced" ||
+    (type === "statement" && current.picture?.contests.some((each) => each.line === line));
+  const plans = html("button", { class: "link", click: () => place.go({ view: "plans" }) }, "See the plans");
+  const isKept = current.after && !current.report.changed;
+  const kept = isKept && "The input stays, since the best program here is no better. ";
+  return html("div", { class: `outcome ${outcome.kind}` }, kept, ...sentences[outcome.kind](), hasPlans && plans);
+}
+
+/** @type {(users: User[], cameFrom: ?Box, follow: (id: number) => void) => HTMLElement} */
+function usersBar(users, cameFrom, follow) {
+  const back =
+    cameFrom && html("button", { id: "back", click: () => follow(cameFrom.id) }, `← ${cameFrom.eclass.name}`);
+  const buttons = users.map((user) =>
+    html("button", { class: user.is_extracted && "good", click: () => follow(user.class) }, clipped(user.text, 36)),
   );
-  return [
-    html("div", { class: "toolbar" }, "Value", values, legend),
-    usersBar(picture, id, focus),
-    html("div", { class: "scroll canvas" }, drawing),
-  ];
+  return html("div", { class: "users" }, back, users.length > 0 ? "Used by" : "No users", ...buttons);
+}
+
+/** @type {(values: Value[], focus: number, choose: (id: number) => void) => HTMLElement} */
+function valueChooser(values, focus, choose) {
+  const sorted = values.toSorted(
+    (a, b) => Number(a.is_planned) - Number(b.is_planned) || (a.line ?? 0) - (b.line ?? 0) || a.class - b.class,
+  );
+  const labels = sorted.map(
+    ({ line, text, is_planned }) => `${line ?? "?"}: ${text}${is_planned ? " (vectorized)" : ""}`,
+  );
+  const chosen = sorted.findIndex((value) => value.class === focus);
+  return chooser("Value", labels, chosen, (index) => choose(sorted[index].class));
+}
+
+/** @type {View} */
+async function graphView(scene) {
+  const { current, classes, yours } = scene;
+  if (!current.picture || !classes) return [emptyView("This function did not go through an e-graph.")];
+  const { values } = current.picture;
+  const onLine = values.find((value) => String(value.line) === place.now.line);
+  const focus = classes.at(place.now.value) ?? (onLine ?? values[0])?.class;
+  if (focus === undefined) return [emptyView("This function computes no values.")];
+  const from = classes.at(place.now.from);
+  const [columns, [cameFrom]] = await classes.with(() => [
+    columnsAround(classes, focus, yours),
+    from === undefined ? [] : boxOf(classes, from, yours, 0),
+  ]);
+
+  /** @type {(id: number) => void} */
+  const follow = (id) => {
+    if (id !== focus) focusOn(classes, id, { from: classes.addressOf(focus) });
+  };
+  const [box] = columns[0];
+  const choice = valueChooser(values, focus, (id) => focusOn(classes, id));
+  const toolbar = html("div", { class: "toolbar" }, choice, usersBar(box?.eclass.users ?? [], cameFrom, follow));
+  if (!box)
+    return [
+      toolbar,
+      emptyView("A report of so large a module holds only part of each e-graph. The workbench has it all."),
+    ];
+  const canvas = html("div", { class: "scroll canvas" }, drawColumns(columns, yours, follow));
+  return [toolbar, outcomeBar(scene, box, follow), canvas];
 }

@@ -1,39 +1,43 @@
 // What each rule and each phase added to the e-graph.
 
-/** @type {(headings: string[], rows: Child[][]) => HTMLElement} */
-function figuresTable(headings, rows) {
-  const head = html("tr", {}, ...headings.map((heading) => html("th", {}, heading)));
-  const body = rows.map((cells) => html("tr", {}, ...cells.map((cell) => html("td", {}, cell))));
-  return html("table", { class: "figures" }, head, ...body);
-}
-
-/** @type {(scene: Scene) => HTMLElement[]} */
-function growthView({ current: { report }, yours }) {
-  if (report.phases.length === 0) return [emptyView("This function has no finished search to show.")];
-  const rules = Object.entries(report.rules).sort(([, a], [, b]) => b.nodes - a.nodes);
-  const ruleRows = rules.map(([name, { nodes, rewrites, matches, refusals }]) => [
-    html(
+/** @type {(report: FunctionReport, yours: Set<string>) => HTMLElement} */
+function growthByRule(report, yours) {
+  const rules = Object.entries(report.rules).sort(([, a], [, b]) => b.nodes_caused - a.nodes_caused);
+  // A runaway in a vector loop would stand below the vectorizer, which led to all that it rewrote.
+  rules.sort(([a], [b]) => Number(b === report.runaway) - Number(a === report.runaway));
+  const most = Math.max(...rules.map(([, stats]) => stats.nodes_caused));
+  const rows = rules.map(([name, { nodes, nodes_caused: caused, rewrites, matches, refusals }]) => {
+    const title = html(
       "span",
       {},
       html("code", {}, name),
       yours.has(name) && badge("yours", "yours"),
+      name === report.runaway && badge("runs away", "bad"),
       report.rules_used.includes(name) && badge("in the output", "good"),
-    ),
-    meter(nodes / rules[0][1].nodes, yours.has(name) ? "yours" : ""),
-    grouped(nodes),
-    grouped(rewrites),
+    );
     // A rule written in Rust has no pattern, and so no count of matches.
-    ...[matches, refusals].map((count) => (matches > 0 ? grouped(count) : "–")),
-  ]);
-  const largest = Math.max(...report.phases.map((phase) => phase.nodes));
-  const phaseRows = report.phases.map(({ name, nodes, classes, seconds }) => [
-    name,
-    meter(nodes / largest),
-    grouped(nodes),
-    grouped(classes),
-    `${(seconds * 1000).toFixed(1)} ms`,
-  ]);
-  const byRule = figuresTable(["Rule", "", "Nodes added", "Rewrites", "Matches", "Failed conditions"], ruleRows);
-  const byPhase = figuresTable(["Phase", "", "Nodes at its end", "Classes", "Time"], phaseRows);
-  return [html("div", { class: "scroll" }, byRule, byPhase)];
+    const ofPattern = [matches, refusals].map((count) => (matches > 0 ? grouped(count) : "–"));
+    const bar = meter(caused / most, yours.has(name) ? "yours" : "");
+    return tableRow([title, bar, grouped(caused), grouped(nodes), grouped(rewrites), ...ofPattern]);
+  });
+  return figuresTable(["Rule", "", "Nodes it led to", "Its own", "Rewrites", "Matches", "Refused"], rows);
+}
+
+/** @type {(phases: Phase[]) => HTMLElement} */
+function growthByPhase(phases) {
+  const largest = Math.max(...phases.map((phase) => phase.nodes));
+  const rows = phases.map(({ name, nodes, classes, seconds }) =>
+    tableRow([name, meter(nodes / largest), grouped(nodes), grouped(classes), `${(seconds * 1000).toFixed(1)} ms`]),
+  );
+  return figuresTable(["Phase", "", "Nodes at its end", "Classes", "Time"], rows);
+}
+
+/** @type {View} */
+function growthView({ current: { report }, yours }) {
+  if (report.phases.length === 0) return [emptyView("This function has no finished search to show.")];
+  const note = "A rule is charged with its own nodes, and with all that other rules went on to make from them.";
+  return [
+    html("div", { class: "toolbar muted" }, note),
+    html("div", { class: "scroll growth" }, growthByRule(report, yours), growthByPhase(report.phases)),
+  ];
 }

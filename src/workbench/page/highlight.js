@@ -24,6 +24,14 @@ const RULES = language({
   literal: /\b\d[\w.]*|[#$]\w+/,
 });
 
+const C_FAMILY = language({
+  comment: /\/\/.*|\/\*.*?(?:\*\/|$)/,
+  metadata: /^\s*#\s*\w+/,
+  type: /\b(?:void|bool|char|short|int|long|unsigned|signed|float|double|__bf16|bfloat16|\w+_t)\b/,
+  keyword: /\b(?:for|while|do|if|else|switch|case|return|const|static|extern|inline|struct|_*restrict_*|template)\b/,
+  literal: /"[^"]*"|\b\d[\w.]*/,
+});
+
 /** @type {(text: string, grammar: RegExp) => (Node | string)[]} */
 function highlighted(text, grammar) {
   /** One line can hold a whole table of constants. Past this length it stays plain. */

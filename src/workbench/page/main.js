@@ -1,8 +1,8 @@
 // Reads the data that the binary put in the page, and starts it.
 
-/** @type {Start} */
+announceScriptErrors();
+/** @type {WorkbenchStart | ReportStart} */
 const start = JSON.parse(byId("start").textContent ?? "");
-document.title = `${start.ir.name} · aie-eqsat`;
-/** @type {HTMLSelectElement} */ (byId("fp")).value = start.fp;
-if (start.analysis) openReport(start, start.analysis);
+byId("mode").textContent = start.mode;
+if (start.mode === "report") openReport(start);
 else new Workbench(start);

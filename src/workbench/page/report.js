@@ -1,17 +1,19 @@
 // Starts the page as a read-only report.
 
-/** @type {(start: Start, analysis: Analysis) => void} */
-function openReport(start, analysis) {
-  const results = new Results();
-  const { baseline, fates } = start.comparison;
-  results.show(analysis, baseline, Object.keys(fates));
-  results.notify(analysis.warnings.map((text) => ({ text, tone: "doubt" })));
-  byId("mode").textContent = "report";
-  byId("status").textContent = start.ir.name;
-  byId("fp").setAttribute("disabled", "");
-  for (const id of ["ir-panel", "rules", "save"]) byId(id).hidden = true;
-  const cards = Object.entries(fates).map(([name, fate]) => ruleCard(html("b", {}, name), fate));
+/** @type {(start: ReportStart) => void} */
+function openReport({ name, fp, analysis, pages, comparison: { baseline, fates } }) {
+  const results = new Results({});
+  results.yours = Object.keys(fates);
+  results.show({ analysis, fp, fetchPage: async (page) => pages[page], baseline, advised: [] });
+  document.title = `${name} · aie-eqsat`;
+  byId("status").textContent = name;
+  for (const [id, setting] of Object.entries({ fp, target: analysis.model })) {
+    selectById(id).append(html("option", {}, setting));
+    selectById(id).disabled = true;
+  }
+  for (const id of ["input-panel", "rules", "guide", "rules-menu", "download", "save"]) byId(id).hidden = true;
+  const cards = Object.entries(fates).map(([rule, fate]) => ruleCard(html("b", {}, rule), { fate }));
   byId("cards").replaceChildren(...cards);
-  byId("sources").hidden = cards.length === 0;
+  for (const id of ["sources", "split-sources"]) byId(id).hidden = cards.length === 0;
   document.body.classList.add("report");
 }

@@ -1,52 +1,67 @@
-// The Save button, and the warning before unsaved rules are lost.
+// The Save and Download buttons.
 
 class Saver {
-  #editor;
-  #start;
-  /** The text as it was last loaded or saved. */
-  #saved;
-  #overwrites = false;
+  #isSaving = false;
+  #pane;
+  #canSave;
 
   /**
-   * @param {Editor} editor
-   * @param {Start} start
+   * @param {RulesPane} pane
+   * @param {boolean} canSave Whether a file was named for the rules.
    */
-  constructor(editor, start) {
-    this.#editor = editor;
-    this.#start = start;
-    this.#saved = editor.text;
-    this.#show("");
-    byId("save").addEventListener("click", () => this.#save());
+  constructor(pane, canSave) {
+    this.#pane = pane;
+    this.#canSave = canSave;
+    byId("save").textContent = canSave ? "Save" : "Download";
+    byId("download").hidden = !canSave;
+    byId("save").addEventListener("click", () => this.#pressed());
+    byId("download").addEventListener("click", () => this.#download());
     addEventListener("keydown", (event) => {
       if (event.key !== "s" || !(event.ctrlKey || event.metaKey)) return;
       event.preventDefault();
-      if (!this.#overwrites) this.#save();
+      this.#pressed();
     });
-    addEventListener("beforeunload", (event) => editor.text !== this.#saved && event.preventDefault());
   }
 
-  edited() {
-    this.#overwrites = false;
-    this.#show(this.#editor.text === this.#saved ? "" : "Not saved");
+  #download() {
+    download(this.#pane.name, this.#pane.text);
   }
 
-  /** @param {string} status */
-  #show(status) {
-    byId("saved").textContent = status;
-    byId("save").textContent = !this.#start.can_save ? "Download" : this.#overwrites ? "Overwrite" : "Save";
-  }
-
-  async #save() {
-    const CONFLICT = 409;
-    const { text } = this.#editor;
+  async #pressed() {
+    if (!this.#canSave) return this.#download();
+    if (this.#isSaving) return;
+    this.#isSaving = true;
     try {
-      if (this.#start.can_save) await post("save", { text, replaces: this.#overwrites ? null : this.#saved });
-      else html("a", { href: URL.createObjectURL(new Blob([text])), download: this.#start.rules.name }).click();
-      [this.#saved, this.#overwrites] = [text, false];
-      this.#show(this.#editor.text === text ? "Saved" : "Not saved");
+      await this.#save({ text: this.#pane.text, replaces: this.#pane.onDisk, even_if_read_only: false });
+      showNotices("saving", []);
     } catch (/** @type {any} */ error) {
-      this.#overwrites = error.status === CONFLICT;
-      this.#show(error.message);
+      const offer = html("button", { id: "download-instead", click: () => this.#download() }, "Download them");
+      showNotices("saving", [notice(`The rules are not saved. ${error.message} `, "bad", offer)]);
+    }
+    this.#isSaving = false;
+  }
+
+  /**
+   * Each answer leads to a new request, so the file is checked again just before it is written.
+   * @param {{text: string, replaces: string, even_if_read_only: boolean}} request
+   */
+  async #save(request) {
+    const pane = this.#pane;
+    /** @type {{outcome: string, on_disk: string}} */
+    const { outcome, on_disk: theirs } = await post("save", request);
+    if (outcome === "saved") {
+      pane.saved(request.text);
+    } else if (outcome === "read-only") {
+      const answer = await ask(`${pane.name} is read-only`, [], { replace: "Replace it anyway", download: "Download" });
+      if (answer === "replace") await this.#save({ ...request, even_if_read_only: true });
+      if (answer === "download") this.#download();
+    } else {
+      const answer = await askAboutConflict(pane.name, request.text, theirs);
+      if (answer === "theirs") pane.loadFromDisk(theirs);
+      if (answer === "mine") {
+        pane.rescue(theirs);
+        await this.#save({ ...request, replaces: theirs });
+      }
     }
   }
 }

@@ -2,16 +2,25 @@
 
 let schedulesInput = false;
 
-/** @type {(operation: string) => string} An intrinsic's name without its namespace and register shapes. */
-const shortened = (operation) => operation.replace(/\bllvm\.(aie2p?\.)?/g, "").replace(/\b(I|v|acc|ACC)\d+\.(?=.)/g, "");
+/** What each role is called, and what that means. */
+const ROLES = {
+  main: ["main loop", "Ordinary calls run it"],
+  tail: ["tail", "It follows the main loop, and does what that has left"],
+  fallback: ["fallback", "It runs in place of the main loop where a test of size, alignment or overlap fails"],
+  idle: ["not run", "It does not run at the assumed sizes"],
+};
 
-/** @type {(loop: Loop, issued: Issued) => HTMLElement} */
-function issueChip(loop, { cycle, slot, operation }) {
+/** @type {(operation: string) => string} An intrinsic's name without its namespace and register shapes. */
+const shortened = (operation) =>
+  operation.replace(/\bllvm\.(aie2p?\.)?/g, "").replace(/\b(I|v|acc|ACC)\d+\.(?=.)/g, "");
+
+/** @type {(loop: Loop, issued: Issued & {line: ?number}) => HTMLElement} */
+function issueChip(loop, { cycle, slot, operation, line }) {
   const [FIRST_HUE, HUE_RANGE] = [265, 220];
   const stage = loop.stages > 1 ? Math.floor(cycle / loop.cycles_per_iteration) : 0;
   const style = `--hue: ${FIRST_HUE - (HUE_RANGE * stage) / loop.stages}`;
-  const title = `${operation}\nslot ${slot}, cycle ${cycle}, stage ${stage}`;
-  return html("div", { class: "issue", style, title }, shortened(operation));
+  const title = `${operation}\nslot ${slot}, cycle ${cycle}, stage ${stage}${line === null ? "" : `\nfrom line ${line}`}`;
+  return html("div", { class: "issue", style, title, "data-line": line }, shortened(operation));
 }
 
 /**
@@ -20,7 +29,8 @@ function issueChip(loop, { cycle, slot, operation }) {
  */
 function slotChart(loop, length, headings) {
   const MAX_ROWS = 400;
-  const bundles = Map.groupBy(loop.schedule, (issued) => issued.cycle % length);
+  const schedule = loop.schedule.map((issued, index) => ({ ...issued, line: loop.sources[index] }));
+  const bundles = Map.groupBy(schedule, (issued) => issued.cycle % length);
   const rows = [];
   let cycle = 0;
   while (cycle < length && rows.length < MAX_ROWS) {
@@ -55,12 +65,14 @@ function loopSection(loop) {
   const header = html(
     "header",
     {},
-    html("h3", {}, html("code", {}, loop.label)),
+    lineHeading(loop.line, "A loop"),
+    html("b", { class: "role", title: ROLES[loop.role][1] }, ROLES[loop.role][0]),
+    html("code", { class: "muted" }, loop.label),
     `${counted(loop.trips, "trip")} × ${counted(interval, "cycle")}${calls}`,
     badge(`bottleneck: ${loop.bottleneck}`, "doubt"),
     stages > 1 && badge(`${stages} stages`, "good"),
     loop.is_zero_overhead && badge("zero-overhead", "good"),
-    loop.cycles === 0 && badge("off the likely path"),
+    loop.cycles === 0 && loop.role !== "idle" && badge("off the likely path"),
   );
   return html(
     "section",
@@ -78,17 +90,17 @@ function loopSection(loop) {
   );
 }
 
-/** @type {(scene: Scene, redraw: () => void) => HTMLElement[]} */
-function scheduleView({ current }, redraw) {
-  const MAX_LOOPS = 50;
+/** @type {View} */
+function scheduleView({ current, redraw }) {
   const code = (!schedulesInput && current.after) || current.before;
   const choice = chooser("Schedule of", ["Output", "Input"], Number(code === current.before), (index) => {
     schedulesInput = index === 1;
     redraw();
   });
-  const loops = code.loops.toSorted((a, b) => b.cycles - a.cycles).slice(0, MAX_LOOPS);
+  const { loops, uncharted_loops: uncharted } = code;
+  const rest = uncharted > 0 && html("p", { class: "muted" }, `and ${counted(uncharted, "loop")} more`);
   const note = html("span", { class: "muted" }, "The cost model's estimate. The loops that take longest come first.");
-  const charts = html("div", { class: "scroll" }, ...loops.map(loopSection));
+  const charts = html("div", { class: "scroll" }, ...loops.map(loopSection), rest);
   return [
     html("div", { class: "toolbar" }, choice, note),
     loops.length > 0 ? charts : emptyView("There is no loop to chart."),

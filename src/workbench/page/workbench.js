@@ -1,129 +1,283 @@
 // Turns edits into requests, and answers into what the page shows.
 
+/** @typedef {{ir: string, kernel: ?Content, rules: string, fp: string, target: ?string, function: ?string}} Edit */
+/** @typedef {{ir?: string, provenance?: string, problems?: Problem[], failure?: ?string}} Compilation */
+
 class Workbench {
   /** The pause in typing, in milliseconds, after which an edit is sent. */
   static PAUSE = 150;
   /** How long a result may take, in milliseconds, before the greedy one is fetched to show meanwhile. */
   static PATIENCE = 200;
 
-  #results = new Results();
-  #proofs = new Proofs(() => this.#showVerdicts());
-  #lanes = { analysis: new Lane("analyze"), preview: new Lane("preview"), comparison: new Lane("compare") };
-  #fp = /** @type {HTMLSelectElement} */ (byId("fp"));
-  /** @type {?Analysis} */
-  #analysis = null;
-  /** The last result without the editor's rules, which holds for as long as only they change. */
-  #baseline = { ir: "", fp: "", functions: /** @type {FunctionView[]} */ ([]) };
-  /** @type {Map<string, Fate>} */
-  #fates = new Map();
+  #lanes = {
+    compilation: new Lane("compile"),
+    analysis: new Lane("analyze"),
+    preview: new Lane("preview"),
+    comparison: new Lane("compare"),
+    advice: new Lane("advise"),
+  };
+  #variantLanes = { compilation: new Lane("compile", "compile-variant"), estimate: new Lane("estimate") };
+  #refutation = new Lane("refute");
+  /** @type {?string | undefined} The target on which the loaded rules have been sampled. */
+  #refutedOn;
+  /** @type {Map<?string, Compilation>} Of the input as it is now, by target. */
+  #compilations = new Map();
+  /** @type {FunctionView[]} The result without the editor's rules, which holds for as long as only they change. */
+  #baseline = [];
+  /** @type {?string} The function whose e-graph is asked for in full. */
+  #wholeFunction = null;
+  /** Numbers the runs, whose e-graphs the server keeps. */
+  #runs = 0;
+  /** Counts the changes, so that the work for an older one ends at its next step. */
+  #changes = 0;
   #timer = 0;
-  #ir;
+  #start;
+  #variants;
+  #results;
+  #input;
   #rules;
 
-  /** @param {Start} start */
+  /** @param {WorkbenchStart} start */
   constructor(start) {
-    const onEdit = () => this.#edited();
-    const onRuleEdit = () => {
-      saver.edited();
-      onEdit();
-    };
-    this.#ir = new Editor(byId("ir"), { label: "LLVM IR", text: start.ir.text, grammar: LLVM, onEdit });
-    this.#rules = new Editor(byId("rules"), {
-      label: "Rules",
-      text: start.rules.text,
-      grammar: RULES,
-      onEdit: onRuleEdit,
+    const drafts = new DraftStore(start.drafts);
+    this.#start = start;
+    this.#variants = new Variants((target, fp) => this.#estimate(target || null, fp), start.cost);
+    this.#results = new Results({ variants: (scene) => this.#variants.view(scene) });
+    byId("input-panel").after(splitter("input", "horizontal"));
+    this.#input = new InputPane(start, drafts, () => {
+      this.#compilations.clear();
+      this.#baseline = [];
+      this.#textChanged();
     });
-    const saver = new Saver(this.#rules, start);
-    this.#ir.scrollTo(start.ir.text.split("\n").findIndex((line) => line.startsWith("define")) + 1);
-    this.#fp.addEventListener("change", onEdit);
-    byId("mode").textContent = "workbench";
-    byId("ir-name").textContent = start.ir.name;
-    byId("rules-name").textContent = start.rules.name;
-    onEdit();
+    this.#rules = new RulesPane(start, drafts, () => this.#textChanged());
+    this.#connectSettings();
+    addEventListener("pagehide", () => post("close", {}, { keepalive: true }).catch(() => null));
+    // The server has dropped the e-graphs of a page that the browser brings back from its cache.
+    addEventListener("pageshow", (event) => event.persisted && this.#changed());
+    this.#changed();
   }
 
-  #edited() {
-    Object.values(this.#lanes).forEach((lane) => lane.forget());
+  get #fp() {
+    return FP_MODES.includes(place.now.fp) ? place.now.fp : this.#start.fp;
+  }
+
+  /** Null for the session's own model. */
+  get #target() {
+    return this.#start.targets.includes(place.now.target) ? place.now.target : null;
+  }
+
+  #connectSettings() {
+    const [fp, target] = [selectById("fp"), selectById("target")];
+    fp.append(...FP_MODES.map((mode) => html("option", {}, mode)));
+    target.append(html("option", { value: "" }, this.#start.cost ?? "by the triple"));
+    target.append(...this.#start.targets.map((name) => html("option", {}, name)));
+    const showSettings = () => ([fp.value, target.value] = [this.#fp, this.#target ?? ""]);
+    showSettings();
+    fp.addEventListener("change", () => place.go({ fp: fp.value }));
+    target.addEventListener("change", () => place.go({ target: target.value }));
+    place.listen((changed) => {
+      if (changed.has("fp") || changed.has("target")) {
+        showSettings();
+        this.#baseline = [];
+        this.#changed();
+      } else if (changed.has("function")) {
+        this.#completeGraph();
+      }
+    });
+  }
+
+  #textChanged() {
+    Object.values(this.#variantLanes).forEach((lane) => lane.cancel());
+    this.#variants.clear();
+    this.#changed();
+  }
+
+  #changed() {
+    const change = ++this.#changes;
+    Object.values(this.#lanes).forEach((lane) => lane.cancel());
     byId("results").classList.add("stale");
-    byId("status").textContent = "Optimizing…";
+    this.#rules.showFates(null);
+    this.#showStatus("working", "Optimizing…");
     clearTimeout(this.#timer);
-    this.#timer = setTimeout(() => this.#analyze().catch((error) => this.#failed(error)), Workbench.PAUSE);
+    this.#timer = setTimeout(() => this.#run(change).catch((error) => this.#failed(error)), Workbench.PAUSE);
+  }
+
+  /**
+   * @param {"working" | "shown" | "done" | "failed"} state It is `shown` while the fates and the advice are to come.
+   * @param {string} text
+   */
+  #showStatus(state, text) {
+    document.body.dataset.state = state;
+    byId("status").textContent = text;
   }
 
   /** @param {Error} error */
   #failed(error) {
+    if (!(error instanceof RequestError)) throw error;
     this.#dropPreview();
-    byId("status").textContent = "No result";
-    this.#results.notify([{ text: error.message, tone: "bad" }]);
+    this.#showStatus("failed", "No result");
+    showNotices("failure", [notice(error.message, "bad")]);
   }
 
+  /** @param {number} change */
+  async #run(change) {
+    const began = performance.now();
+    const listed = this.#rules.list().then(() => (this.#results.yours = this.#rules.names));
+    const [analyzed] = await Promise.all([this.#analyze(), listed]);
+    if (!analyzed || change !== this.#changes) return;
+    const took = `Done in ${((performance.now() - began) / 1000).toFixed(2)} s`;
+    const { edit, isLegal } = analyzed;
+    this.#showStatus("shown", isLegal ? `${took}; trying other modes…` : "Errors");
+    if (this.#rules.names.length > 0) await this.#compare(edit);
+    if (isLegal && change === this.#changes) await this.#advise(edit);
+    if (change !== this.#changes) return;
+    this.#showStatus(isLegal ? "done" : "failed", isLegal ? took : "Errors");
+    this.#completeGraph();
+  }
+
+  /**
+   * Compiles the input first, if it is not LLVM text.
+   * @param {?string} target
+   * @param {string} fp
+   * @param {Lane} lane
+   * @returns {Promise<?(Compilation & {edit?: Edit})>} Null if it was cancelled.
+   */
+  async #editFor(target, fp, lane) {
+    const { content } = this.#input;
+    const kernel = content.language === "ir" ? null : content;
+    /** @type {?Compilation} */
+    let compilation = kernel ? (this.#compilations.get(target) ?? null) : { ir: content.text };
+    compilation ??= await lane.ask({ kernel, language: content.language, target });
+    if (compilation?.ir === undefined) return compilation;
+    if (kernel) this.#compilations.set(target, compilation);
+    const edit = { ir: compilation.ir, kernel, rules: this.#rules.text, fp, target, function: this.#wholeFunction };
+    return { ...compilation, edit };
+  }
+
+  /** @returns {Promise<?{edit: Edit, isLegal: boolean}>} Null if there is nothing to show. */
   async #analyze() {
-    const [ir, rules, fp, began] = [this.#ir.text, this.#rules.text, this.#fp.value, performance.now()];
-    this.#timer = setTimeout(() => this.#preview({ ir, rules, fp }), Workbench.PATIENCE);
-    /** @type {?Analysis} */
-    const analysis = await this.#lanes.analysis.ask({ ir, rules, fp });
-    if (!analysis) return;
-    this.#dropPreview();
-    this.#analysis = analysis;
-    this.#fates.clear();
-    this.#ir.showProblems(analysis.ir_problems);
-    this.#rules.showProblems(analysis.rule_problems);
-    this.#proofs.want(rules, analysis.rules, this.#rules.caretLine, analysis.model);
-    this.#showVerdicts();
-    const hasErrors = Boolean(analysis.failure) || analysis.ir_problems.length + analysis.rule_problems.length > 0;
-    byId("status").textContent = hasErrors ? "Errors" : `Done in ${((performance.now() - began) / 1000).toFixed(2)} s`;
-    // The last good result stays in sight, dimmed, while the text does not parse.
-    if (hasErrors && analysis.functions.length === 0) return;
-    byId("results").classList.remove("stale");
+    const compilation = await this.#editFor(this.#target, this.#fp, this.#lanes.compilation);
+    if (!compilation) return null;
+    const { edit, provenance, problems = [], failure = null } = compilation;
+    showNotices("compiler", provenance ? [notice(provenance, "provenance")] : []);
+    if (!edit) return this.#showErrors(problems, failure);
 
-    const yours = analysis.rules.map(({ name }) => name);
-    const isKnown = yours.length > 0 && this.#baseline.ir === ir && this.#baseline.fp === fp;
-    this.#results.show(analysis, isKnown ? this.#baseline.functions : [], yours);
-    /** @type {?Comparison} */
-    const comparison = yours.length > 0 ? await this.#lanes.comparison.ask({ ir, rules, fp }) : null;
-    if (!comparison) return;
-    this.#baseline = { ir, fp, functions: comparison.baseline };
-    this.#fates = new Map(Object.entries(comparison.fates));
-    if (!isKnown) this.#results.show(analysis, comparison.baseline, yours);
-    this.#showVerdicts();
+    const [previewRun, run] = [++this.#runs, ++this.#runs];
+    this.#timer = setTimeout(() => this.#preview(edit, previewRun), Workbench.PATIENCE);
+    /** @type {?Analysis} */
+    const analysis = await this.#lanes.analysis.ask({ ...edit, run });
+    if (!analysis) return null;
+    this.#dropPreview();
+    const isLegal = !analysis.failure && analysis.input_problems.length + analysis.rule_problems.length === 0;
+    // The last good result stays in sight, dimmed, while a text does not parse.
+    if (!isLegal && analysis.functions.length === 0) return this.#showErrors(analysis.input_problems, analysis.failure);
+    this.#show(analysis, edit, run);
+    return { edit, isLegal };
   }
 
-  /** @param {{ir: string, rules: string, fp: string}} edit */
-  async #preview(edit) {
+  /**
+   * @param {Problem[]} problems
+   * @param {?string} failure
+   */
+  #showErrors(problems, failure) {
+    this.#showProblems(problems, failure);
+    this.#showStatus("failed", "Errors");
+    return null;
+  }
+
+  /**
+   * @param {Problem[]} problems
+   * @param {?string} failure
+   */
+  #showProblems(problems, failure) {
+    this.#input.showProblems(problems);
+    showNotices("failure", failure ? [notice(failure, "bad")] : []);
+  }
+
+  /**
+   * @param {Analysis} analysis
+   * @param {Edit} edit
+   * @param {number} run
+   */
+  #show(analysis, { fp, target }, run) {
+    const judge = target ?? (this.#start.cost === null ? analysis.model : null);
+    const baseline = this.#rules.names.length > 0 ? this.#baseline : [];
+    byId("results").classList.remove("stale");
+    this.#showProblems(analysis.input_problems, analysis.failure);
+    this.#results.show({ analysis, fp, fetchPage: (page) => post("classes", { run, page }), baseline, advised: [] });
+    this.#rules.showRun(analysis.functions, judge);
+    if (this.#start.cost === null)
+      selectById("target").options[0].text = target ? "by the triple" : `${analysis.model}, by the triple`;
+    if (this.#start.has_loaded_rules && judge !== this.#refutedOn) this.#refuteLoadedRules(judge);
+  }
+
+  /**
+   * @param {Edit} edit
+   * @param {number} run
+   */
+  async #preview(edit, run) {
     // The full analysis reports whatever goes wrong.
     /** @type {?Analysis} */
-    const analysis = await this.#lanes.preview.ask(edit).catch(() => null);
+    const analysis = await this.#lanes.preview.ask({ ...edit, run }).catch(() => null);
     if (!analysis?.functions.length) return;
-    byId("status").textContent = "Greedy result; the solver is still at work…";
-    byId("results").classList.remove("stale");
-    const yours = analysis.rules.map(({ name }) => name);
-    this.#results.show(analysis, [], yours);
+    this.#showStatus("working", "Greedy result; the solver is still at work…");
+    this.#show(analysis, edit, run);
   }
 
   #dropPreview() {
     clearTimeout(this.#timer);
-    this.#lanes.preview.forget();
+    this.#lanes.preview.cancel();
   }
 
-  #showVerdicts() {
-    if (!this.#analysis) return;
-    const { rules, functions, warnings, failure } = this.#analysis;
-    const cards = rules.map((rule) => {
-      const heading = html("button", { click: () => this.#rules.goTo(rule.line) }, rule.name);
-      return ruleCard(heading, this.#fates.get(rule.name), this.#proofs.of(rule));
+  /** @param {Edit} edit */
+  async #compare(edit) {
+    /** @type {?Comparison} */
+    const comparison = await this.#lanes.comparison.ask(edit);
+    if (!comparison) return;
+    this.#baseline = comparison.baseline;
+    this.#results.showBaseline(comparison.baseline);
+    this.#rules.showFates(comparison.fates);
+  }
+
+  /** @param {Edit} edit */
+  async #advise(edit) {
+    /** @type {?Outline[]} */
+    const advised = await this.#lanes.advice.ask(edit);
+    if (advised) this.#results.showAdvice(advised);
+  }
+
+  /**
+   * @param {?string} target
+   * @param {string} fp
+   * @returns {Promise<?Outline[]>}
+   */
+  async #estimate(target, fp) {
+    const compilation = await this.#editFor(target, fp, this.#variantLanes.compilation);
+    if (!compilation) return null;
+    if (!compilation.edit) throw new RequestError(compilation.failure ?? compilation.problems?.[0].message ?? "");
+    return this.#variantLanes.estimate.ask(compilation.edit);
+  }
+
+  /** @param {?string} target */
+  async #refuteLoadedRules(target) {
+    this.#refutedOn = target;
+    /** @type {?string[]} */
+    const refutations = await this.#refutation.ask({ target }).catch(() => {
+      this.#refutedOn = undefined;
+      return null;
     });
-    byId("cards").replaceChildren(...cards);
-    this.#rules.showMarks(new Map(rules.map((rule) => [rule.line, toneOfProof(this.#proofs.of(rule))])));
-    const fired = rules.filter(({ name }) => functions.some(({ report }) => report.rules[name]?.rewrites > 0));
-    const wrong = fired.filter((rule) => this.#proofs.of(rule)?.verdict.refuted);
-    this.#results.notify([
-      ...(failure ? [{ text: failure, tone: "bad" }] : []),
-      ...wrong.map(({ name }) => ({
-        text: `This output may be wrong: the refuted rule ${name} fired.`,
-        tone: "bad",
-      })),
-      ...warnings.map((text) => ({ text, tone: "doubt" })),
-    ]);
+    if (refutations)
+      showNotices(
+        "loaded",
+        refutations.map((text) => notice(`This output may be wrong. ${text}`, "bad")),
+      );
+  }
+
+  /** The functions of a huge module share a bound on their classes, from which one at a time is exempt. */
+  #completeGraph() {
+    const { current } = this.#results;
+    if (!current?.picture?.is_partial || current.report.name === this.#wholeFunction) return;
+    this.#wholeFunction = current.report.name;
+    this.#changed();
   }
 }

@@ -1,0 +1,50 @@
+//! What the chosen program makes of a class. Few are computed as they stand.
+
+use super::Explainer;
+use crate::extract::Picks;
+use crate::graph::Id;
+use crate::ir::Name;
+
+/// Bounds the rewrites that are followed from a value to the form whose pieces are computed.
+const MAX_STEPS: usize = 64;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Standing {
+    /// By this node.
+    Computed(Id),
+    /// The program holds the pieces of this node, and never joins them.
+    InPieces(Id),
+    /// Its nest has the plan of this description, which computes values of its own.
+    Replaced(Name),
+    Unneeded,
+}
+
+impl Explainer<'_, '_> {
+    pub(crate) fn standing(&self, picks: &Picks, class: Id) -> Standing {
+        if let Some(&node) = picks.nodes.get(&class) {
+            Standing::Computed(node)
+        } else if self.derivation.is_live(self.graph, class) {
+            Standing::InPieces(self.last_form(picks, class))
+        } else {
+            self.plan_over(class).map_or(Standing::Unneeded, Standing::Replaced)
+        }
+    }
+
+    /// The end of the rewrites from a class that the program owes something to.
+    fn last_form(&self, picks: &Picks, mut class: Id) -> Id {
+        for _ in 0..MAX_STEPS {
+            let Some(&step) = self.derivation.steps_from(self.graph, class).first() else { break };
+            class = self.graph.find(self.graph.steps()[step].to);
+        }
+        picks.nodes.get(&class).copied().unwrap_or(self.graph.members(class)[0])
+    }
+}
+
+impl Standing {
+    pub fn winner(self) -> Option<Id> {
+        match self {
+            Standing::Computed(node) | Standing::InPieces(node) => Some(node),
+            Standing::Replaced(_) | Standing::Unneeded => None,
+        }
+    }
+}
