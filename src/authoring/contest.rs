@@ -34,6 +34,9 @@ pub(crate) struct Entrant {
     /// The part of the total that the scheduler found beyond the objective.
     surcharge: f64,
     hottest: Option<Body>,
+    /// The cycles of all its loops.
+    #[serde(skip)]
+    in_loops: f64,
 }
 
 /// The body of one loop, as the objective sees it.
@@ -116,6 +119,7 @@ impl Judge<'_> {
         let is_plan =
             matches!(self.seen.search.encoding.alternatives[class as usize][choice], Alternative::Refinement(_));
         let surcharge = self.problem.classes[class as usize][choice].additive;
+        let bodies = cost.and_then(|_| self.bodies(&selection, class)).unwrap_or_default();
         Entrant {
             description: description.to_owned(),
             statement,
@@ -123,12 +127,13 @@ impl Judge<'_> {
             total: cost.filter(|_| objection.is_none()).map(|cost| in_cycles(self.candidate, cost)),
             objection,
             surcharge: if is_plan && objection.is_none() { in_cycles(self.candidate, surcharge) } else { 0.0 },
-            hottest: cost.and_then(|_| self.hottest(&selection, class)),
+            in_loops: bodies.iter().map(Body::total).sum(),
+            hottest: bodies.into_iter().max_by(|a, b| a.total().total_cmp(&b.total())),
         }
     }
 
-    /// Of the loops below a class, the one that adds most to the objective.
-    fn hottest(&self, selection: &Selection, top: ClassId) -> Option<Body> {
+    /// The loops below a class.
+    fn bodies(&self, selection: &Selection, top: ClassId) -> Option<Vec<Body>> {
         let graph = &self.seen.search.graph;
         let mut regions: BTreeMap<u32, (Loads, u64)> = BTreeMap::new();
         let (mut pending, mut found) = (vec![top], FxHashSet::from_iter([top]));
@@ -153,8 +158,7 @@ impl Judge<'_> {
             let runs = graph.region(RegionId(region)).frequency / rounds;
             Some(Body { runs, cycles: (busy as f64 + serial) / f64::from(UNITS_PER_CYCLE), bound })
         };
-        let loops = regions.into_iter().filter(|(region, _)| bodies.contains(region)).filter_map(body);
-        loops.max_by(|a, b| a.total().total_cmp(&b.total()))
+        Some(regions.into_iter().filter(|(region, _)| bodies.contains(region)).filter_map(body).collect())
     }
 }
 
@@ -182,17 +186,16 @@ fn reason(winner: &Entrant, next: Option<&Entrant>) -> String {
         );
     }
     if margin == 0.0 {
-        return "It ties with the next plan.".to_owned();
+        return "The winner ties with the next plan.".to_owned();
     }
-    let [own_loop, other_loop] = [winner, next].map(|entrant| entrant.hottest.as_ref().map_or(0.0, Body::total));
-    let (in_loop, in_surcharge) = (other_loop - own_loop, next.surcharge - winner.surcharge);
-    let elsewhere = margin - in_loop - in_surcharge;
-    let cause = if in_loop >= in_surcharge.max(elsewhere) {
-        format!("its hottest loop takes {own_loop:.0} cycles in all, against {other_loop:.0}")
+    let (in_loops, in_surcharge) = (next.in_loops - winner.in_loops, next.surcharge - winner.surcharge);
+    let elsewhere = margin - in_loops - in_surcharge;
+    let cause = if in_loops >= in_surcharge.max(elsewhere) {
+        format!("its loops take {:.1} cycles, against {:.1}", winner.in_loops, next.in_loops)
     } else if in_surcharge >= elsewhere {
-        format!("the scheduler found {in_surcharge:.0} more cycles in the other, beyond what the slots explain")
+        format!("the scheduler adds {in_surcharge:.1} to the other, for what the objective does not foresee")
     } else {
-        "it spends less outside its hottest loop, on code size, tests and other paths".to_owned()
+        "it spends less outside its loops, on code size, tests and setting up".to_owned()
     };
-    format!("It beats the next plan by {margin:.1} cycles, mostly because {cause}.")
+    format!("The winner beats the next plan by {margin:.1} cycles, mostly because {cause}.")
 }

@@ -4,7 +4,7 @@
 //! by shape with the nest's own operations. What a rule then makes of a node has that node's source.
 
 use super::derivation;
-use super::shape::{Outline, ShapeIndex, shapes};
+use super::shape::{Outline, Shape, ShapeIndex, shapes};
 use crate::diagnostic::Span;
 use crate::graph::{Graph, Id, Kind, VarSource};
 use crate::ir::{BlockId, Cfg, Constant, InstId, LoopId, Name, Opcode};
@@ -51,7 +51,10 @@ impl Sources {
                     let ranked_with = origin.rank.map(|rank| Id::from(rank as usize)).filter(|&other| other != id);
                     let parent = rewritten_from.get(&id).copied().or(ranked_with);
                     let parent = parent.filter(|&parent| graph.origin_of(parent).inst == origin.inst);
-                    parent.and_then(|parent| insts[usize::from(parent)])
+                    // A rule that loads the same bytes in another type does so on behalf of some user of them.
+                    let is_load = matches!(graph.node(id).kind, Kind::Load(_));
+                    let original_load = if is_load { counterparts.of(graph, id) } else { None };
+                    original_load.or_else(|| insts[usize::from(parent?)])
                 };
                 insts[usize::from(id)] = found.or(origin.inst);
             }
@@ -84,7 +87,7 @@ fn rewritten_from(graph: &Graph) -> FxHashMap<Id, Id> {
 struct Counterparts {
     cfg: Cfg,
     blocks: FxHashMap<InstId, BlockId>,
-    shapes: Vec<super::shape::Shape>,
+    shapes: Vec<Shape>,
     index: ShapeIndex<Scope, InstId>,
 }
 
@@ -107,7 +110,6 @@ impl Counterparts {
         Counterparts { cfg, blocks, shapes, index }
     }
 
-    /// For a node of a plan.
     fn of(&self, graph: &Graph, id: Id) -> Option<InstId> {
         let anchor = graph.origin_of(id).inst.filter(|_| is_operation(graph, id))?;
         let block = *self.blocks.get(&anchor)?;

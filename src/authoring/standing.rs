@@ -14,8 +14,8 @@ pub(crate) enum Standing {
     Computed(Id),
     /// The program holds the pieces of this node, and never joins them.
     InPieces(Id),
-    /// Its nest has the plan of this description, which computes values of its own.
-    Replaced(Name),
+    /// Its nest has a plan, which restates the node `form` in values of its own.
+    Replaced { plan: Name, form: Id },
     Unneeded,
 }
 
@@ -26,7 +26,8 @@ impl Explainer<'_, '_> {
         } else if self.derivation.is_live(self.graph, class) {
             Standing::InPieces(self.last_form(picks, class))
         } else {
-            self.plan_over(class).map_or(Standing::Unneeded, Standing::Replaced)
+            let form = self.graph.simplest(class);
+            self.plan_over(class).map_or(Standing::Unneeded, |plan| Standing::Replaced { plan, form })
         }
     }
 
@@ -37,14 +38,5 @@ impl Explainer<'_, '_> {
             class = self.graph.find(self.graph.steps()[step].to);
         }
         picks.nodes.get(&class).copied().unwrap_or(self.graph.members(class)[0])
-    }
-}
-
-impl Standing {
-    pub fn winner(self) -> Option<Id> {
-        match self {
-            Standing::Computed(node) | Standing::InPieces(node) => Some(node),
-            Standing::Replaced(_) | Standing::Unneeded => None,
-        }
     }
 }

@@ -34,7 +34,7 @@ pub(super) struct Class {
 enum Outcome {
     Computed { winner: usize },
     Pieces { winner: usize },
-    Replaced { plan: Name, copy: Option<Link> },
+    Replaced { winner: usize, plan: Name, copy: Option<Link> },
     Absorbed { user: Link },
     Unneeded,
 }
@@ -136,8 +136,8 @@ impl<'p> Painter<'p> {
         match subject.standing(class) {
             Standing::Computed(node) => Outcome::Computed { winner: node.into() },
             Standing::InPieces(node) => Outcome::Pieces { winner: node.into() },
-            Standing::Replaced(plan) => {
-                Outcome::Replaced { plan, copy: subject.copy_of(class).map(|copy| self.link(copy)) }
+            Standing::Replaced { plan, form } => {
+                Outcome::Replaced { winner: form.into(), plan, copy: subject.copy_of(class).map(|copy| self.link(copy)) }
             }
             // The search for a user is too slow to make for each of the alternatives that lost.
             Standing::Unneeded if subject.is_listed(class) => match subject.explainer.nearest_needed(class) {

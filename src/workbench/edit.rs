@@ -16,7 +16,7 @@ use serde::{Deserialize, Serialize};
 
 /// How often one of the user's rules may rewrite its own results in a function. A rule that is half typed often never
 /// stops, and the node budget alone would let it run for half a minute.
-const MAX_REPEATS: u64 = 128;
+const MAX_REPEATS: u64 = 32;
 const INPUT_NAME: &str = "the input";
 
 #[derive(Serialize, Deserialize)]

@@ -120,11 +120,11 @@ impl Subject<'_> {
         let rewritten: FxHashSet<Id> = by_yours.map(|step| graph.find(step.from)).collect();
         let interest = |class: Id| {
             let (standing, runs) = (self.standing(class), graph.region(graph.region_of(class)).frequency as u64);
-            let has_winner = standing.winner().is_some();
+            let is_live = matches!(standing, Standing::Computed(_) | Standing::InPieces(_));
             let is_hot_vector = graph.ty(class).is_vector() && runs > 1;
             let is_operation = graph.definition(class).operation().is_some();
             let is_computed = matches!(standing, Standing::Computed(_));
-            (has_winner, rewritten.contains(&class), is_operation, is_hot_vector, runs, is_computed, class)
+            (rewritten.contains(&class), is_live, is_operation, is_hot_vector, runs, is_computed, class)
         };
         let classes = (0..graph.node_count()).map(Id::from).filter(|&id| graph.find(id) == id);
         let has_operands = |&class: &Id| !graph.definition(class).children.is_empty();

@@ -128,8 +128,38 @@ fn try_shows_matches_cost_and_diff() {
 #[test]
 fn try_names_the_rule_that_used_up_the_budget() {
     let folder = folder_with(&[("f.ll", MODULE), ("mine.rules", "rule grow:  x: i32 - y => (x + y) - (y + y)")]);
-    let expected = ["a budget ended the search of @f; grow added the most nodes"];
+    let expected = ["a budget ended the search of @f; the rule grow keeps rewriting its own results"];
     expect(folder.path(), "rules try mine.rules f.ll --node-budget 100", 0, &expected);
+}
+
+#[test]
+fn try_gives_a_vector_the_line_of_its_operation_and_keeps_a_namesake_apart() {
+    let rules = "rule dear on vectors:  x: i32 + 7 => 8 - (1 - x)\nrule shift-right:  udiv(x: i32, 8) => lshr(x, 3)";
+    let folder = folder_with(&[("f.ll", LOOP), ("mine.rules", rules)]);
+    let expected = ["`add<v", "(@f, line 9)", "has the name `shift-right` too", "mine/shift-right: 0 matches"];
+    expect(folder.path(), "rules try mine.rules f.ll", 0, &expected);
+}
+
+#[test]
+fn a_fault_in_a_built_in_definition_is_put_at_its_call() {
+    let text = "rule fine:  x: i16 + 0 => x\nrule t:  and(icmp.eq(x: i16, 0), is_nan(add(x, 1))) => icmp.ne(x, x)";
+    let error = authoring::parse_rules(&Source::new("mine.rules", text)).unwrap_err();
+    assert_eq!((error.file.as_str(), error.line), ("mine.rules", 2));
+    assert!(error.source_line[error.column - 1..].starts_with("is_nan("), "{error}");
+}
+
+#[test]
+fn the_summary_ranks_loops_by_their_cycles_and_the_json_holds_it() {
+    let (head, body) = LOOP.split_once("loop:\n").unwrap();
+    let first = "short:\n  %j = phi i32 [ 0, %entry ], [ %k, %short ]\n  store volatile i32 %j, ptr %out\n  %k = add i32 %j, 1\n  %again = icmp ult i32 %k, 9\n  br i1 %again, label %short, label %loop\n";
+    let text = format!("{}{first}loop:\n{}", head.replace("%loop", "%short"), body.replace("%entry", "%short"));
+    let report = aie_eqsat::pipeline::optimize(&Source::new("f.ll", &text), &Options::default()).unwrap().report;
+    let summary = report.functions[0].summary();
+    let ranked: Vec<_> = summary.remarks.iter().filter(|remark| remark.share.is_some()).collect();
+    assert_eq!((&ranked[0].lines[..], &ranked[1].lines[..]), (&[12][..], &[6][..]), "{summary}");
+    assert!(ranked[0].details[0].contains("a trip, where slot"), "{summary}");
+    let json = serde_json::to_value(&report).unwrap();
+    assert_eq!(json["functions"][0]["summary"], serde_json::to_value(&summary).unwrap());
 }
 
 #[test]

@@ -32,8 +32,8 @@ function outcomeBar({ current }, box, follow) {
   /** @type {Record<string, () => Child[]>} */
   const sentences = {
     computed: () => withCode(`${marginOfWinner(box)} `),
-    pieces: () => ["The green row won. The program computes its operands, and never joins them. "],
-    replaced: () => [`A plan replaced its loop: ${outcome.plan}. `, ...leadingTo("There it is ", outcome.copy)],
+    pieces: () => ["The green row won. The program computes only its pieces, so the totals stand with those. "],
+    replaced: () => [`A plan restates the green row: ${outcome.plan}. `, ...leadingTo("There it is ", outcome.copy)],
     absorbed: () => leadingTo("It has no code of its own. A rewrite took it into ", outcome.user),
     unneeded: () => [current.after ? "The chosen program does not need it. " : "The function has no legal form. "],
   };

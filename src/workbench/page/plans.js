@@ -46,8 +46,8 @@ function plansView({ current: { picture, report }, classes }) {
   /** @type {(contest: Contest) => number} */
   const cyclesOf = ({ line }) => report.loops.find((loop) => loop.line === line)?.cost?.cycles ?? 0;
   const contests = picture.contests.toSorted((a, b) => cyclesOf(b) - cyclesOf(a));
-  const note =
-    "A total is the whole function's objective with that plan: cycles, rare paths by their odds, and code size.";
+  const note = `A total is the whole function's objective with that plan, which also counts rare paths and code size. \
+The scheduler estimates the output at ${counted(report.after.cycles, "cycle")}.`;
   return [
     html("div", { class: "toolbar muted" }, note),
     html("div", { class: "scroll" }, ...contests.map((contest) => contestSection(contest, classes))),

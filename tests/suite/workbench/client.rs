@@ -32,7 +32,7 @@ impl Drop for Running {
 
 pub fn aie_eqsat(folder: &Path, arguments: &[&str]) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_aie-eqsat"));
-    command.current_dir(folder).args(arguments);
+    command.current_dir(folder).args(arguments).env("XDG_STATE_HOME", folder.join("state"));
     command
 }
 

@@ -6,6 +6,7 @@ use aie_eqsat::workbench::{SAMPLE_IR, SAMPLE_RULES};
 use client::{MARKUP_IR, Running, aie_eqsat, exchange, start_workbench};
 use serde_json::{Value, json};
 use std::fs;
+use std::net::TcpStream;
 use tempfile::TempDir;
 
 struct Bench {
@@ -103,27 +104,77 @@ fn it_writes_only_the_named_file_and_notices_other_writers() {
     assert_eq!(fs::read_to_string(&file).unwrap(), "# theirs\r\n");
     bench.ask("save", &json!({"text": "# two", "replaces": "# theirs\n"}));
     assert_eq!(fs::read_to_string(&file).unwrap(), "# two");
+    assert_eq!(bench.post("save", &json!({"text": "# three"})).0, 409);
+}
+
+#[test]
+fn a_saved_file_keeps_its_line_ends_and_its_byte_order_mark() {
+    let bench = Bench::start(&["--rules", "größe.rules"]);
+    let file = bench.folder.path().join("größe.rules");
+    fs::write(&file, "\u{feff}# one\r\n").unwrap();
+    bench.ask("save", &json!({"text": "# one\n# two\n", "replaces": "# one\n"}));
+    assert_eq!(fs::read_to_string(&file).unwrap(), "\u{feff}# one\r\n# two\r\n");
+}
+
+#[test]
+fn a_draft_cannot_name_a_path() {
+    let bench = Bench::start(&[]);
+    let draft = |id: &str| {
+        json!({"id": id, "editor": "rules", "name": "r", "language": "ir", "text": "t", "base": "", "time": 1, "is_shelved": false})
+    };
+    assert_ne!(bench.post("keep", &draft("../../../../mine")).0, 200);
+    assert_eq!(bench.folder.path().read_dir().unwrap().count(), 0);
+    assert_eq!(bench.post("keep", &draft("0123456789abcdef")).0, 200);
+}
+
+#[test]
+fn idle_connections_do_not_block_it() {
+    let bench = Bench::start(&[]);
+    let _idle: Vec<TcpStream> = (0..130).map(|_| TcpStream::connect(&bench.socket).unwrap()).collect();
+    assert_eq!(exchange(&bench.socket, &format!("GET {}", bench.path), &bench.own_headers(), "").0, 200);
+}
+
+#[test]
+fn an_untidy_input_gives_the_same_result_on_the_other_npu() {
+    let bench = Bench::start(&[]);
+    let tidy = SAMPLE_IR.split_once('\n').unwrap().1;
+    let untidy = format!("\u{feff}{}", tidy.trim_end().replace('\n', "\r\n").replace("target triple", "target\ttriple"));
+    let [tidy, untidy] =
+        [tidy, &untidy].map(|ir| bench.ask("analyze", &json!({"ir": ir, "rules": "", "fp": "exact", "target": "aie2p"})));
+    assert_eq!(untidy["model"], "aie2p");
+    assert_eq!(tidy["functions"][0]["after"], untidy["functions"][0]["after"]);
+    let by_path = json!({"ir": SAMPLE_IR, "rules": "", "fp": "exact", "target": "./aie2.toml"});
+    assert!(bench.post("analyze", &by_path).1.contains("there is no built-in model"));
 }
 
 #[test]
 fn errors_in_both_texts_have_their_places() {
     let analysis = Bench::start(&[]).analyze("\ndefine i32 @f() {\n  ret i32 %x\n}", "\nrule r:  x: i32 => y");
-    assert_eq!((&analysis["ir_problems"][0]["line"], &analysis["rule_problems"][0]["line"]), (&json!(3), &json!(2)));
+    assert_eq!((&analysis["input_problems"][0]["line"], &analysis["rule_problems"][0]["line"]), (&json!(3), &json!(2)));
 }
 
 #[test]
 fn the_picture_starts_where_the_users_rule_fired() {
-    let analysis = Bench::start(&[]).analyze(SAMPLE_IR, SAMPLE_RULES);
-    let picture = &analysis["functions"][0]["picture"];
-    let start = &picture["classes"][picture["start"].to_string()];
+    let bench = Bench::start(&[]);
+    let picture = &bench.analyze(SAMPLE_IR, SAMPLE_RULES)["functions"][0]["picture"];
+    let number = |value: &Value| value.as_u64().unwrap() as usize;
+    let pages = 0..number(&picture["class_count"]).div_ceil(number(&picture["page_size"]));
+    let classes: Vec<Value> =
+        pages.flat_map(|page| bench.ask("classes", &json!({"page": page})).as_array().unwrap().clone()).collect();
+    let start = &classes[number(&picture["values"][0]["class"])];
     let ours = start["refinements"].as_array().unwrap().iter().find(|each| each["rule"] == "quarter-squares").unwrap();
-    let shift = &picture["classes"][ours["to"].to_string()]["nodes"][0];
-    let product = &picture["classes"][shift["children"][0].to_string()];
+    let shift = &classes[number(&ours["to"])]["nodes"][0];
+    let product = &classes[number(&shift["operands"][0]["class"])];
     assert_eq!((&shift["label"], &product["nodes"][0]["label"]), (&json!("shl"), &json!("mul")));
-    let mut nodes =
-        picture["classes"].as_object().unwrap().values().flat_map(|class| class["nodes"].as_array().unwrap());
-    assert!(nodes.clone().any(|node| node["is_extracted"] == true));
-    assert!(nodes.all(|node| node["is_extracted"] == false || node["is_legal"] == true));
+    assert_eq!(start["outcome"]["winner"], shift["id"]);
+
+    let nodes = || classes.iter().flat_map(|class| class["nodes"].as_array().unwrap());
+    let computed = classes.iter().filter(|class| class["outcome"]["kind"] == "computed");
+    let winners: Vec<&Value> = computed.map(|class| &class["outcome"]["winner"]).collect();
+    assert!(!winners.is_empty());
+    assert!(nodes().all(|node| !winners.contains(&&node["id"]) || node["is_legal"] == true));
+    let operands = nodes().flat_map(|node| node["operands"].as_array().unwrap());
+    assert!(operands.filter_map(|operand| operand["class"].as_u64()).all(|class| class < classes.len() as u64));
 }
 
 #[test]
@@ -148,12 +199,18 @@ fn a_preview_has_a_result_but_no_proof_of_optimality() {
 }
 
 #[test]
-fn a_runaway_rule_is_stopped_by_its_budget() {
+fn a_runaway_rule_is_stopped_by_the_budget_or_before_it_and_named() {
     let ir = "target triple = \"aie2\"\ndefine i32 @f(i32 %a, i32 %b) {\n  %y = add i32 %a, %b\n  ret i32 %y\n}";
-    let analysis = Bench::start(&["--node-budget", "900"]).analyze(ir, "rule grow:  a: i32 + b => (a + 1) + (b - 1)");
+    let analysis = Bench::start(&["--node-budget", "90"]).analyze(ir, "rule grow:  a: i32 + b => (a + 1) + (b - 1)");
     let report = &analysis["functions"][0]["report"];
     assert_eq!(report["saturation"], "node-budget");
-    assert!(report["rules"]["grow"]["nodes"].as_u64().unwrap() > 100);
+    assert_eq!(report["runaway"], "grow");
+
+    let analysis = Bench::start(&[]).analyze(ir, "rule grow:  a: i32 + b => (a + 1) + (b - 1)");
+    let report = &analysis["functions"][0]["report"];
+    let grow = &report["rules"]["grow"];
+    assert_eq!((&report["saturation"], &grow["stopped"]), (&json!("runaway"), &json!(true)));
+    assert!(grow["nodes_caused"].as_u64() > grow["nodes"].as_u64(), "{grow}");
 }
 
 #[test]

@@ -1,106 +1,165 @@
-//! Headless Chromium, driven through ChromeDriver. Both are found on `PATH`.
+//! What a user does in a browser, whichever it is.
 
-use super::client::{Running, exchange};
+use super::chromium::Chromium;
+use super::firefox::Firefox;
 use serde_json::{Value, json};
-use std::io::{BufRead, BufReader};
-use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
-use tempfile::TempDir;
 
 /// Only a failing test waits this long.
-const PATIENCE: Duration = Duration::from_secs(180);
+pub const PATIENCE: Duration = Duration::from_secs(120);
 
-pub struct Browser {
-    socket: String,
-    session: String,
-    _driver: Running,
-    _profile: TempDir,
+pub trait Driver {
+    /// Runs the WebDriver command of this name, and returns its value.
+    fn command(&self, name: &str, parameters: Value) -> Value;
+}
+
+/// It fails the test if the page has had a script error by the time that it is dropped.
+pub struct Browser(Box<dyn Driver>);
+
+pub fn wait_for<T>(mut attempt: impl FnMut() -> Option<T>) -> Option<T> {
+    let began = Instant::now();
+    while began.elapsed() < PATIENCE {
+        if let Some(result) = attempt() {
+            return Some(result);
+        }
+        std::thread::sleep(Duration::from_millis(50));
+    }
+    None
 }
 
 impl Browser {
-    pub fn start() -> Browser {
-        let folders: Vec<_> = std::env::split_paths(&std::env::var_os("PATH").unwrap()).collect();
-        let mut candidates = folders.iter().flat_map(|folder| ["chromium", "chromium-browser"].map(|n| folder.join(n)));
-        let chromium = candidates.find(|path| path.is_file()).expect("chromium is not on PATH");
-        let driver = Command::new("chromedriver").arg("--port=0").stdout(Stdio::piped()).spawn();
-        let mut driver = Running(driver.expect("chromedriver is not on PATH"));
-        let mut lines = BufReader::new(driver.0.stdout.as_mut().unwrap()).lines().map(Result::unwrap);
-        let port = lines.find_map(|line| Some(line.split_once("successfully on port ")?.1.replace('.', ""))).unwrap();
-
-        let profile = TempDir::new().unwrap();
-        let own_profile = format!("--user-data-dir={}", profile.path().display());
-        let mut flags = vec![
-            "--headless",
-            "--window-size=1500,900",
-            "--disable-gpu",
-            "--disable-quic",
-            "--no-first-run",
-            "--disable-background-networking",
-            "--disable-component-update",
-            "--disable-sync",
-            &own_profile,
-        ];
-        // Chromium does not start as root with its sandbox on.
-        #[cfg(unix)]
-        flags.extend(rustix::process::geteuid().is_root().then_some("--no-sandbox"));
-        let wanted = json!({"goog:chromeOptions": {"binary": chromium, "args": flags}});
-        let (socket, session) = (format!("127.0.0.1:{port}"), "/session".to_owned());
-        let mut browser = Browser { socket, session, _driver: driver, _profile: profile };
-        let started = browser.post("", &json!({"capabilities": {"alwaysMatch": wanted}}));
-        browser.session = format!("/session/{}", started["sessionId"].as_str().unwrap());
-        browser
+    pub fn chromium() -> Browser {
+        Browser(Box::new(Chromium::start()))
     }
 
-    fn send(&self, method: &str, path: &str, body: &str) -> (u16, String) {
-        let headers = [format!("Host: {}", self.socket)];
-        exchange(&self.socket, &format!("{method} {}{path}", self.session), &headers, body)
-    }
-
-    fn post(&self, path: &str, body: &Value) -> Value {
-        let (status, answer) = self.send("POST", path, &body.to_string());
-        assert_eq!(status, 200, "{path}: {answer}");
-        serde_json::from_str::<Value>(&answer).unwrap()["value"].take()
-    }
-
-    fn act_on(&self, selector: &str, action: &str, body: &Value) {
-        let found = self.post("/element", &json!({"using": "css selector", "value": selector}));
-        let element = found.as_object().unwrap().values().next().unwrap().as_str().unwrap();
-        self.post(&format!("/element/{element}/{action}"), body);
+    pub fn firefox() -> Browser {
+        Browser(Box::new(Firefox::start()))
     }
 
     pub fn open(&self, address: &str) {
-        self.post("/url", &json!({"url": address}));
+        self.assert_no_script_error();
+        self.0.command("Navigate", json!({"url": address}));
+    }
+
+    pub fn reload(&self) {
+        self.assert_no_script_error();
+        self.0.command("Refresh", json!({}));
+    }
+
+    pub fn back(&self) {
+        self.0.command("Back", json!({}));
+    }
+
+    /// Opens an address in a new tab, and returns that tab.
+    pub fn open_tab(&self, address: &str) -> Value {
+        let tab = self.0.command("NewWindow", json!({"type": "tab"}))["handle"].take();
+        self.switch_to(&tab);
+        self.open(address);
+        tab
+    }
+
+    pub fn switch_to(&self, tab: &Value) {
+        self.0.command("SwitchToWindow", json!({"handle": tab}));
+    }
+
+    pub fn close_tab(&self) {
+        self.0.command("CloseWindow", json!({}));
+    }
+
+    fn find(&self, selector: &str) -> Value {
+        self.see(selector, "");
+        self.0.command("FindElement", json!({"using": "css selector", "value": selector}))
+    }
+
+    fn id_of(&self, selector: &str) -> Value {
+        self.find(selector).as_object().unwrap().values().next().unwrap().clone()
     }
 
     pub fn click(&self, selector: &str) {
-        self.act_on(selector, "click", &json!({}));
+        self.0.command("ElementClick", json!({"id": self.id_of(selector)}));
+    }
+
+    pub fn double_click(&self, selector: &str) {
+        let [down, up] = ["pointerDown", "pointerUp"].map(|kind| json!({"type": kind, "button": 0}));
+        let (over, pause) = (self.pointer_over(selector), json!({"type": "pause", "duration": 150}));
+        self.move_pointer(json!([over, down, up, pause, down, up]));
+    }
+
+    pub fn drag_sideways(&self, selector: &str, pixels: i32) {
+        let [down, up] = ["pointerDown", "pointerUp"].map(|kind| json!({"type": kind, "button": 0}));
+        let aside = json!({"type": "pointerMove", "origin": "pointer", "x": pixels, "y": 0});
+        self.move_pointer(json!([self.pointer_over(selector), down, aside, up]));
+    }
+
+    fn pointer_over(&self, selector: &str) -> Value {
+        json!({"type": "pointerMove", "origin": self.find(selector), "x": 0, "y": 0})
+    }
+
+    fn move_pointer(&self, actions: Value) {
+        self.0.command("PerformActions", json!({"actions": [{"type": "pointer", "id": "mouse", "actions": actions}]}));
     }
 
     pub fn type_into(&self, selector: &str, keys: &str) {
-        self.act_on(selector, "value", &json!({"text": keys}));
+        self.0.command("ElementSendKeys", json!({"id": self.id_of(selector), "text": keys}));
+    }
+
+    /// Replaces the text of an editor in one edit.
+    pub fn paste(&self, selector: &str, text: &str) {
+        let script = "const editor = document.querySelector(arguments[0]);
+            editor.value = arguments[1];
+            editor.dispatchEvent(new InputEvent('input', { inputType: 'insertFromPaste' }));";
+        self.run(script, json!([selector, text]));
+    }
+
+    /// Chooses the first option whose text contains `wanted`.
+    pub fn choose(&self, selector: &str, wanted: &str) {
+        self.see(selector, wanted);
+        let script = "const menu = document.querySelector(arguments[0]);
+            menu.selectedIndex = [...menu.options].findIndex((option) => option.text.includes(arguments[1]));
+            menu.dispatchEvent(new Event('change'));";
+        self.run(script, json!([selector, wanted]));
+    }
+
+    pub fn run(&self, script: &str, arguments: Value) -> Value {
+        self.0.command("ExecuteScript", json!({"script": script, "args": arguments}))
     }
 
     pub fn evaluate(&self, expression: &str) -> Value {
-        self.post("/execute/sync", &json!({"script": format!("return {expression}"), "args": []}))
+        self.run(&format!("return {expression}"), json!([]))
     }
 
-    /// Waits until an element's text contains `wanted`, and returns that text.
+    /// Of each element that a selector finds now. For an editor it is the text that is being edited.
+    pub fn texts(&self, selector: &str) -> Vec<String> {
+        let script = "return [...document.querySelectorAll(arguments[0])]
+            .map((element) => (element.matches('textarea') ? element.value : element.textContent));";
+        serde_json::from_value(self.run(script, json!([selector]))).unwrap()
+    }
+
+    /// Waits until some element's text contains `wanted`, and returns that text.
+    #[track_caller]
     pub fn see(&self, selector: &str, wanted: &str) -> String {
-        let began = Instant::now();
-        loop {
-            let text = self.evaluate(&format!("document.querySelector({})?.textContent", json!(selector)));
-            if let Some(text) = text.as_str().filter(|text| text.contains(wanted)) {
-                return text.to_owned();
-            }
-            let page = || self.evaluate("document.body.innerText");
-            assert!(began.elapsed() < PATIENCE, "{selector} holds {text}, not {wanted:?}, on the page {}", page());
-            std::thread::sleep(Duration::from_millis(100));
-        }
+        let Some(text) = wait_for(|| self.texts(selector).into_iter().find(|text| text.contains(wanted))) else {
+            let page = self.evaluate("document.body.innerText");
+            panic!("{selector} holds {:?}, not {wanted:?}, on the page {page}", self.texts(selector));
+        };
+        text
+    }
+
+    /// Waits for all that follows an edit, but the proofs.
+    #[track_caller]
+    pub fn settle(&self) {
+        self.see("body[data-state=done] #view[aria-busy=false]", "");
+    }
+
+    fn assert_no_script_error(&self) {
+        assert_eq!(self.texts(".crash"), [""; 0]);
     }
 }
 
 impl Drop for Browser {
     fn drop(&mut self) {
-        self.send("DELETE", "", "");
+        if !std::thread::panicking() {
+            self.assert_no_script_error();
+        }
     }
 }

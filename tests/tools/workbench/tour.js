@@ -1,0 +1,66 @@
+// Opens every view of every function, and in the e-graph every value and each of its operands.
+// It returns how many of those it has seen, or else what went wrong.
+
+const all = (selector) => [...document.querySelectorAll(selector)];
+const one = (selector) => document.querySelector(selector);
+const valueMenu = () => one("select[aria-label=Value]");
+
+async function until(holds) {
+  // Unlike a timer, a message lets the page work without adding a delay of its own.
+  const { port1, port2 } = new MessageChannel();
+  while (!one(".crash") && !(holds() && one("#view").ariaBusy === "false")) {
+    await new Promise((resolve) => {
+      port1.onmessage = resolve;
+      port2.postMessage(null);
+    });
+  }
+  if (one(".crash")) throw new Error(one(".crash").textContent);
+}
+
+function choose(menu, index) {
+  menu.selectedIndex = index;
+  menu.dispatchEvent(new Event("change"));
+}
+
+async function visitValues(counts) {
+  if (!one(".box.focus .extracted")) throw new Error("the e-graph opens on a value with no winner");
+  const followed = new Set();
+  for (let index = 0; index < valueMenu().length; index++) {
+    if (valueMenu().selectedIndex !== index) {
+      const menu = valueMenu();
+      choose(menu, index);
+      await until(() => valueMenu() !== menu);
+    }
+    const { className, textContent } = one(".outcome");
+    const needsWinner = /computed|pieces|replaced/.test(className);
+    if (needsWinner && !one(".box.focus .extracted")) throw new Error(`no green row for ${one(".box .name").textContent}`);
+    if (/undefined|NaN/.test(textContent)) throw new Error(textContent);
+    counts.values++;
+    followed.add(one(".box.focus").dataset.class);
+    for (const operand of all(".box.focus .operand")) {
+      if (followed.has(operand.dataset.class)) continue;
+      followed.add(operand.dataset.class);
+      operand.click();
+      await until(() => one(".box.focus")?.dataset.class === operand.dataset.class);
+      counts.operands++;
+    }
+  }
+}
+
+async function tour() {
+  const counts = { views: 0, values: 0, operands: 0 };
+  for (let index = 0; index < one("#function").length; index++) {
+    choose(one("#function"), index);
+    for (const tab of all("[role=tab]:not([hidden])")) {
+      tab.click();
+      await until(() => tab.ariaSelected === "true");
+      if (/\bundefined\b|\bNaN\b|^$/.test(one("#view").textContent)) throw new Error(`${tab.id} has a hole in it`);
+      if (tab.id === "tab-graph") await visitValues(counts);
+      counts.views++;
+    }
+  }
+  one("#tab-code").click();
+  return counts;
+}
+
+return tour().catch((error) => ({ error: String(error) }));
