@@ -113,6 +113,8 @@ impl Judge<'_> {
             Some("one of its operations has no legal form")
         } else if self.seen.search.overflows_stack(class, choice) {
             Some("it overflows the stack")
+        } else if cost.is_some_and(|cost| self.candidate.rules_out(cost)) {
+            Some("one of its paths is ruled out")
         } else {
             None
         };
@@ -177,7 +179,7 @@ fn with_choice(selection: &Selection, class: ClassId, choice: usize) -> Selectio
 /// Names the largest part of the margin over the next best plan.
 fn reason(winner: &Entrant, next: Option<&Entrant>) -> String {
     let Some((next, margin)) = next.and_then(|next| Some((next, next.total? - winner.total?))) else {
-        return "No other plan is both legal and small enough for the stack.".to_owned();
+        return "No other plan can be used.".to_owned();
     };
     if margin < 0.0 {
         return format!(

@@ -15,7 +15,10 @@ pub(crate) enum Standing {
     /// The program holds the pieces of this node, and never joins them.
     InPieces(Id),
     /// Its nest has a plan, which restates the node `form` in values of its own.
-    Replaced { plan: Name, form: Id },
+    Replaced {
+        plan: Name,
+        form: Id,
+    },
     Unneeded,
 }
 

@@ -65,7 +65,8 @@ impl<'t> Totals<'t> {
                 }
                 Alternative::Node(node) | Alternative::Fused { outer: node, .. } if node != winner => {
                     self.allowance = self.allowance.saturating_sub(1);
-                    if let Some(cost) = encoding.problem.cost(&self.selection) {
+                    let cost = encoding.problem.cost(&self.selection);
+                    if let Some(cost) = cost.filter(|&cost| !self.candidate.rules_out(cost)) {
                         costs.entry(node).and_modify(|least| *least = cost.min(*least)).or_insert(cost);
                     }
                 }

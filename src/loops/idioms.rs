@@ -2,9 +2,9 @@
 
 use super::fold::{identity, is_associative};
 use super::kernel::{Expr, ExprId, Fold, Kernel};
-use crate::graph::{GraphBuilder, Operation, Graph};
+use crate::graph::{Graph, GraphBuilder, Operation};
 use crate::ir::{Flags, Type};
-use crate::ops::{FCmp, Generic, ICmp, FpMode};
+use crate::ops::{FCmp, FpMode, Generic, ICmp};
 
 /// Longer than any unrolled step.
 const MAX_LINKS: usize = 256;

@@ -80,6 +80,13 @@ fn fill_in_unneeded(search: &Search, selection: &mut Selection, mut greedy: Sele
     *selection = greedy;
 }
 
+impl Candidate {
+    /// Whether another program's objective holds a charge that is only there to rule it out.
+    pub fn rules_out(&self, cost: u64) -> bool {
+        cost.saturating_sub(self.solution.cost) > MAX_EXCESS / 2
+    }
+}
+
 impl Search<'_> {
     /// Whether comparing the plans of a nest found that this one overflows the stack.
     pub fn overflows_stack(&self, class: ClassId, choice: usize) -> bool {
@@ -123,7 +130,11 @@ fn with_scalar_general_path(
             selection[class] = Some(plan);
             if is_barred(search, &selection) && scorer.scheduled < MAX_SCHEDULED {
                 let rival = scorer.candidate(search, selection.clone());
-                best = [best].into_iter().chain(rival).min_by_key(|each| scorer.score(&each.estimate)).expect("there is one");
+                best = [best]
+                    .into_iter()
+                    .chain(rival)
+                    .min_by_key(|each| scorer.score(&each.estimate))
+                    .expect("there is one");
             }
         }
         if best.solution.selection[path] == Some(0) && start[path] != Some(0) {

@@ -136,9 +136,11 @@ impl<'p> Painter<'p> {
         match subject.standing(class) {
             Standing::Computed(node) => Outcome::Computed { winner: node.into() },
             Standing::InPieces(node) => Outcome::Pieces { winner: node.into() },
-            Standing::Replaced { plan, form } => {
-                Outcome::Replaced { winner: form.into(), plan, copy: subject.copy_of(class).map(|copy| self.link(copy)) }
-            }
+            Standing::Replaced { plan, form } => Outcome::Replaced {
+                winner: form.into(),
+                plan,
+                copy: subject.copy_of(class).map(|copy| self.link(copy)),
+            },
             // The search for a user is too slow to make for each of the alternatives that lost.
             Standing::Unneeded if subject.is_listed(class) => match subject.explainer.nearest_needed(class) {
                 Some(user) => Outcome::Absorbed { user: self.link(user) },

@@ -40,6 +40,8 @@ struct Loop {
 #[serde(rename_all = "lowercase")]
 enum Role {
     Main,
+    /// It comes before the main loop, as one that tests the data does.
+    Lead,
     /// It comes after a main loop, and does what that has left.
     Tail,
     /// It runs in place of the main loop where a test fails.
@@ -121,20 +123,27 @@ impl Writer<'_> {
 fn assign_roles(function: &Function, cfg: &Cfg, loops: &mut [Loop]) {
     /// A loop on the likely path that follows a main one is a part in its own right if it has more trips than this.
     const MAX_TRIPS_OF_TAIL: u64 = 2;
-    let mut after_main: FxHashMap<Option<usize>, FxHashSet<BlockId>> = FxHashMap::default();
+    // By line, the header of the dearest loop and the blocks that follow it.
+    let mut mains: FxHashMap<Option<usize>, (BlockId, FxHashSet<BlockId>)> = FxHashMap::default();
     for each in loops {
         let LoopEstimate { header, cycles, trips, .. } = each.estimate;
-        let follows_main = after_main.get(&each.line).map(|blocks| blocks.contains(&header));
-        let is_by_lane = function[header].name.is_some_and(|name| name.starts_with("by.lane"));
-        each.role = match follows_main {
-            Some(true) if cycles == 0 || trips <= MAX_TRIPS_OF_TAIL || is_by_lane => Role::Tail,
-            _ if cycles > 0 => Role::Main,
-            Some(_) => Role::Fallback,
-            None => Role::Idle,
+        let Some((main, after_main)) = mains.get(&each.line) else {
+            each.role = if cycles > 0 { Role::Main } else { Role::Idle };
+            if cycles > 0 {
+                mains.insert(each.line, (header, reached_forwards(function, cfg, header)));
+            }
+            continue;
         };
-        if each.role == Role::Main {
-            after_main.entry(each.line).or_default().extend(reached_forwards(function, cfg, header));
-        }
+        let is_by_lane = function[header].name.is_some_and(|name| name.starts_with("by.lane"));
+        each.role = if after_main.contains(&header) {
+            if cycles == 0 || trips <= MAX_TRIPS_OF_TAIL || is_by_lane { Role::Tail } else { Role::Main }
+        } else if reached_forwards(function, cfg, header).contains(main) {
+            Role::Lead
+        } else if cycles > 0 {
+            Role::Main
+        } else {
+            Role::Fallback
+        };
     }
 }
 

@@ -58,7 +58,8 @@ impl Moderated {
         let store = |store: &Store| Store { at: store.at.clone(), value: rewriter.rewrite(store.value) };
         let rewritten = ParallelLoop { stores: parallel.stores.iter().map(store).collect(), ..parallel.clone() };
         let Rewriter { kernel, relies_on, never_minus_zero, .. } = rewriter;
-        let used: Vec<&BTreeSet<ExprId>> = kernel.listing(rewritten.values()).iter().filter_map(|id| relies_on.get(id)).collect();
+        let used: Vec<&BTreeSet<ExprId>> =
+            kernel.listing(rewritten.values()).iter().filter_map(|id| relies_on.get(id)).collect();
         if used.is_empty() {
             return None;
         }

@@ -9,7 +9,7 @@ use crate::graph::{GraphBuilder, Id, Operation, Range};
 use crate::ir::{Flags, Type};
 use crate::loops::idioms::is_never_fused;
 use crate::loops::kernel::{Expr, ExprId, Fold, Kernel};
-use crate::ops::{Generic, ICmp, Op, FpMode};
+use crate::ops::{FpMode, Generic, ICmp, Op};
 use rustc_hash::FxHashMap;
 use std::collections::BTreeSet;
 
@@ -87,9 +87,15 @@ impl<'r, 'a> Rewriter<'r, 'a> {
         let range = match &self.kernel[id].expr {
             Expr::Invariant(class) => Some(self.graph.range(*class)),
             Expr::Apply(operation, operands) if ty.bits() <= 64 => {
-                let ranges: Option<Vec<Range>> = operands.iter().map(|operand| self.ranges.get(operand).copied()).collect();
+                let ranges: Option<Vec<Range>> =
+                    operands.iter().map(|operand| self.ranges.get(operand).copied()).collect();
                 let bits = self.kernel[operands[0]].ty.bits();
-                operation.op.generic().zip(ranges).filter(|_| bits <= 64).and_then(|(op, ranges)| Range::of(op, &ranges, bits))
+                operation
+                    .op
+                    .generic()
+                    .zip(ranges)
+                    .filter(|_| bits <= 64)
+                    .and_then(|(op, ranges)| Range::of(op, &ranges, bits))
             }
             _ => None,
         };
@@ -136,7 +142,8 @@ impl<'r, 'a> Rewriter<'r, 'a> {
     fn apply(&mut self, operation: Operation, operands: &[ExprId], plain: ExprId) -> Option<Moderate> {
         use Generic::*;
         let ty = self.kernel[plain].ty;
-        let known: Vec<Option<Moderate>> = operands.iter().map(|operand| self.moderates.get(operand).cloned()).collect();
+        let known: Vec<Option<Moderate>> =
+            operands.iter().map(|operand| self.moderates.get(operand).cloned()).collect();
         let operand = |position: usize| known[position].clone();
         let ignores_zeros = self.graph.freedoms(operation).contains(Flags::NSZ);
         match operation.op.generic()? {
@@ -219,7 +226,8 @@ impl<'r, 'a> Rewriter<'r, 'a> {
     fn as_accumulation(&mut self, step: ExprId) -> ExprId {
         let Expr::Apply(operation, operands) = self.kernel[step].expr.clone() else { return step };
         let is_rounded = |id: ExprId| {
-            let is_computed = matches!(&self.kernel[id].expr, Expr::Apply(operation, _) if !operation.op.is(Generic::FNeg));
+            let is_computed =
+                matches!(&self.kernel[id].expr, Expr::Apply(operation, _) if !operation.op.is(Generic::FNeg));
             is_computed && self.kernel[id].ty == Type::BF16
         };
         if operation.op != Op::known("moderate.fmac") || self.kernel.listing([step]).into_iter().any(is_rounded) {
@@ -310,7 +318,13 @@ impl<'r, 'a> Rewriter<'r, 'a> {
     }
 
     /// The result of a `moderate` operation, which is +0 where `zero_sign` may ask for -0.
-    fn signed(&mut self, value: ExprId, zero_sign: Option<ExprId>, bounds: Bounds, inputs: BTreeSet<ExprId>) -> Moderate {
+    fn signed(
+        &mut self,
+        value: ExprId,
+        zero_sign: Option<ExprId>,
+        bounds: Bounds,
+        inputs: BTreeSet<ExprId>,
+    ) -> Moderate {
         let moderate = Moderate { zero_sign, ..self.opaque(value, bounds, inputs) };
         let Some(zero_sign) = zero_sign else { return moderate };
         let ty = self.kernel[value].ty;

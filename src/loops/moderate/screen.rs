@@ -60,7 +60,8 @@ impl Rows {
     /// So many bytes as elements, if another row that starts there would leave no gap.
     fn elements_within(&self, bytes: i64) -> Option<i64> {
         let elements = bytes / self.size();
-        (bytes % self.size() == 0 && (0..=self.length.as_constant().unwrap_or(1)).contains(&elements)).then_some(elements)
+        (bytes % self.size() == 0 && (0..=self.length.as_constant().unwrap_or(1)).contains(&elements))
+            .then_some(elements)
     }
 
     /// Takes in rows that start within these, or right after them.
@@ -105,7 +106,8 @@ impl Screen {
     ) -> Option<Screen> {
         let (mut rows, mut invariants, mut seen) = (Vec::new(), Vec::new(), FxHashSet::default());
         // Folds that share an axis need not share its extent, so each load is met with the dimensions around it.
-        let mut pending: Vec<(ExprId, Vec<Dim>)> = parallel.values().map(|root| (root, parallel.dims.clone())).collect();
+        let mut pending: Vec<(ExprId, Vec<Dim>)> =
+            parallel.values().map(|root| (root, parallel.dims.clone())).collect();
         while let Some((id, mut dims)) = pending.pop() {
             match &kernel[id].expr {
                 _ if !seen.insert((id, dims.clone())) => {}

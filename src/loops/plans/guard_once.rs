@@ -1,6 +1,5 @@
 //! The plans of a [`Moderated`] loop, with their test and their other path.
 
-use crate::rules::native::{Context};
 use super::{Part, Plan};
 use crate::graph::{GraphBuilder, Id, RegionId};
 use crate::ir::Type;
@@ -9,6 +8,7 @@ use crate::loops::fold::{Strategy, fill};
 use crate::loops::kernel::{Dim, Kernel};
 use crate::loops::moderate::Moderated;
 use crate::loops::walk::{PlanBuilder, percent_passing};
+use crate::rules::native::Context;
 
 /// The trips that a run-time loop is asked to have, if it is expected to. They let its short body be pipelined.
 const PIPELINED_TRIPS: u32 = 4;
@@ -23,8 +23,11 @@ impl Part<'_> {
         region: RegionId,
         plans: &[Plan],
     ) -> Vec<(Id, String)> {
-        let mut across: Vec<Plan> =
-            plans.iter().filter(|plan| plan.is_by_rows() && matches!(plan.strategy, Strategy::Across)).cloned().collect();
+        let mut across: Vec<Plan> = plans
+            .iter()
+            .filter(|plan| plan.is_by_rows() && matches!(plan.strategy, Strategy::Across))
+            .cloned()
+            .collect();
         let (Part::Loop(parallel), Some(smallest)) = (self, across.last().cloned()) else { return Vec::new() };
         // Such a length is seldom a whole number of tiles.
         if parallel.dims.last().is_none_or(|row| row.constant().is_none() && row.extent.constant != 0) {
@@ -33,7 +36,9 @@ impl Part<'_> {
         let Some(moderated) = Moderated::of(graph, kernel, parallel) else { return Vec::new() };
         let cold = graph.new_region(region, GUARD_FAILURES);
         let scalar = Plan::new(Vec::new(), Strategy::Across);
-        let Ok(general) = self.statement(graph, kernel, cold, |builder| self.build(builder, &scalar)) else { return Vec::new() };
+        let Ok(general) = self.statement(graph, kernel, cold, |builder| self.build(builder, &scalar)) else {
+            return Vec::new();
+        };
         let Some(vectorized) = self.general_path(graph, kernel, cold, &smallest) else { return Vec::new() };
         graph.refine(general, vectorized);
         context.general_paths.push(general);
@@ -47,7 +52,10 @@ impl Part<'_> {
             let build = |builder: &mut PlanBuilder| part.build_guarded(builder, &moderated, plan, (cold, general));
             let statement = part.statement(graph, &moderated.kernel, region, build).ok()?;
             let reach = moderated.screen.reach;
-            Some((statement, format!("{}, fastest on zeros and magnitudes from 2^-{reach} to 2^{reach}", plan.describe())))
+            Some((
+                statement,
+                format!("{}, fastest on zeros and magnitudes from 2^-{reach} to 2^{reach}", plan.describe()),
+            ))
         };
         across.iter().filter_map(offer).collect()
     }
@@ -55,7 +63,8 @@ impl Part<'_> {
     /// A plan for any data at any address.
     fn general_path(self, graph: &mut GraphBuilder, kernel: &Kernel, region: RegionId, plan: &Plan) -> Option<Id> {
         let known_to_be_aligned = |builder: &mut PlanBuilder| {
-            let (guard, ()) = builder.in_lesser_words(|builder| builder.assuming(|builder| self.build(builder, plan)))?;
+            let (guard, ()) =
+                builder.in_lesser_words(|builder| builder.assuming(|builder| self.build(builder, plan)))?;
             (builder.graph.integer(guard.holds) == Some(-1)).then_some(())
         };
         let unaligned = |builder: &mut PlanBuilder, plan: &Plan| {
@@ -94,7 +103,12 @@ impl Part<'_> {
         let percent = percent_passing(guard.failures);
         let passes = builder.either(guard.holds, percent, [test, untested])[0];
         let region = builder.frame().region;
-        let branch = builder.graph.branch(region, passes, Some(percent), [(short.region, &short.statements), (cold, &[general])]);
+        let branch = builder.graph.branch(
+            region,
+            passes,
+            Some(percent),
+            [(short.region, &short.statements), (cold, &[general])],
+        );
         builder.frame().statements.push(branch);
         Some(())
     }

@@ -21,7 +21,8 @@ impl Mixed<'_, '_> {
         mixed.counted(trips, None, &|mixed, index, _| {
             let value = if mixed.program.choices.one_in(3) { mixed.filter(index) } else { mixed.expression(index, 3) };
             let ty = mixed.program.choices.pick(&[Type::BF16, Type::BF16, Type::F32]);
-            let (value, which) = (mixed.program.writer.convert(&value, ty, true), mixed.program.choices.pick(&[2, 2, 0]));
+            let (value, which) =
+                (mixed.program.writer.convert(&value, ty, true), mixed.program.choices.pick(&[2, 2, 0]));
             let pointer = mixed.element(ty, which, index);
             mixed.program.writer.store(&value, &pointer);
             None
@@ -74,7 +75,19 @@ impl Mixed<'_, '_> {
         if depth == 0 || (depth < 3 && self.program.choices.one_in(3)) {
             return self.leaf(index);
         }
-        let names = ["fmul", "fmul", "fmul", "fadd", "fadd", "fsub", "llvm.fmuladd", "llvm.maxnum", "llvm.fabs", "fneg", "round"];
+        let names = [
+            "fmul",
+            "fmul",
+            "fmul",
+            "fadd",
+            "fadd",
+            "fsub",
+            "llvm.fmuladd",
+            "llvm.maxnum",
+            "llvm.fabs",
+            "fneg",
+            "round",
+        ];
         let name = self.program.choices.pick(&names);
         let count = match name {
             "llvm.fmuladd" => 3,

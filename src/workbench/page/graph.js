@@ -17,7 +17,7 @@ function marginOfWinner({ eclass: { totals, outcome }, rows }) {
   const rivals = rows.filter((row) => !row.isWinner && row.node.id in totals).map((row) => row.node);
   const [next] = rivals.sort((a, b) => totals[a.id] - totals[b.id]);
   const opening = `The green row gives a total of ${precisely(total)} cycles`;
-  if (!next) return `${opening}. No other row gives a legal program.`;
+  if (!next) return `${opening}. No other row gives a program that can be used.`;
   const margin = totals[next.id] - total;
   if (margin > 0) return `${opening}, and wins by ${precisely(margin)} over \`${spelled(next)}\`.`;
   if (margin === 0) return `${opening}, and ties with \`${spelled(next)}\`.`;

@@ -5,8 +5,9 @@ let schedulesInput = false;
 /** What each role is called, and what that means. */
 const ROLES = {
   main: ["main loop", "Ordinary calls run it"],
+  lead: ["lead-in", "It runs before the main loop, for instance to test the data"],
   tail: ["tail", "It follows the main loop, and does what that has left"],
-  fallback: ["fallback", "It runs in place of the main loop where a test of size, alignment or overlap fails"],
+  fallback: ["fallback", "It runs in place of the main loop where a test of size, alignment, overlap or data fails"],
   idle: ["not run", "It does not run at the assumed sizes"],
 };
 

@@ -37,7 +37,7 @@
  * @typedef {object} Loop
  * @property {string} label
  * @property {?number} line
- * @property {"main" | "tail" | "fallback" | "idle"} role
+ * @property {"main" | "lead" | "tail" | "fallback" | "idle"} role
  * @property {number} cycles_per_iteration
  * @property {string} bottleneck
  * @property {number} call_cycles

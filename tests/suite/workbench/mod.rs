@@ -119,9 +119,7 @@ fn a_saved_file_keeps_its_line_ends_and_its_byte_order_mark() {
 #[test]
 fn a_draft_cannot_name_a_path() {
     let bench = Bench::start(&[]);
-    let draft = |id: &str| {
-        json!({"id": id, "editor": "rules", "name": "r", "language": "ir", "text": "t", "base": "", "time": 1, "is_shelved": false})
-    };
+    let draft = |id: &str| json!({"id": id, "editor": "rules", "name": "r", "language": "ir", "text": "t", "base": "", "time": 1, "is_shelved": false});
     assert_ne!(bench.post("keep", &draft("../../../../mine")).0, 200);
     assert_eq!(bench.folder.path().read_dir().unwrap().count(), 0);
     assert_eq!(bench.post("keep", &draft("0123456789abcdef")).0, 200);
@@ -138,9 +136,10 @@ fn idle_connections_do_not_block_it() {
 fn an_untidy_input_gives_the_same_result_on_the_other_npu() {
     let bench = Bench::start(&[]);
     let tidy = SAMPLE_IR.split_once('\n').unwrap().1;
-    let untidy = format!("\u{feff}{}", tidy.trim_end().replace('\n', "\r\n").replace("target triple", "target\ttriple"));
-    let [tidy, untidy] =
-        [tidy, &untidy].map(|ir| bench.ask("analyze", &json!({"ir": ir, "rules": "", "fp": "exact", "target": "aie2p"})));
+    let untidy =
+        format!("\u{feff}{}", tidy.trim_end().replace('\n', "\r\n").replace("target triple", "target\ttriple"));
+    let [tidy, untidy] = [tidy, &untidy]
+        .map(|ir| bench.ask("analyze", &json!({"ir": ir, "rules": "", "fp": "exact", "target": "aie2p"})));
     assert_eq!(untidy["model"], "aie2p");
     assert_eq!(tidy["functions"][0]["after"], untidy["functions"][0]["after"]);
     let by_path = json!({"ir": SAMPLE_IR, "rules": "", "fp": "exact", "target": "./aie2.toml"});

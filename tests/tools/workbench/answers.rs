@@ -121,9 +121,11 @@ fn the_layout_holds_still_wraps_and_resizes() {
     let browser = Browser::chromium();
     browser.open(&address);
     browser.settle();
-    let size_of = |id: &str, extent: &str| browser.evaluate(&format!("document.getElementById('{id}').{extent}")).as_f64();
+    let size_of =
+        |id: &str, extent: &str| browser.evaluate(&format!("document.getElementById('{id}').{extent}")).as_f64();
     let is_within = |inner: &str, outer: &str| {
-        let script = "const [a, b] = [...arguments].map((each) => document.querySelector(each).getBoundingClientRect());
+        let script =
+            "const [a, b] = [...arguments].map((each) => document.querySelector(each).getBoundingClientRect());
             return a.top >= b.top - 1 && a.top + 19 <= b.bottom;";
         browser.run(script, serde_json::json!([inner, outer])) == true
     };
@@ -138,7 +140,8 @@ fn the_layout_holds_still_wraps_and_resizes() {
     assert_eq!(size_of("rules", "clientHeight"), height);
     assert!(is_within(".card.current", "#cards") && is_within("#rules .line:last-child", "#rules"));
 
-    let overflow = "[...document.querySelectorAll('.listing .text')].some((text) => text.scrollWidth > text.clientWidth + 8)";
+    let overflow =
+        "[...document.querySelectorAll('.listing .text')].some((text) => text.scrollWidth > text.clientWidth + 8)";
     assert_eq!(browser.evaluate(overflow), false);
     let width = size_of("sources", "clientWidth").unwrap();
     browser.drag_sideways("#split-sources", 200);

@@ -71,7 +71,8 @@ fn the_page_and_the_report_say_all_that_the_command_says() {
     let folder = TempDir::new().unwrap();
     let (_server, address) = start_workbench(folder.path(), &[]);
     let browser = Browser::chromium();
-    for (name, telling) in [("kernels/gemm_bf16.ll", "--fp fast"), ("square.c", "square.c:3"), ("intel/waves.ll", "@")] {
+    for (name, telling) in [("kernels/gemm_bf16.ll", "--fp fast"), ("square.c", "square.c:3"), ("intel/waves.ll", "@")]
+    {
         let summary = optimize(folder.path(), name);
         let expected: Vec<&str> = summary.lines().map(str::trim_start).collect();
         assert!(summary.contains(telling), "{summary}");

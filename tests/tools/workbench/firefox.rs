@@ -34,9 +34,11 @@ impl Firefox {
         command.env("HOME", profile.path()).stdout(Stdio::null()).stderr(Stdio::null());
         let process = Running(command.spawn().unwrap());
         let port = || fs::read_to_string(profile.path().join("MarionetteActivePort")).ok()?.trim().parse::<u16>().ok();
-        let stream = wait_for(|| TcpStream::connect((Ipv4Addr::LOCALHOST, port()?)).ok()).expect("firefox did not start");
+        let stream =
+            wait_for(|| TcpStream::connect((Ipv4Addr::LOCALHOST, port()?)).ok()).expect("firefox did not start");
         stream.set_read_timeout(Some(PATIENCE)).unwrap();
-        let firefox = Firefox { connection: RefCell::new(BufReader::new(stream)), _process: process, _profile: profile };
+        let firefox =
+            Firefox { connection: RefCell::new(BufReader::new(stream)), _process: process, _profile: profile };
         let _greeting = firefox.receive();
         firefox.command("NewSession", json!({"timeouts": {"script": PATIENCE.as_millis()}}));
         firefox
