@@ -7,7 +7,8 @@ use super::derivation;
 use super::shape::{Outline, Shape, ShapeIndex, shapes};
 use crate::diagnostic::Span;
 use crate::graph::{Graph, Id, Kind, VarSource};
-use crate::ir::{BlockId, Cfg, Constant, InstId, LoopId, Name, Opcode};
+use crate::ir::{BlockId, Cfg, Constant, InstId, LoopId, Opcode};
+use crate::loops;
 use crate::report::InputLoops;
 use rustc_hash::FxHashMap;
 
@@ -39,13 +40,12 @@ impl Sources {
     pub fn new(graph: &Graph) -> Sources {
         let nodes = || (0..graph.node_count()).map(Id::from);
         let mut insts: Vec<Option<InstId>> = nodes().map(|id| graph.origin_of(id).inst).collect();
-        let planner: Option<Name> = Some(crate::loops::RULES[0].name.into());
-        if let Some(first_planned) = nodes().position(|id| graph.origin_of(id).rule == planner) {
+        if let Some(first_planned) = nodes().position(|id| is_of_plan(graph, id)) {
             let counterparts = Counterparts::new(graph, first_planned);
             let rewritten_from = rewritten_from(graph);
             for id in nodes().skip(first_planned) {
                 let origin = graph.origin_of(id);
-                let found = if origin.rule == planner {
+                let found = if is_of_plan(graph, id) {
                     counterparts.of(graph, id)
                 } else {
                     let ranked_with = origin.rank.map(|rank| Id::from(rank as usize)).filter(|&other| other != id);
@@ -76,6 +76,10 @@ impl Sources {
         let whole_loop = self.loops.around(inst.span?).filter(|_| inst.is_terminator());
         Some(whole_loop.map_or(graph.module.source.line_of(inst.span?), |found| found.line))
     }
+}
+
+fn is_of_plan(graph: &Graph, id: Id) -> bool {
+    graph.origin_of(id).rule.is_some_and(|rule| loops::RULES.iter().any(|planner| rule == planner.name))
 }
 
 fn rewritten_from(graph: &Graph) -> FxHashMap<Id, Id> {

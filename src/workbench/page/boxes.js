@@ -7,7 +7,7 @@
 /** @typedef {{id: number, eclass: EClass, rows: Row[], hidden: number}} Box */
 
 /** The bounds on what is drawn. Whatever lies beyond them is a click away. */
-const DRAWN = { focusRows: 200, rows: 3, perColumn: 6, columns: 5 };
+const DRAWN = { focusRows: 40, rows: 3, perColumn: 6, columns: 5 };
 
 /**
  * A tree, in which each row is an alternative to the one above it that is less deep. The winner's branch comes first.
@@ -18,7 +18,7 @@ function waysToCompute(classes, id) {
   const seen = new Set();
   /** @type {(id: number, rule: ?string, depth: number) => Row[]} */
   const rowsOf = (id, rule, depth) => {
-    const eclass = seen.has(id) || seen.size >= DRAWN.focusRows ? undefined : classes.get(id);
+    const eclass = seen.has(id) ? undefined : classes.get(id);
     if (!eclass) return [];
     seen.add(id);
     const own = eclass.nodes.map((node) => ({ node, rule: rule ?? node.rule, depth, isWinner: node.id === winner }));
@@ -36,16 +36,18 @@ function boxOf(classes, id, yours, limit) {
   const all = waysToCompute(classes, id);
   /** @type {(row: Row) => number} */
   const rank = (row) => (row.isWinner ? 0 : row === all[0] ? 1 : yours.has(row.rule ?? "") ? 2 : 3);
-  const kept = new Set(all.toSorted((a, b) => rank(a) - rank(b)).slice(0, limit));
+  /** @type {(row: Row) => number} */
+  const total = (row) => eclass.totals[row.node.id] ?? Number.MAX_VALUE;
+  const kept = new Set(all.toSorted((a, b) => rank(a) - rank(b) || total(a) - total(b)).slice(0, limit));
   return [{ id, eclass, rows: all.filter((row) => kept.has(row)), hidden: all.length - kept.size }];
 }
 
 /** @type {(row: Row) => number[]} */
 const operandsOf = (row) => row.node.operands.flatMap((operand) => operand.class ?? []);
 
-/** @type {(classes: Classes, focus: number, yours: Set<string>) => Box[][]} */
-function columnsAround(classes, focus, yours) {
-  const columns = [boxOf(classes, focus, yours, DRAWN.focusRows)];
+/** @type {(classes: Classes, focus: number, yours: Set<string>, showsAll: boolean) => Box[][]} */
+function columnsAround(classes, focus, yours, showsAll) {
+  const columns = [boxOf(classes, focus, yours, showsAll ? Infinity : DRAWN.focusRows)];
   const drawn = new Set([focus]);
   while (columns.length < DRAWN.columns) {
     const boxes = columns[columns.length - 1];
@@ -70,8 +72,8 @@ function totalOf({ node, isWinner }, totals, winner) {
 
 /** @type {(link: Link, follow: (id: number) => void) => Child} */
 function operandLink({ name, class: id }, follow) {
-  if (id === null) return clipped(name, 24);
-  return html("button", { class: "operand link", "data-class": id, click: () => follow(id) }, clipped(name, 24));
+  if (id === null) return clipped(name, 40);
+  return html("button", { class: "operand link", "data-class": id, click: () => follow(id) }, clipped(name, 40));
 }
 
 /** @type {(row: Row, total: Child, yours: Set<string>, follow: (id: number) => void) => HTMLElement} */
@@ -101,7 +103,7 @@ function drawBox({ id, eclass, rows, hidden }, isFocus, yours, follow) {
     { class: isFocus ? "box focus" : "box", "data-class": id, tabindex: isFocus && -1 },
     html("header", {}, title, source, html("span", { class: "type" }, type)),
     ...rows.map((row) => drawRow(row, isFocus && totalOf(row, totals, outcome.winner), yours, follow)),
-    hidden > 0 && html("button", { class: "link note", click: () => follow(id) }, `and ${grouped(hidden)} more`),
+    hidden > 0 && html("button", { class: "link note more", click: () => follow(id) }, `and ${grouped(hidden)} more`),
   );
 }
 

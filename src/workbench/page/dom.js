@@ -31,10 +31,10 @@ const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
 const selectById = (id) => /** @type {HTMLSelectElement} */ (byId(id));
 
 /** @type {(count: number) => string} */
-const grouped = (count) => count.toLocaleString("en-US");
+const grouped = new Intl.NumberFormat("en-US").format;
 
 /** @type {(cycles: number) => string} The objective counts code size too, so it has fractions of a cycle. */
-const precisely = (cycles) => cycles.toLocaleString("en-US", { minimumFractionDigits: 2, maximumFractionDigits: 2 });
+const precisely = new Intl.NumberFormat("en-US", { minimumFractionDigits: 2, maximumFractionDigits: 2 }).format;
 
 /** @type {(margin: number) => string} */
 const signed = (margin) => `${margin < 0 ? "−" : "+"}${precisely(Math.abs(margin))}`;
@@ -81,12 +81,12 @@ function download(name, text) {
 }
 
 /**
- * The browser may refuse its storage, or run out of it. The page works without.
+ * The browser may refuse the use of its storage or its history. The page works without them.
  * @template T
  * @param {() => T} use
  * @returns {?T}
  */
-function ifStorageAllows(use) {
+function ifAllowed(use) {
   try {
     return use();
   } catch {

@@ -17,10 +17,10 @@ class DraftStore {
   /** @param {Draft[]} onDisk */
   constructor(onDisk) {
     for (const draft of onDisk) this.#drafts.set(draft.id, draft);
-    const keys = ifStorageAllows(() => Object.keys(localStorage)) ?? [];
+    const keys = ifAllowed(() => Object.keys(localStorage)) ?? [];
     for (const key of keys.filter((each) => each.startsWith(DraftStore.PREFIX))) {
       /** @type {?Draft} */
-      const draft = ifStorageAllows(() => JSON.parse(localStorage.getItem(key) ?? ""));
+      const draft = ifAllowed(() => JSON.parse(localStorage.getItem(key) ?? ""));
       if (draft && draft.time >= (this.#drafts.get(draft.id)?.time ?? 0)) this.keep(draft);
     }
     addEventListener("beforeunload", (event) => this.#isAtRisk && event.preventDefault());
@@ -34,14 +34,14 @@ class DraftStore {
   /** @param {Draft} draft */
   keep(draft) {
     this.#drafts.set(draft.id, draft);
-    const outcome = ifStorageAllows(() => localStorage.setItem(DraftStore.PREFIX + draft.id, JSON.stringify(draft)));
+    const outcome = ifAllowed(() => localStorage.setItem(DraftStore.PREFIX + draft.id, JSON.stringify(draft)));
     if (outcome === null) this.#isAtRisk = true;
     this.#send(draft.id);
   }
 
   /** @param {string} id */
   forget(id) {
-    ifStorageAllows(() => localStorage.removeItem(DraftStore.PREFIX + id));
+    ifAllowed(() => localStorage.removeItem(DraftStore.PREFIX + id));
     if (this.#drafts.delete(id)) this.#send(id);
   }
 
@@ -72,7 +72,7 @@ class DraftStore {
     await (draft ? post("keep", draft) : post("forget", { draft: id }));
     if (this.#drafts.get(id) !== draft) return;
     this.#unsent.delete(id);
-    ifStorageAllows(() => localStorage.removeItem(DraftStore.PREFIX + id));
+    ifAllowed(() => localStorage.removeItem(DraftStore.PREFIX + id));
   }
 }
 
@@ -98,7 +98,7 @@ class Drafting {
     /** What the editor's text was made from. For the rules, it is what Save expects to find in the file. */
     this.base = file.text;
     /** @type {?{id?: string, isOwn: boolean}} */
-    const remembered = ifStorageAllows(() => JSON.parse(sessionStorage.getItem(this.#memory) ?? "null"));
+    const remembered = ifAllowed(() => JSON.parse(sessionStorage.getItem(this.#memory) ?? "null"));
     const isOfFile = (/** @type {Draft} */ draft) =>
       draft.base === file.text && (editor === "input" || draft.name === file.name);
     const isWanted = (/** @type {Draft} */ draft) =>
@@ -164,7 +164,7 @@ class Drafting {
   #become(draft, isOwn) {
     this.#draft = draft;
     this.#isOwn = isOwn;
-    ifStorageAllows(() => sessionStorage.setItem(this.#memory, JSON.stringify({ id: draft?.id, isOwn })));
+    ifAllowed(() => sessionStorage.setItem(this.#memory, JSON.stringify({ id: draft?.id, isOwn })));
   }
 }
 

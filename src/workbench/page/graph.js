@@ -1,5 +1,8 @@
 // The e-graph round one value, and why the winner won there.
 
+/** The address of the class whose box has been asked to show all its rows. */
+let expandedClass = "";
+
 /** @type {(classes: Classes, id: number, changes?: Partial<Whereabouts>) => Promise<void>} */
 async function focusOn(classes, id, changes = {}) {
   // If the class cannot be fetched, the view says why.
@@ -78,13 +81,18 @@ async function graphView(scene) {
   if (focus === undefined) return [emptyView("This function computes no values.")];
   const from = classes.at(place.now.from);
   const [columns, [cameFrom]] = await classes.with(() => [
-    columnsAround(classes, focus, yours),
+    columnsAround(classes, focus, yours, expandedClass === classes.addressOf(focus)),
     from === undefined ? [] : boxOf(classes, from, yours, 0),
   ]);
 
   /** @type {(id: number) => void} */
   const follow = (id) => {
-    if (id !== focus) focusOn(classes, id, { from: classes.addressOf(focus) });
+    if (id !== focus) {
+      focusOn(classes, id, { from: classes.addressOf(focus) });
+    } else {
+      expandedClass = classes.addressOf(focus);
+      scene.redraw();
+    }
   };
   const [box] = columns[0];
   const choice = valueChooser(values, focus, (id) => focusOn(classes, id));

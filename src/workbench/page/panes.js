@@ -16,7 +16,7 @@ function splitter(name, orientation) {
     const bounded = Math.min(Math.max(percent, LEAST_PERCENT), MOST_PERCENT);
     document.documentElement.style.setProperty(`--${name}`, `${bounded}%`);
     bar.ariaValueNow = String(Math.round(bounded));
-    ifStorageAllows(() => localStorage.setItem(key, String(bounded)));
+    ifAllowed(() => localStorage.setItem(key, String(bounded)));
   };
   const bar = html("div", {
     id: `split-${name}`,
@@ -39,7 +39,7 @@ function splitter(name, orientation) {
       resize(inPercent(paneBox()[extent]) + direction * PERCENT_PER_KEY);
     },
   });
-  const remembered = Number(ifStorageAllows(() => localStorage.getItem(key)));
+  const remembered = Number(ifAllowed(() => localStorage.getItem(key)));
   if (remembered > 0) resize(remembered);
   return bar;
 }

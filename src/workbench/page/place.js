@@ -59,7 +59,7 @@ class Place {
     if (this.#differences(next).size === 0) return;
     const fields = new URLSearchParams(Object.entries(next).filter(([, value]) => value));
     // Browsers refuse to record very many steps in a row, as when an arrow key is held down.
-    ifStorageAllows(() => history[method](null, "", `#${fields}`));
+    ifAllowed(() => history[method](null, "", `#${fields}`));
     this.#become(next);
   }
 

@@ -170,7 +170,7 @@ class Results {
  */
 function replaceView(root, elements, keepsScroll) {
   const active = root.contains(document.activeElement) ? document.activeElement : null;
-  const positions = [...root.querySelectorAll(".scroll")].map((pane) => pane.scrollTop);
+  const positions = keepsScroll ? [...root.querySelectorAll(".scroll")].map((pane) => pane.scrollTop) : [];
   root.replaceChildren(...elements);
   root.ariaBusy = "false";
   if (keepsScroll) root.querySelectorAll(".scroll").forEach((pane, index) => (pane.scrollTop = positions[index] ?? 0));
