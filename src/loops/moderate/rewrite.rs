@@ -1,7 +1,8 @@
 //! Restates the float arithmetic of a kernel in the `moderate` operations, wherever its [`Bounds`] allow.
 //!
-//! Those operations give +0 for any zero, and ignore the sign of a zero operand. So between them no sign is repaired. Where a
-//! value leaves them, its sign bit is set again from the signs of the inputs: that of a product is theirs combined, and a sum is
+//! Those operations give +0 for any zero, and ignore the sign of a zero operand. So between them no sign is repaired.
+//! Where a value leaves them, its sign bit is set again from the signs of the inputs: that of a product is theirs
+//! combined, and a sum is
 //! -0 only if both terms are.
 
 use super::bounds::{BF16_DIGITS, Bounds};
@@ -23,7 +24,8 @@ struct Moderate {
     inputs: BTreeSet<ExprId>,
     /// The value itself.
     exact: ExprId,
-    /// The same but for the sign of a zero: as a `float`, as a bf16 if it is one, and as a product of two bf16 if it is that.
+    /// The same but for the sign of a zero: as a `float`, as a bf16 if it is one, and as a product of two bf16 if it is
+    /// that.
     wide: ExprId,
     narrow: Option<ExprId>,
     factors: Option<[ExprId; 2]>,
@@ -61,8 +63,8 @@ impl<'r, 'a> Rewriter<'r, 'a> {
             }
             let expr = self.kernel[id].expr.clone().map_operands(|operand| self.rewritten[&operand]);
             let ty = self.kernel[id].ty;
-            let mut new = if self.may_regroup(id) { id } else { self.kernel.add(expr, ty) };
-            if ty.is_int() {
+            let mut new = self.kernel.add(expr, ty);
+            if ty.is_int() && ty.bits() <= 64 {
                 self.ranges.insert(id, self.range_of(id));
             } else if [Type::BF16, Type::F32].contains(&ty)
                 && let Some(moderate) = self.analyse(id, new)
@@ -75,31 +77,19 @@ impl<'r, 'a> Rewriter<'r, 'a> {
         self.rewritten[&root]
     }
 
-    /// Such a sum has cheaper rules of its own, which look at its operands as they are.
-    fn may_regroup(&self, id: ExprId) -> bool {
-        use Generic::*;
-        matches!(&self.kernel[id].expr, Expr::Apply(operation, _)
-            if matches!(operation.op.generic(), Some(FAdd | FSub | FMulAdd | Fma)) && operation.flags.contains(Flags::REASSOC))
-    }
-
     fn range_of(&self, id: ExprId) -> Range {
         let ty = self.kernel[id].ty;
         let range = match &self.kernel[id].expr {
             Expr::Invariant(class) => Some(self.graph.range(*class)),
-            Expr::Apply(operation, operands) if ty.bits() <= 64 => {
+            Expr::Apply(operation, operands) => {
                 let ranges: Option<Vec<Range>> =
                     operands.iter().map(|operand| self.ranges.get(operand).copied()).collect();
                 let bits = self.kernel[operands[0]].ty.bits();
-                operation
-                    .op
-                    .generic()
-                    .zip(ranges)
-                    .filter(|_| bits <= 64)
-                    .and_then(|(op, ranges)| Range::of(op, &ranges, bits))
+                operation.op.generic().zip(ranges).and_then(|(op, ranges)| Range::of(op, &ranges, bits))
             }
             _ => None,
         };
-        range.filter(|range| ty.bits() <= 64 && range.fits(ty.bits())).unwrap_or(Range::full(ty))
+        range.filter(|range| range.fits(ty.bits())).unwrap_or(Range::full(ty))
     }
 
     /// `plain` is the same operation on the rewritten operands.
@@ -108,7 +98,7 @@ impl<'r, 'a> Rewriter<'r, 'a> {
         match self.kernel[id].expr.clone() {
             Expr::Invariant(class) => self.invariant(id, class),
             Expr::Load { .. } => Some(self.input(id)),
-            Expr::Apply(operation, operands) if !self.may_regroup(id) => self.apply(operation, &operands, plain),
+            Expr::Apply(operation, operands) => self.apply(operation, &operands, plain),
             Expr::Fold(fold) => self.running_sum(&fold, ty),
             _ => None,
         }
@@ -185,7 +175,7 @@ impl<'r, 'a> Rewriter<'r, 'a> {
         let (mut terms, mut running) = (Vec::new(), fold.step);
         while self.kernel[running].expr != Expr::Accumulator(fold.level) {
             let Expr::Apply(operation, operands) = self.kernel[running].expr.clone() else { return None };
-            let (&[a, b], false) = (&operands[..], self.may_regroup(running)) else { return None };
+            let &[a, b] = &operands[..] else { return None };
             // A value that reads an accumulator is never moderate by itself.
             let (before, term) = match (operation.op.generic()?, self.moderates.get(&a), self.moderates.get(&b)) {
                 (Generic::FAdd, None, Some(term)) => (a, term.clone()),

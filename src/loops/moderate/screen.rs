@@ -35,7 +35,8 @@ impl Rows {
         (self.ty.bits() / 8).into()
     }
 
-    /// Lengthens the row by each dimension that steps along it without leaving a gap.
+    /// Lengthens the row by each dimension that steps along it without leaving a gap. No axis stands twice among them,
+    /// since `nest` refuses a fold that shares one with a loop around it.
     fn absorb_dims(&mut self) {
         for dim in &self.dims {
             if self.at.offset.constant_stride(dim.axis).is_some_and(|stride| stride < 0) {
@@ -138,11 +139,12 @@ impl Screen {
 }
 
 impl PlanBuilder<'_, '_> {
-    /// Whether every input passes.
+    /// Whether every input passes. Rows that are as long as the loop's own `row` may count on its least number of
+    /// trips.
     ///
-    /// Doubling a float's bits drops its sign. The greatest of those bounds the magnitudes from above. The greatest of their
-    /// negations bounds them from below, and a zero counts for neither.
-    pub fn screen(&mut self, screen: &Screen, least_trips: u32) -> Option<Id> {
+    /// Doubling a float's bits drops its sign. The greatest of those bounds the magnitudes from above. The greatest of
+    /// their negations bounds them from below, and a zero counts for neither.
+    pub fn screen(&mut self, screen: &Screen, (row, least_trips): (&Affine, u32)) -> Option<Id> {
         let mut passes = self.graph.int(Type::I1, 1);
         for &(class, refuses_minus_zero) in &screen.invariants {
             let ty = self.graph.ty(class);
@@ -160,7 +162,7 @@ impl PlanBuilder<'_, '_> {
             while let Some(&first) = pending.first() {
                 let alike: Vec<&Rows> =
                     pending.extract_if(.., |rows| (&rows.length, &rows.dims) == (&first.length, &first.dims)).collect();
-                greatest = self.screen_rows(&alike, greatest, least_trips)?;
+                greatest = self.screen_rows(&alike, greatest, if first.length == *row { least_trips } else { 1 })?;
             }
             let are_moderate = self.are_within([greatest[0], greatest[1]], ty, screen.reach)?;
             passes = self.graph.op(Generic::And, &[passes, are_moderate]);

@@ -28,7 +28,10 @@ impl Part<'_> {
             .filter(|plan| plan.is_by_rows() && matches!(plan.strategy, Strategy::Across))
             .cloned()
             .collect();
-        let (Part::Loop(parallel), Some(smallest)) = (self, across.last().cloned()) else { return Vec::new() };
+        let Part::Loop(parallel) = self else { return Vec::new() };
+        // The general recipes for `float` fit the stack only in few lanes.
+        let has_floats = kernel.listing(parallel.values()).into_iter().any(|id| kernel[id].ty == Type::F32);
+        let Some(other) = (if has_floats { across.last() } else { across.first() }).cloned() else { return Vec::new() };
         // Such a length is seldom a whole number of tiles.
         if parallel.dims.last().is_none_or(|row| row.constant().is_none() && row.extent.constant != 0) {
             return Vec::new();
@@ -39,7 +42,7 @@ impl Part<'_> {
         let Ok(general) = self.statement(graph, kernel, cold, |builder| self.build(builder, &scalar)) else {
             return Vec::new();
         };
-        let Some(vectorized) = self.general_path(graph, kernel, cold, &smallest) else { return Vec::new() };
+        let Some(vectorized) = self.general_path(graph, kernel, cold, &other) else { return Vec::new() };
         graph.refine(general, vectorized);
         context.general_paths.push(general);
         // Each step of an ordered sum waits for the one before, so more sums in flight fill the slots.
@@ -91,9 +94,11 @@ impl Part<'_> {
             _ => false,
         };
         let plan = Plan { is_exact: true, least_trips: if is_long { PIPELINED_TRIPS } else { 1 }, ..plan.clone() };
+        let row = &moderated.parallel.dims.last()?.extent;
         let arms = |builder: &mut PlanBuilder| {
             let parallel = builder.parallel.take();
-            let test = builder.arm(1.0, |builder| Some(vec![builder.screen(&moderated.screen, plan.least_trips)?]));
+            let test =
+                builder.arm(1.0, |builder| Some(vec![builder.screen(&moderated.screen, (row, plan.least_trips))?]));
             builder.parallel = parallel;
             Some((test?, builder.arm(1.0, |builder| self.build(builder, &plan).map(|()| Vec::new()))?))
         };

@@ -1,4 +1,5 @@
-//! Generated loops in mixed precision: bf16 and small integers are widened, combined as `float`, and often narrowed again.
+//! Generated loops in mixed precision: bf16 and small integers are widened, combined as `float`, and often narrowed
+//! again.
 
 use super::program::{Program, Reach};
 use super::writer::Operand;
