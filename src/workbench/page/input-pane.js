@@ -58,6 +58,7 @@ class InputPane {
   /** @param {boolean} isPaste */
   #edited(isPaste) {
     if (isPaste) this.#language.value = languageOf(this.#editor.text, this.#language.value);
+    this.#name = nameFor(this.#language.value, this.#name);
     this.#drafting.edited(this.content, this.#isShipped);
     this.#showState();
     this.#onEdit();
@@ -107,4 +108,11 @@ function languageOf(text, chosen) {
   if (/^\s*(?:define\b.*@|target\s+triple\b)/m.test(text)) return "ir";
   if (chosen !== "ir" || !/\)\s*\{[^]*;/.test(text)) return chosen;
   return /\btemplate\s*<|\bextern\s+"C"|\w::\w/.test(text) ? "cxx" : "c";
+}
+
+/** @type {(language: string, name: string) => string} A text in another language is no longer the file of that name. */
+function nameFor(language, name) {
+  const isOfKernel = /\.(?:c|cc|cpp|cxx|C)$/.test(name);
+  if (language === "ir") return isOfKernel ? "kernel.ll" : name;
+  return isOfKernel ? name : `kernel.${language === "c" ? "c" : "cc"}`;
 }
