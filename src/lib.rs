@@ -46,6 +46,7 @@ pub mod analysis;
 pub mod authoring;
 pub mod cost;
 pub mod diagnostic;
+pub mod discovery;
 mod emit;
 pub mod experiment;
 pub mod extract;

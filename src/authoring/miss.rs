@@ -3,7 +3,7 @@
 use super::{Fate, Location, spelling};
 use crate::graph::{GraphBuilder, Id};
 use crate::ir::Type;
-use crate::rules::language::{Instance, TermId, TermKind};
+use crate::rules::language::{Instance, TermId, TermKind, qualifiers};
 
 /// Bounds the comparisons at one root, which multiply with the alternatives of each operand.
 const MAX_COMPARISONS: u32 = 400;
@@ -90,10 +90,10 @@ impl Comparer<'_, '_> {
         self.expect_type(term, id, &mut fit);
         let missing = *flags - self.graph.freedoms(operation);
         fit.expect(missing.is_empty(), || {
-            format!("`{op}` lacks {}", spelling::qualifiers(missing, Default::default()))
+            format!("`{op}` lacks {}", qualifiers(missing, Default::default()))
         });
         fit.expect(operation.modes == *modes, || {
-            let wanted = spelling::qualifiers(Default::default(), *modes);
+            let wanted = qualifiers(Default::default(), *modes);
             format!("`{}` does not have the modes of `{op}{wanted}`", spelling::label(self.graph, id))
         });
         self.comparisons += 1;

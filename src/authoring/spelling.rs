@@ -1,10 +1,9 @@
 //! Nodes and terms, spelled as the rule language spells them.
 
 use crate::graph::{Graph, Id, Kind, VarSource};
-use crate::ir::{Constant, Element, Flags, InstId, Type};
-use crate::ops::Modes;
+use crate::ir::{Constant, Element, InstId, Type};
 use crate::ops::domain::float::to_f64;
-use crate::rules::language::{Instance, TermId, TermKind};
+use crate::rules::language::{Instance, TermId, TermKind, qualifiers};
 
 /// Longer constants and lists of operands are cut short.
 const MAX_CONSTANT_CHARS: usize = 40;
@@ -101,13 +100,6 @@ pub(super) fn ty(ty: Type) -> String {
     if ty.is_vector() { format!("v{}{lane}", ty.lanes) } else { lane.to_owned() }
 }
 
-/// Such as `[nsw, rounding=12]`, or nothing.
-pub(super) fn qualifiers(flags: Flags, modes: Modes) -> String {
-    let mut words: Vec<String> = flags.iter_names().map(|(name, _)| name.to_lowercase()).collect();
-    words.extend(modes.rounding.map(|mode| format!("rounding={mode}")));
-    words.extend(modes.saturation.map(|mode| format!("saturation={mode}")));
-    if words.is_empty() { String::new() } else { format!("[{}]", words.join(", ")) }
-}
 
 fn constant(known: &Constant) -> String {
     let splat = known.as_splat().map(|bits| Constant::splat(known.ty.lane_type(), bits));

@@ -38,6 +38,11 @@ struct Owner {
 
 impl Shard {
     pub const WHOLE: Shard = Shard { index: 1, count: 1 };
+
+    /// Its positions among so many items.
+    pub fn share_of(self, items: usize) -> impl DoubleEndedIterator<Item = usize> {
+        (self.index - 1..items).step_by(self.count)
+    }
 }
 
 impl FromStr for Shard {
@@ -100,7 +105,7 @@ impl<'p> Folder<'p> {
     }
 
     fn own_cells(&self) -> impl DoubleEndedIterator<Item = usize> + use<> {
-        (self.shard.index - 1..self.rows.len()).step_by(self.shard.count)
+        self.shard.share_of(self.rows.len())
     }
 
     /// The rows that this shard has so far.

@@ -139,6 +139,40 @@ impl Op {
     }
 }
 
+/// A lane-wise operation at fixed types and modes, for running many times on known bits.
+pub struct LaneFunction {
+    op: Op,
+    flags: Flags,
+    modes: Modes,
+    ty: Type,
+    /// Only their types count.
+    operands: SmallVec<[Datum; 3]>,
+}
+
+impl LaneFunction {
+    pub fn new(op: Op, flags: Flags, modes: Modes, ty: Type, operands: &[Type]) -> LaneFunction {
+        LaneFunction { op, flags, modes, ty, operands: operands.iter().map(|&ty| Datum::from_bits(ty, [0])).collect() }
+    }
+
+    /// `None` where the result is poison, or the behaviour undefined.
+    pub fn call(&self, machine: &mut Machine, bits: &[u64]) -> Option<u64> {
+        machine.set_modes(self.modes);
+        let LaneFunction { op, flags, ty, .. } = *self;
+        let Meaning::Lane(meaning) = &op.definition().meaning else {
+            let data: SmallVec<[Datum; 3]> =
+                self.operands.iter().zip(bits).map(|(operand, &bits)| Datum::from_bits(operand.ty, [bits])).collect();
+            let cell = op.evaluate(machine, flags, ty, &data.iter().collect::<SmallVec<[_; 3]>>()).ok()?.cells[0];
+            return (!cell.is_poison()).then(|| cell.value());
+        };
+        let operands: SmallVec<[&Datum; 5]> = self.operands.iter().collect();
+        let cells = operands.iter().zip(bits).map(|(operand, &bits)| Cell::known(operand.ty.lane_bits(), bits));
+        let mut lane = LaneCall { machine, flags, ty, cells: cells.collect(), operands: &operands, poison: Word::FALSE };
+        let result = meaning(&mut lane);
+        let is_defined = lane.poison | std::mem::replace(&mut lane.machine.undefined, Word::FALSE) == Word::FALSE;
+        result.known().filter(|_| is_defined)
+    }
+}
+
 impl Call<'_> {
     /// An operand's bits in lanes of `width`.
     pub fn view(&self, operand: usize, width: u32) -> Cells {

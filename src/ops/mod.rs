@@ -37,7 +37,7 @@ pub use aie::{AIE_TARGETS, Arithmetic, Generation, LookUp, Quirk, QuirkSet, Quir
 pub use builtin::is_nobuiltin;
 pub use datum::{Cell, Cells, Datum, numeric_fields};
 pub use domain::Word;
-pub use evaluate::format_of;
+pub use evaluate::{LaneFunction, format_of};
 pub use generic::Generic;
 pub use hint::Hint;
 pub use intel::{ElementCall, Reduction, Region, RegionOp};

@@ -8,6 +8,7 @@ use crate::ir::{Element, Name, Type};
 use crate::ops::{FpMode, Op};
 use crate::passes::{self, Pass};
 use rustc_hash::FxHashMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 pub struct RuleSet<'r> {
     pub(super) natives: Vec<&'static Native>,
@@ -69,7 +70,7 @@ impl<'r> RuleSet<'r> {
         let known = RuleInfo::all(natives, extra);
         let is_unknown = |name: &&String| known.iter().all(|rule| rule.name != **name && rule.family != **name);
         if let Some(name) = disabled.iter().find(is_unknown) {
-            let families: std::collections::BTreeSet<&str> = known.iter().map(|rule| rule.family.as_str()).collect();
+            let families: BTreeSet<&str> = known.iter().map(|rule| rule.family.as_str()).collect();
             return Err(UnknownRule { name: name.clone(), families: Vec::from_iter(families).join(", ") });
         }
         let is_enabled = |name: &str, family: &str| {
@@ -118,6 +119,13 @@ impl<'r> RuleSet<'r> {
                 widths.extend(Some(root.ty.lanes).filter(|lanes| !widths.contains(lanes)));
             }
         }
+    }
+
+    /// Every instance of the selection rules in force, in the order of their files.
+    pub(crate) fn selections(&self) -> impl Iterator<Item = &'r Instance> {
+        let patterns = self.patterns.values().flatten().filter(|pattern| pattern.rule.phase == Phase::Select);
+        let in_order: BTreeMap<u32, &Instance> = patterns.map(|pattern| (pattern.number, pattern.instance)).collect();
+        in_order.into_values()
     }
 
     pub fn runs(&self, pass: &Pass) -> bool {

@@ -1,6 +1,7 @@
 //! `aie-eqsat rules`.
 
 mod check;
+mod discover;
 mod explain;
 mod list;
 mod trial;
@@ -20,6 +21,8 @@ pub enum Command {
     Try(trial::Args),
     /// Show the chain of rules from each value of a module to its output, or what became of one rule
     Explain(explain::Args),
+    /// Search the hot loops of some modules for cheaper expressions, and write the proven rules that pay
+    Discover(discover::Args),
 }
 
 pub fn run(command: Command) -> anyhow::Result<ExitCode> {
@@ -29,6 +32,7 @@ pub fn run(command: Command) -> anyhow::Result<ExitCode> {
         Command::Prove(args) => prove::run(args),
         Command::Try(args) => trial::run(args),
         Command::Explain(args) => explain::run(args),
+        Command::Discover(args) => discover::run(args),
     }
 }
 

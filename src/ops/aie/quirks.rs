@@ -36,7 +36,7 @@ pub struct Arithmetic {
 }
 
 /// For each quirk, the condition that one run has it.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Quirks(pub Word);
 
 impl Quirk {

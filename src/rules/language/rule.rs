@@ -109,3 +109,11 @@ pub enum TermKind {
         operands: Vec<TermId>,
     },
 }
+
+/// As a rule spells them, such as `[nsw, rounding=12]`, or nothing.
+pub(crate) fn qualifiers(flags: Flags, modes: Modes) -> String {
+    let mut words: Vec<String> = flags.iter_names().map(|(name, _)| name.to_lowercase()).collect();
+    words.extend(modes.rounding.map(|mode| format!("rounding={mode}")));
+    words.extend(modes.saturation.map(|mode| format!("saturation={mode}")));
+    if words.is_empty() { String::new() } else { format!("[{}]", words.join(", ")) }
+}

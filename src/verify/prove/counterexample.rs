@@ -2,7 +2,7 @@
 
 use super::claim::{Claim, Goal, lane_types};
 use super::sides::{self, Values, variable_name};
-use crate::ir::{Type, sign_extend};
+use crate::ir::{Type, sign_extend, Name};
 use crate::ops::domain::float::to_f64;
 use crate::ops::domain::term::{Kind, cone, substitute};
 use crate::ops::{Cell, Datum, Machine, Quirks, Word, format_of};
@@ -18,6 +18,17 @@ pub struct Counterexample {
     pub inputs: Vec<(String, String)>,
     pub left: String,
     pub right: String,
+    /// The first lane of each variable, by its bare name.
+    #[serde(skip)]
+    bits: Vec<(Name, u64)>,
+    #[serde(skip)]
+    pub(crate) quirks: Quirks,
+}
+
+impl Counterexample {
+    pub(crate) fn bits_of(&self, variable: Name) -> Option<u64> {
+        self.bits.iter().find(|(name, _)| *name == variable).map(|&(_, bits)| bits)
+    }
 }
 
 /// Values for variables. Those that it leaves out are zero.
@@ -61,7 +72,7 @@ pub fn confirm(claim: &Claim, goal: &Goal, mut assignment: Assignment) -> Option
         return None;
     }
 
-    let mut inputs = Vec::new();
+    let (mut inputs, mut bits) = (Vec::new(), Vec::new());
     for (id, term) in instance.terms.iter().enumerate() {
         let Some(name) = variable_name(&term.kind) else { continue };
         let sigil = match term.kind {
@@ -69,8 +80,9 @@ pub fn confirm(claim: &Claim, goal: &Goal, mut assignment: Assignment) -> Option
             TermKind::UniformVariable(_) => "$",
             _ => "",
         };
-        let name = format!("{sigil}{}: {}", name.trim_start_matches(['#', '$']), term.ty.short());
-        inputs.push((name, show(&concrete(&values[id], assignment))));
+        let (name, datum) = (name.trim_start_matches(['#', '$']), concrete(&values[id], assignment));
+        bits.push((name.into(), datum.cells[0].value()));
+        inputs.push((format!("{sigil}{name}: {}", term.ty.short()), show(&datum)));
     }
     for (id, machine) in values.machines.iter().enumerate() {
         let Some((op, ..)) = sides::application(instance, id) else { continue };
@@ -104,7 +116,8 @@ pub fn confirm(claim: &Claim, goal: &Goal, mut assignment: Assignment) -> Option
     }
     let (before, after) = (show(&before), if traps { "undefined".to_owned() } else { show(&after) });
     let (left, right) = if is_reversed { (after, before) } else { (before, after) };
-    Some(Counterexample { failure, inputs, left, right })
+    let quirks = Quirks(value(values.machines[claim.to].quirks.0, assignment));
+    Some(Counterexample { failure, inputs, left, right, bits, quirks })
 }
 
 fn show(datum: &Datum) -> String {

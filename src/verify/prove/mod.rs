@@ -31,6 +31,7 @@ mod twice;
 
 pub use counterexample::Counterexample;
 pub use refute::{refute_by_sampling, refute_on};
+pub(crate) use sample::Sampler;
 pub use solver::Solver;
 
 use crate::cost::{Model, built_in_models};
