@@ -181,14 +181,20 @@ impl<'a> Graph<'a> {
         let mut classes: SmallVec<[Id; 8]> = smallvec::smallvec![self.find(class)];
         let mut nodes = SmallVec::new();
         let mut next = 0;
-        while let Some(&class) = classes.get(next).filter(|_| next < MAX_CLASSES) {
+        while let Some(&class) = classes.get(next) {
             nodes.extend_from_slice(self.members(class));
-            for refinement in self.refinements(class).filter(|_| !is_end(self.definition(class))) {
+            next += 1;
+            if classes.len() == MAX_CLASSES || is_end(self.definition(class)) {
+                continue;
+            }
+            for refinement in self.refinements(class) {
                 if !classes.contains(&refinement) {
                     classes.push(refinement);
                 }
+                if classes.len() == MAX_CLASSES {
+                    break;
+                }
             }
-            next += 1;
         }
         nodes
     }
