@@ -3,6 +3,7 @@
 use super::Language;
 use crate::files;
 use anyhow::Context;
+use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 use std::cmp::Reverse;
 use std::io::ErrorKind;
@@ -46,25 +47,38 @@ impl Drafts {
     /// The newest first. A file that cannot be read is passed over, and left alone.
     pub(super) fn all(&self) -> Vec<Draft> {
         let paths = self.0.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
-        let read = |path: PathBuf| {
-            let draft: Draft = serde_json::from_slice(&fs::read(&path).ok()?).ok()?;
-            (self.path_of(&draft.id).ok()? == path).then_some(draft)
-        };
-        let mut drafts: Vec<Draft> = paths.filter_map(read).collect();
+        let mut drafts: Vec<Draft> = paths.filter_map(|path| self.read(&path)).collect();
         drafts.sort_by_key(|draft| Reverse(draft.time));
         drafts
     }
 
+    /// A newer text under the same id stays: a tab may put aside its old copy of a draft that another still edits.
     pub(super) fn keep(&self, draft: &Draft) -> anyhow::Result<()> {
         let path = self.path_of(&draft.id)?;
+        if self.read(&path).is_some_and(|kept| kept.time > draft.time) {
+            return Ok(());
+        }
         let is_new = !path.exists();
         create_private_folder(&self.0)
             .and_then(|()| files::replace(&path, &serde_json::to_string(draft)?))
             .with_context(|| format!("cannot write {}", path.display()))?;
         if is_new {
-            self.all().iter().skip(MAX_DRAFTS).try_for_each(|old| self.forget(&old.id))?;
+            self.prune()?;
         }
         Ok(())
+    }
+
+    /// Repeats go first. Opening a draft copies it, so browsing the list would otherwise push out other texts.
+    fn prune(&self) -> anyhow::Result<()> {
+        let (drafts, mut texts) = (self.all(), FxHashSet::default());
+        let (distinct, repeats): (Vec<_>, Vec<_>) =
+            drafts.iter().partition(|draft| texts.insert((&draft.editor, &draft.text)));
+        distinct.iter().chain(&repeats).skip(MAX_DRAFTS).try_for_each(|old| self.forget(&old.id))
+    }
+
+    fn read(&self, path: &Path) -> Option<Draft> {
+        let draft: Draft = serde_json::from_slice(&fs::read(path).ok()?).ok()?;
+        (self.path_of(&draft.id).ok()? == path).then_some(draft)
     }
 
     pub(super) fn forget(&self, id: &str) -> anyhow::Result<()> {

@@ -19,11 +19,18 @@ class DraftStore {
     for (const draft of onDisk) this.#drafts.set(draft.id, draft);
     const keys = ifAllowed(() => Object.keys(localStorage)) ?? [];
     for (const key of keys.filter((each) => each.startsWith(DraftStore.PREFIX))) {
-      /** @type {?Draft} */
-      const draft = ifAllowed(() => JSON.parse(localStorage.getItem(key) ?? ""));
+      const draft = DraftStore.#inBrowser(key);
       if (draft && draft.time >= (this.#drafts.get(draft.id)?.time ?? 0)) this.keep(draft);
     }
     addEventListener("beforeunload", (event) => this.#isAtRisk && event.preventDefault());
+  }
+
+  /**
+   * @param {string} key
+   * @returns {?Draft}
+   */
+  static #inBrowser(key) {
+    return ifAllowed(() => JSON.parse(localStorage.getItem(key) ?? "null"));
   }
 
   /** @param {string} editor */
@@ -33,6 +40,9 @@ class DraftStore {
 
   /** @param {Draft} draft */
   keep(draft) {
+    // Another tab may have a newer text of this draft waiting for the server.
+    const waiting = DraftStore.#inBrowser(DraftStore.PREFIX + draft.id);
+    if (waiting && waiting.time > draft.time) draft = waiting;
     this.#drafts.set(draft.id, draft);
     const outcome = ifAllowed(() => localStorage.setItem(DraftStore.PREFIX + draft.id, JSON.stringify(draft)));
     if (outcome === null) this.#isAtRisk = true;
@@ -97,7 +107,7 @@ class Drafting {
     this.#memory = `aie-eqsat.tab.${editor}.${file.name}`;
     /** What the editor's text was made from. For the rules, it is what Save expects to find in the file. */
     this.base = file.text;
-    /** @type {?{id?: string, isOwn: boolean}} */
+    /** @type {?{id?: string, isOwn?: boolean}} */
     const remembered = ifAllowed(() => JSON.parse(sessionStorage.getItem(this.#memory) ?? "null"));
     const isOfFile = (/** @type {Draft} */ draft) =>
       draft.base === file.text && (editor === "input" || draft.name === file.name);
@@ -105,6 +115,8 @@ class Drafting {
       remembered ? draft.id === remembered.id : !draft.is_shelved && isOfFile(draft);
     this.#become(store.newestFirst(editor).find(isWanted) ?? null, remembered?.isOwn ?? false);
     if (editor === "rules" && this.#draft) this.base = this.#draft.base;
+    // A duplicated tab gets a copy of this storage, so ownership is put there only as the page goes away.
+    addEventListener("pagehide", () => this.#remember({ id: this.#draft?.id, isOwn: this.#isOwn }));
   }
 
   /** @returns {?Content} */
@@ -137,7 +149,7 @@ class Drafting {
   }
 
   discard() {
-    if (this.#draft) this.#store.forget(this.#draft.id);
+    if (this.#draft && this.#isOwn) this.#store.forget(this.#draft.id);
     this.#become(null, false);
   }
 
@@ -154,7 +166,9 @@ class Drafting {
    * @param {string} id
    */
   #draftOf({ name, language, text }, id) {
-    return { id, editor: this.#editor, name, language, text, base: this.base, time: Date.now() };
+    // The later time wins, so it must grow even if the clock is set back.
+    const time = Math.max(Date.now(), (this.#draft?.time ?? 0) + 1);
+    return { id, editor: this.#editor, name, language, text, base: this.base, time };
   }
 
   /**
@@ -164,7 +178,12 @@ class Drafting {
   #become(draft, isOwn) {
     this.#draft = draft;
     this.#isOwn = isOwn;
-    ifAllowed(() => sessionStorage.setItem(this.#memory, JSON.stringify({ id: draft?.id, isOwn })));
+    this.#remember({ id: draft?.id });
+  }
+
+  /** @param {{id?: string, isOwn?: boolean}} state What a reload of this tab starts from. */
+  #remember(state) {
+    ifAllowed(() => sessionStorage.setItem(this.#memory, JSON.stringify(state)));
   }
 }
 

@@ -126,6 +126,17 @@ fn a_draft_cannot_name_a_path() {
 }
 
 #[test]
+fn copies_of_one_draft_do_not_push_out_another() {
+    let bench = Bench::start(&[]);
+    for time in 0..50 {
+        let (id, text) = (format!("{time:016x}"), if time == 0 { "the oldest text" } else { "a copied text" });
+        bench.ask("keep", &json!({"id": id, "editor": "rules", "name": "r", "language": "ir", "text": text, "base": "", "time": time, "is_shelved": true}));
+    }
+    let (_, page) = exchange(&bench.socket, &format!("GET {}", bench.path), &bench.own_headers(), "");
+    assert_eq!(["the oldest text", "a copied text"].map(|text| page.matches(text).count()), [1, 39]);
+}
+
+#[test]
 fn idle_connections_do_not_block_it() {
     let bench = Bench::start(&[]);
     let _idle: Vec<TcpStream> = (0..130).map(|_| TcpStream::connect(&bench.socket).unwrap()).collect();

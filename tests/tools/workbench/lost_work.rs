@@ -3,6 +3,7 @@
 use super::browser::{Browser, wait_for};
 use super::client::start_workbench;
 use super::{INPUT, RULES};
+use serde_json::json;
 use std::fs;
 use std::path::Path;
 use tempfile::TempDir;
@@ -103,4 +104,39 @@ fn drafts_outlive_a_reload_an_example_and_the_server() {
     browser.open_tab(&address);
     browser.see(INPUT, "; my kernel");
     browser.see(RULES, "# typed with no server");
+}
+
+#[test]
+fn no_tab_overwrites_the_draft_of_another() {
+    let folder = TempDir::new().unwrap();
+    let (_server, address) = start_workbench(folder.path(), &[]);
+    let browser = Browser::chromium();
+    let write = |text: &str| {
+        browser.paste(RULES, text);
+        wait_for_draft(folder.path(), text);
+    };
+    let first_tab = browser.open_tab(&address);
+    write("# early");
+
+    // The second tab holds an old copy of the first one's draft when it starts its own.
+    let second_tab = browser.open_tab(&address);
+    browser.see(RULES, "# early");
+    browser.switch_to(&first_tab);
+    write("# late");
+    browser.switch_to(&second_tab);
+    write("# second tab");
+    browser.switch_to(&first_tab);
+    browser.reload();
+    assert_eq!(browser.texts(RULES), ["# late"]);
+
+    // Like a duplicate, a tab that a page opens starts with a copy of that page's storage.
+    browser.run("window.twin = open(location.href)", json!([]));
+    wait_for(|| browser.evaluate("twin.document.querySelector('#rules textarea')?.value").as_str().map(drop)).unwrap();
+    let script = "const editor = twin.document.querySelector('#rules textarea');
+        editor.value = '# duplicate';
+        editor.dispatchEvent(new twin.InputEvent('input'));";
+    browser.run(script, json!([]));
+    wait_for_draft(folder.path(), "# duplicate");
+    browser.reload();
+    assert_eq!(browser.texts(RULES), ["# late"]);
 }
