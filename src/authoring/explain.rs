@@ -71,6 +71,8 @@ pub struct Explainer<'e, 'a> {
     plans: Vec<Plan>,
     /// For each node of the input, the innermost chosen plan that replaces it.
     plan_of: FxHashMap<Id, usize>,
+    /// The same for the values that the plans read, which are those of the simplest spelling.
+    reader_of: FxHashMap<Id, usize>,
 }
 
 struct Plan {
@@ -86,7 +88,7 @@ impl<'e, 'a> Explainer<'e, 'a> {
         let owed_plans = graph.steps().iter().enumerate().filter(|(index, step)| {
             seen.search.plans.contains_key(&step.to) && derivation.steps_from(graph, step.from).contains(index)
         });
-        let (mut plans, mut plan_of) = (Vec::new(), FxHashMap::default());
+        let (mut plans, mut plan_of, mut reader_of) = (Vec::new(), FxHashMap::default(), FxHashMap::default());
         for (step, rule) in owed_plans.filter_map(|(_, step)| Some((step, step.rule?))) {
             let (statement, description) = seen.search.plans[&step.to];
             let mut values: FxHashMap<&str, Vec<Id>> = FxHashMap::default();
@@ -99,9 +101,12 @@ impl<'e, 'a> Explainer<'e, 'a> {
             for id in below(graph, statement).into_iter().filter(is_inside) {
                 plan_of.entry(id).or_insert(plans.len());
             }
+            for id in simplest_below(graph, statement).into_iter().filter(is_inside) {
+                reader_of.entry(id).or_insert(plans.len());
+            }
             plans.push(Plan { rule, description, values });
         }
-        Explainer { graph, derivation, plans, plan_of }
+        Explainer { graph, derivation, plans, plan_of, reader_of }
     }
 
     pub fn explain(&self, class: Id) -> Explanation {
@@ -121,9 +126,9 @@ impl<'e, 'a> Explainer<'e, 'a> {
         explanation
     }
 
-    /// What the chosen plan that replaces a value of the input does.
+    /// What the chosen plan that restates a value does. A value that was simplified away has none.
     pub(super) fn plan_over(&self, class: Id) -> Option<Name> {
-        self.plan_of.get(&class).map(|&index| self.plans[index].description)
+        self.reader_of.get(&class).map(|&index| self.plans[index].description)
     }
 
     /// The plan's vector that is most like a value, in its hottest region.
@@ -231,4 +236,15 @@ impl fmt::Display for Explanation {
             (false, false, _) => writeln!(f, "  in the output: {}", emitted.join(", ")),
         }
     }
+}
+
+/// The classes under a root, with each value in its simplest spelling.
+fn simplest_below(graph: &Graph, root: Id) -> FxHashSet<Id> {
+    let (mut found, mut pending) = (FxHashSet::default(), vec![root]);
+    while let Some(class) = pending.pop() {
+        if found.insert(class) {
+            pending.extend(&graph.node(graph.simplest(class)).children);
+        }
+    }
+    found
 }

@@ -4,6 +4,8 @@ use super::Explainer;
 use crate::extract::Picks;
 use crate::graph::Id;
 use crate::ir::Name;
+use rustc_hash::FxHashSet;
+use std::collections::VecDeque;
 
 /// Bounds the rewrites that are followed from a value to the form whose pieces are computed.
 const MAX_STEPS: usize = 64;
@@ -32,6 +34,22 @@ impl Explainer<'_, '_> {
             let form = self.graph.simplest(class);
             self.plan_over(class).map_or(Standing::Unneeded, |plan| Standing::Replaced { plan, form })
         }
+    }
+
+    /// The nearest user of an unneeded value whose rewrite does without it.
+    pub(crate) fn absorber(&self, value: Id) -> Option<Id> {
+        let (mut seen, mut pending) = (FxHashSet::default(), VecDeque::from([value]));
+        while let Some(id) = pending.pop_front() {
+            if self.derivation.is_live(self.graph, id) {
+                continue;
+            }
+            if self.plan_over(id).is_some() {
+                return Some(id);
+            }
+            let is_input = |user: &Id| self.graph.origin_of(*user).rule.is_none();
+            pending.extend(self.graph.users(id).filter(is_input).filter(|&user| seen.insert(user)));
+        }
+        self.nearest_needed(value)
     }
 
     /// The end of the rewrites from a class that the program owes something to.

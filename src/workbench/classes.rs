@@ -142,7 +142,7 @@ impl<'p> Painter<'p> {
                 copy: subject.copy_of(class).map(|copy| self.link(copy)),
             },
             // The search for a user is too slow to make for each of the alternatives that lost.
-            Standing::Unneeded if subject.is_listed(class) => match subject.explainer.nearest_needed(class) {
+            Standing::Unneeded if subject.is_listed(class) => match subject.explainer.absorber(class) {
                 Some(user) => Outcome::Absorbed { user: self.link(user) },
                 None => Outcome::Unneeded,
             },

@@ -115,7 +115,8 @@ class Workbench {
   #failed(error) {
     if (!(error instanceof RequestError)) throw error;
     this.#dropPreview();
-    this.#showStatus("failed", "No result");
+    if (document.body.dataset.state === "shown") this.#showStatus("failed", "Incomplete result");
+    else this.#showNoResult("No result");
     showNotices("failure", [notice(error.message, "bad")]);
   }
 
@@ -181,8 +182,17 @@ class Workbench {
    */
   #showErrors(problems, failure) {
     this.#showProblems(problems, failure);
-    this.#showStatus("failed", "Errors");
+    this.#showNoResult("Errors");
     return null;
+  }
+
+  /**
+   * A preview may be on the screen. It was never checked, so it must not pass for the result.
+   * @param {string} status
+   */
+  #showNoResult(status) {
+    byId("results").classList.add("stale");
+    this.#showStatus("failed", status);
   }
 
   /**

@@ -4,6 +4,7 @@ use super::browser::Browser;
 use super::client::start_workbench;
 use super::{RULES, VALUES, example};
 use aie_eqsat::workbench::{SAMPLE_IR, SAMPLE_RULES};
+use serde_json::json;
 use std::fs;
 use tempfile::TempDir;
 
@@ -20,6 +21,12 @@ fn verdicts_and_lines_are_those_of_the_text_on_the_screen() {
     browser.see("#notices", "earlier.rules:2: the rule mistaken is wrong");
     let line_of = |text: &str| SAMPLE_IR.lines().position(|line| line.contains(text)).unwrap() + 1;
     browser.see(".cause", &format!("line {})", line_of("%y = sub")));
+
+    // The rule has done away with this value, so no plan restates it.
+    browser.click("#tab-graph");
+    browser.choose(VALUES, "%sum2 =");
+    browser.see(".outcome", "A rewrite took it into %y");
+    assert_eq!(browser.texts(".box.focus .extracted"), [""; 0]);
 
     browser.paste(RULES, "");
     browser.settle();
@@ -68,4 +75,21 @@ fn a_rule_gets_its_own_fate_and_its_own_errors() {
     browser.paste(RULES, "\nrule t: is_nan(x: i16) => false");
     browser.see("#rule-problems", "2:9");
     assert_eq!(browser.texts("#rules .fault"), ["is_nan"]);
+}
+
+#[test]
+fn a_preview_is_dimmed_if_the_full_run_then_fails() {
+    let folder = TempDir::new().unwrap();
+    let (_server, address) = start_workbench(folder.path(), &[]);
+    let browser = Browser::chromium();
+    browser.open(&address);
+    browser.settle();
+    let script = "const real = fetch;
+        window.fetch = (path, request) =>
+            path === 'analyze' ? new Promise((_, reject) => (window.fail = reject)) : real(path, request);";
+    browser.run(script, json!([]));
+    browser.paste(RULES, "");
+    browser.see("body:has(#results:not(.stale)) #status", "Greedy result");
+    browser.evaluate("fail()");
+    browser.see("body:has(#results.stale) #status", "No result");
 }
