@@ -57,11 +57,19 @@ class InputPane {
 
   /** @param {boolean} isPaste */
   #edited(isPaste) {
-    if (isPaste) this.#language.value = languageOf(this.#editor.text, this.#language.value);
+    if (isPaste) this.#suitPastedText();
     this.#name = nameFor(this.#language.value, this.#name);
     this.#drafting.edited(this.content, this.#isShipped);
     this.#showState();
     this.#onEdit();
+  }
+
+  /** The language and the target may be left over from another kernel. */
+  #suitPastedText() {
+    const { text } = this.#editor;
+    this.#language.value = languageOf(text, this.#language.value);
+    const isForNpu = this.#language.value !== "ir" || /^\s*target\s+triple\s*=\s*"aie/m.test(text);
+    if (isForNpu && !place.now.target.startsWith("aie")) place.adjust({ target: "" });
   }
 
   get #isShipped() {
@@ -106,13 +114,15 @@ class InputPane {
 /** @type {(text: string, chosen: string) => string} The language of a text that has been pasted. */
 function languageOf(text, chosen) {
   if (/^\s*(?:define\b.*@|target\s+triple\b)/m.test(text)) return "ir";
-  if (chosen !== "ir" || !/\)\s*\{[^]*;/.test(text)) return chosen;
-  return /\btemplate\s*<|\bextern\s+"C"|\w::\w/.test(text) ? "cxx" : "c";
+  const code = text.replace(/\/\/.*|\/\*[^]*?\*\/|#\s*if.*__cplusplus[^]*?#\s*endif/g, "");
+  if (!/\)\s*\{[^]*;/.test(code)) return chosen;
+  if (/\btemplate\s*<|\bextern\s+"C"|\w::\w/.test(code)) return "cxx";
+  // C++ has no `restrict`. Other code may be in either language.
+  return chosen === "ir" || /\*\s*restrict\b/.test(code) ? "c" : chosen;
 }
 
 /** @type {(language: string, name: string) => string} A text in another language is no longer the file of that name. */
 function nameFor(language, name) {
-  const isOfKernel = /\.(?:c|cc|cpp|cxx|C)$/.test(name);
-  if (language === "ir") return isOfKernel ? "kernel.ll" : name;
-  return isOfKernel ? name : `kernel.${language === "c" ? "c" : "cc"}`;
+  const named = name.endsWith(".c") ? "c" : /\.(?:cc|cpp|cxx|C)$/.test(name) ? "cxx" : "ir";
+  return named === language ? name : `kernel.${{ ir: "ll", c: "c", cxx: "cc" }[language]}`;
 }

@@ -89,6 +89,20 @@ fn pasted_c_is_compiled_and_targets_and_modes_stand_side_by_side() {
     browser.reload();
     browser.see("#variant-aie2p-flush[aria-pressed=true]", "");
     assert_eq!(browser.evaluate("[target.value, fp.value, language.value].join()"), "aie2p,flush,c");
+
+    // Neither the last kernel's language nor its Intel target is held against the next.
+    browser.click("#tab-code");
+    browser.choose("#input-menu", "waves.ll");
+    let guarded =
+        "// As aie::add does.\n#ifdef __cplusplus\nextern \"C\"\n#endif\nint one(int *restrict p) { return *p; }";
+    let templated = "template <int N> static int get() { return N; }\nextern \"C\" int two() { return get<2>(); }";
+    for (text, name, function) in
+        [(guarded, "kernel.c ", "@one"), (templated, "kernel.cc ", "@two"), (&kernel, "kernel.c ", "@square")]
+    {
+        browser.paste(INPUT, text);
+        browser.see("#input-name", name);
+        browser.see("#results:not(.stale) #summary", function);
+    }
 }
 
 #[test]
@@ -105,11 +119,15 @@ fn a_runaway_is_named_and_a_hard_proof_holds_up_no_other() {
     browser.see(".growth table:first-child tr:nth-child(2)", "growyoursruns away");
     browser.paste(RULES, "phase select\nrule late: x: i16 + y => (x + 1) + (y - 1)");
     browser.see(".runaway", "late runs away");
+    // Here the built-in rules go on to give each sum thousands of refinements.
+    browser.paste(RULES, "rule early: x: i16 + y => (x + 1) + (y - 1)");
+    browser.choose("#input-menu", "blend_u8.ll");
+    browser.see(".runaway", "early runs away in @blend_u8");
 
     // The caret is on the hard rule, which therefore goes first.
     browser.paste(RULES, &format!("rule one: x: i8 + x => x * 2\nrule two: x: i8 - x => 0\n{HARD_RULE}"));
+    browser.see("#cards:not(.stale) .card:nth-child(1) .verdict", "proven");
     browser.see("#cards:not(.stale) .card:nth-child(2) .verdict", "proven");
-    assert_eq!(browser.texts(".verdict.good").len(), 2);
     assert_eq!(browser.texts(".card:nth-child(3) .verdict"), ["proving…"]);
 }
 
