@@ -97,10 +97,10 @@ fn pasted_c_is_compiled_and_targets_and_modes_stand_side_by_side() {
         "// As aie::add does.\n#ifdef __cplusplus\nextern \"C\"\n#endif\nint one(int *restrict p) { return *p; }";
     let templated = "template <int N> static int get() { return N; }\nextern \"C\" int two() { return get<2>(); }";
     for (text, name, function) in
-        [(guarded, "kernel.c ", "@one"), (templated, "kernel.cc ", "@two"), (&kernel, "kernel.c ", "@square")]
+        [(guarded, "kernel.c", "@one"), (templated, "kernel.cc", "@two"), (&kernel, "kernel.c", "@square")]
     {
         browser.paste(INPUT, text);
-        browser.see("#input-name", name);
+        assert_eq!(browser.texts("#input-name")[0].trim_end_matches(" (draft)"), name);
         browser.see("#results:not(.stale) #summary", function);
     }
 }
