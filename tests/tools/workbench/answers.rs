@@ -82,6 +82,8 @@ fn pasted_c_is_compiled_and_targets_and_modes_stand_side_by_side() {
     let cycles = |cell: &str| number(&browser.see(&format!("#variant-{cell} b"), ""));
     assert!(cycles("aie2-flush") < cycles("aie2-exact"));
     let on_aie2p = cycles("aie2p-flush");
+    // The table is drawn anew for each cell, so a click is safe only after the last.
+    browser.see("#variant-aie2p-block b", "");
     browser.click("#variant-aie2p-flush");
     browser.settle();
     assert_eq!(number(browser.see("#cycles b", "→").split('→').nth(1).unwrap()), on_aie2p);
