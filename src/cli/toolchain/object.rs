@@ -84,6 +84,11 @@ fn frame_in(entry: &[u8]) -> Option<u64> {
     Some(earlier.fold(last.into(), |frame: u64, &byte| frame.saturating_mul(0x80) | u64::from(byte & 0x7f)))
 }
 
+/// A function's name in the object.
+pub fn symbol(name: &Name) -> &'static str {
+    name.as_str().trim_matches('"')
+}
+
 #[cfg(test)]
 mod tests {
     use super::frame_in;
@@ -97,9 +102,4 @@ mod tests {
         }
         assert_eq!(frame_in(&[]), None);
     }
-}
-
-/// A function's name in the object.
-pub fn symbol(name: &Name) -> &'static str {
-    name.as_str().trim_matches('"')
 }

@@ -19,7 +19,7 @@ impl Mixed<'_, '_> {
     pub fn write(program: &mut Program) {
         let trips = program.choices.pick(&[64, 64, 32, 75]);
         let mut mixed = Mixed { program, trips };
-        mixed.counted(trips, None, &|mixed, index, _| {
+        mixed.counted(trips, None, |mixed, index, _| {
             let value = if mixed.program.choices.one_in(3) { mixed.filter(index) } else { mixed.expression(index, 3) };
             let ty = mixed.program.choices.pick(&[Type::BF16, Type::BF16, Type::F32]);
             let (value, which) =
@@ -35,7 +35,7 @@ impl Mixed<'_, '_> {
         &mut self,
         trips: u32,
         start: Option<Operand>,
-        body: &dyn Fn(&mut Self, &Operand, Option<Operand>) -> Option<Operand>,
+        body: impl FnOnce(&mut Self, &Operand, Option<Operand>) -> Option<Operand>,
     ) -> Option<Operand> {
         let writer = &mut self.program.writer;
         let [head, latch, exit] = ["loop", "latch", "exit"].map(|stem| writer.label(stem));
@@ -59,7 +59,7 @@ impl Mixed<'_, '_> {
     /// An ordered sum over a window.
     fn filter(&mut self, index: &Operand) -> Operand {
         let (start, taps) = (self.expression(index, 0), self.program.choices.pick(&[3, MAX_TAPS]));
-        let total = self.counted(taps, Some(start), &|mixed, tap, sum| {
+        let total = self.counted(taps, Some(start), |mixed, tap, sum| {
             let position = mixed.program.writer.binary("add nuw nsw", index, tap);
             let mut term = mixed.input(&position);
             if !mixed.program.choices.one_in(4) {
