@@ -82,6 +82,8 @@ fn pasted_c_is_compiled_and_targets_and_modes_stand_side_by_side() {
     let cycles = |cell: &str| number(&browser.see(&format!("#variant-{cell} b"), ""));
     assert!(cycles("aie2-flush") < cycles("aie2-exact"));
     let on_aie2p = cycles("aie2p-flush");
+    // The table is drawn anew for each cell, so a click is safe only after the last.
+    browser.see("#variant-aie2p-block b", "");
     browser.click("#variant-aie2p-flush");
     browser.settle();
     assert_eq!(number(browser.see("#cycles b", "→").split('→').nth(1).unwrap()), on_aie2p);
@@ -89,6 +91,20 @@ fn pasted_c_is_compiled_and_targets_and_modes_stand_side_by_side() {
     browser.reload();
     browser.see("#variant-aie2p-flush[aria-pressed=true]", "");
     assert_eq!(browser.evaluate("[target.value, fp.value, language.value].join()"), "aie2p,flush,c");
+
+    // Neither the last kernel's language nor its Intel target is held against the next.
+    browser.click("#tab-code");
+    browser.choose("#input-menu", "waves.ll");
+    let guarded =
+        "// As aie::add does.\n#ifdef __cplusplus\nextern \"C\"\n#endif\nint one(int *restrict p) { return *p; }";
+    let templated = "template <int N> static int get() { return N; }\nextern \"C\" int two() { return get<2>(); }";
+    for (text, name, function) in
+        [(guarded, "kernel.c", "@one"), (templated, "kernel.cc", "@two"), (&kernel, "kernel.c", "@square")]
+    {
+        browser.paste(INPUT, text);
+        assert_eq!(browser.texts("#input-name")[0].trim_end_matches(" (draft)"), name);
+        browser.see("#results:not(.stale) #summary", function);
+    }
 }
 
 #[test]
@@ -105,11 +121,15 @@ fn a_runaway_is_named_and_a_hard_proof_holds_up_no_other() {
     browser.see(".growth table:first-child tr:nth-child(2)", "growyoursruns away");
     browser.paste(RULES, "phase select\nrule late: x: i16 + y => (x + 1) + (y - 1)");
     browser.see(".runaway", "late runs away");
+    // Here the built-in rules go on to give each sum thousands of refinements.
+    browser.paste(RULES, "rule early: x: i16 + y => (x + 1) + (y - 1)");
+    browser.choose("#input-menu", "blend_u8.ll");
+    browser.see(".runaway", "early runs away in @blend_u8");
 
     // The caret is on the hard rule, which therefore goes first.
     browser.paste(RULES, &format!("rule one: x: i8 + x => x * 2\nrule two: x: i8 - x => 0\n{HARD_RULE}"));
+    browser.see("#cards:not(.stale) .card:nth-child(1) .verdict", "proven");
     browser.see("#cards:not(.stale) .card:nth-child(2) .verdict", "proven");
-    assert_eq!(browser.texts(".verdict.good").len(), 2);
     assert_eq!(browser.texts(".card:nth-child(3) .verdict"), ["proving…"]);
 }
 
