@@ -30,6 +30,7 @@
 //! | Add rules | [`rules::language::parse()`], [`pipeline::Options::rules`] |
 //! | Learn what a rule did, or why it did nothing | [`authoring::try_rules`] |
 //! | Prove a rule, or only sample it | [`verify::prove`], [`verify::refute_by_sampling`] |
+//! | Search for rules that make given inputs faster | [`discovery::discover`] |
 //! | Test whether two modules agree | [`verify::equivalent`], [`verify::compare`] |
 //! | Look at the saturated e-graphs | [`pipeline::inspect()`], [`authoring::Export`] |
 //! | Solve an extraction problem | [`extract::Problem`], [`extract::Extractor`] |

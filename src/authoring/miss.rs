@@ -89,9 +89,7 @@ impl Comparer<'_, '_> {
         fit.agreed += WEIGHT_OF_OPERATION;
         self.expect_type(term, id, &mut fit);
         let missing = *flags - self.graph.freedoms(operation);
-        fit.expect(missing.is_empty(), || {
-            format!("`{op}` lacks {}", qualifiers(missing, Default::default()))
-        });
+        fit.expect(missing.is_empty(), || format!("`{op}` lacks {}", qualifiers(missing, Default::default())));
         fit.expect(operation.modes == *modes, || {
             let wanted = qualifiers(Default::default(), *modes);
             format!("`{}` does not have the modes of `{op}{wanted}`", spelling::label(self.graph, id))

@@ -100,7 +100,6 @@ pub(super) fn ty(ty: Type) -> String {
     if ty.is_vector() { format!("v{}{lane}", ty.lanes) } else { lane.to_owned() }
 }
 
-
 fn constant(known: &Constant) -> String {
     let splat = known.as_splat().map(|bits| Constant::splat(known.ty.lane_type(), bits));
     let text = match known.ty.element {

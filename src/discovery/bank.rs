@@ -125,7 +125,8 @@ pub fn steps<'i>(window: &Window, instructions: &'i Instructions) -> Vec<Step<'i
         let is_float = operand_types.iter().any(|ty| ty.is_float());
         let read = instruction.op.modes_read();
         let widens = operand_types[0].lane_bits() < instruction.ty.lane_bits();
-        let each = |is_read: bool, all: &[u8]| if is_read { all.iter().copied().map(Some).collect() } else { vec![None] };
+        let each =
+            |is_read: bool, all: &[u8]| if is_read { all.iter().copied().map(Some).collect() } else { vec![None] };
         let saturations = if widens { &[pressure.saturations.first().copied().unwrap_or(0)][..] } else { &[0, 1] };
         for rounding in each(read.rounding, &Modes::ROUNDINGS) {
             for saturation in each(read.saturation, saturations) {
@@ -167,7 +168,13 @@ pub fn for_each_tuple(lists: &[&[ValueId]], limit: usize, mut visit: impl FnMut(
 
 impl<'b> Bank<'b> {
     /// Holds only what costs less than `bound`.
-    pub fn new(window: &'b Window, instructions: &'b Instructions, steps: &'b [Step], samples: &Samples, bound: u32) -> Bank<'b> {
+    pub fn new(
+        window: &'b Window,
+        instructions: &'b Instructions,
+        steps: &'b [Step],
+        samples: &Samples,
+        bound: u32,
+    ) -> Bank<'b> {
         let mut bank = Bank {
             window,
             steps,
@@ -225,10 +232,14 @@ impl<'b> Bank<'b> {
         const SEEDS_BESIDE_DEEP: usize = 8;
         let list = |(position, &(ty, operand)): (usize, &(Type, Operand))| match operand {
             Operand::Fixed(bits) => {
-                let is_it = |value: &Value| value.width == ty.lane_bits() && matches!(value.source, Source::Constant(each) if each == bits);
+                let is_it = |value: &Value| {
+                    value.width == ty.lane_bits() && matches!(value.source, Source::Constant(each) if each == bits)
+                };
                 self.values.iter().position(is_it).into_iter().collect()
             }
-            Operand::Uniform => self.shifts[..if has_all_shifts { self.shifts.len() } else { self.likely_shifts }].to_vec(),
+            Operand::Uniform => {
+                self.shifts[..if has_all_shifts { self.shifts.len() } else { self.likely_shifts }].to_vec()
+            }
             Operand::Lanes(file) if deep == Some(position) => {
                 let is_apt = |&value: &ValueId| {
                     let Value { source, files, variation, .. } = &self.values[value];
@@ -307,15 +318,21 @@ impl<'b> Bank<'b> {
         let bits = low_bits(bits, width);
         let column = vec![bits; self.machines.len()];
         let key = (width, false, FxBuildHasher.hash_one(&column));
-        if let Some(&known) = self.by_fingerprint.get(&key).filter(|&&known| matches!(self.values[known].source, Source::Constant(_))) {
+        if let Some(&known) =
+            self.by_fingerprint.get(&key).filter(|&&known| matches!(self.values[known].source, Source::Constant(_)))
+        {
             return known;
         }
         let dag = &self.window.dag;
-        let is_there = (0..dag.terms.len()).any(|term| dag[term].ty.lane_bits() == width && dag.bits(term) == Some(bits));
+        let is_there =
+            (0..dag.terms.len()).any(|term| dag[term].ty.lane_bits() == width && dag.bits(term) == Some(bits));
         let cost = if is_there || width == 1 { 0 } else { NEW_CONSTANT };
         let (expense, variation) = (Expense::default().plus(cost), Variation::Constant);
         self.by_fingerprint.insert(key, self.values.len());
-        self.push(Value { source: Source::Constant(bits), width, files: Files::all(), variation, expense, cost }, &column)
+        self.push(
+            Value { source: Source::Constant(bits), width, files: Files::all(), variation, expense, cost },
+            &column,
+        )
     }
 
     fn sort(&mut self) {
@@ -346,12 +363,15 @@ impl<'b> Bank<'b> {
         }
         let literals: Vec<(Type, u64)> =
             (0..dag.terms.len()).rev().filter_map(|term| Some((dag[term].ty, dag.bits(term)?))).collect();
-        let mut types: Vec<Type> = self.steps.iter().flat_map(|step| &step.instruction.operands).map(|&(ty, _)| ty).collect();
+        let mut types: Vec<Type> =
+            self.steps.iter().flat_map(|step| &step.instruction.operands).map(|&(ty, _)| ty).collect();
         types.sort_unstable();
         types.dedup();
         for ty in types {
-            let fitting: Vec<ValueId> = terms.iter().copied().filter(|&each| self.values[each].width == ty.lane_bits()).collect();
-            let constants: Vec<ValueId> = constants_for(ty, &literals).map(|bits| self.constant(ty.lane_bits(), bits)).collect();
+            let fitting: Vec<ValueId> =
+                terms.iter().copied().filter(|&each| self.values[each].width == ty.lane_bits()).collect();
+            let constants: Vec<ValueId> =
+                constants_for(ty, &literals).map(|bits| self.constant(ty.lane_bits(), bits)).collect();
             // Lists are cut short, so the likeliest of both kinds come first.
             let mut seeds = Vec::new();
             for rank in 0..fitting.len().max(constants.len()) {
@@ -361,11 +381,13 @@ impl<'b> Bank<'b> {
             }
             self.seeds.insert(ty, seeds);
         }
-        let amounts = literals.iter().filter(|(ty, _)| ty.is_int()).flat_map(|&(_, bits)| {
-            [bits, if bits.is_power_of_two() { bits.ilog2().into() } else { 0 }]
-        });
+        let amounts = literals
+            .iter()
+            .filter(|(ty, _)| ty.is_int())
+            .flat_map(|&(_, bits)| [bits, if bits.is_power_of_two() { bits.ilog2().into() } else { 0 }]);
         let likely: Vec<u64> = [0].into_iter().chain(amounts.filter(|&bits| bits < 64)).collect();
-        let is_amount = |&value: &ValueId| self.values[value].width == 32 && self.values[value].variation == Variation::Uniform;
+        let is_amount =
+            |&value: &ValueId| self.values[value].width == 32 && self.values[value].variation == Variation::Uniform;
         self.shifts = terms.iter().copied().filter(is_amount).collect();
         for (rank, amount) in likely.iter().copied().chain(1..32).enumerate() {
             let shift = self.constant(32, amount);

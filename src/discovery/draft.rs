@@ -3,10 +3,10 @@
 use super::dag::Dag;
 use crate::diagnostic::{Diagnostic, Source};
 use crate::graph::Range;
-use crate::ir::{Name, Type, low_bits, sign_extend, Lane};
+use crate::ir::{Lane, Name, Type, low_bits, sign_extend};
 use crate::ops::domain::to_f64;
 use crate::ops::{FpMode, Generic, format_of};
-use crate::rules::language::{self, Rule, TermId, TermKind, qualifiers, Term};
+use crate::rules::language::{self, Rule, Term, TermId, TermKind, qualifiers};
 use rustc_hash::FxHashMap;
 
 /// A term that is spelled longer than this gets a name, which keeps lines short.
@@ -61,7 +61,8 @@ impl Draft {
 
     /// The same rule with its variables named in order.
     pub fn renamed(mut self) -> Draft {
-        let mut names = [&["a", "b", "c", "d", "e", "f", "g", "h"][..], &["k", "m", "n"], &["s", "u", "v"]].map(|names| names.iter());
+        let mut names = [&["a", "b", "c", "d", "e", "f", "g", "h"][..], &["k", "m", "n"], &["s", "u", "v"]]
+            .map(|names| names.iter());
         let (mut pending, mut seen) = (vec![self.left], Vec::new());
         while let Some(term) = pending.pop() {
             if seen.contains(&term) {
@@ -157,12 +158,15 @@ impl<'d> Writer<'d> {
 
     fn operation(&mut self, term: TermId) -> (String, bool) {
         let Draft { dag, left, right, .. } = self.draft;
-        let TermKind::Apply { op, flags, modes, operands } = &dag[term].kind else { unreachable!("it is an operation") };
+        let TermKind::Apply { op, flags, modes, operands } = &dag[term].kind else {
+            unreachable!("it is an operation")
+        };
         let types: Vec<Type> = operands.iter().map(|&operand| dag[operand].ty).collect();
         let mut texts = Vec::new();
         for (index, &operand) in operands.iter().enumerate() {
             let is_typed_by = |&other: &TermId| dag[other].ty == dag[operand].ty && dag.bits(other).is_none();
-            let is_plain = op.operand_type(index).is_some() || (op.generic().is_some() && operands.iter().any(is_typed_by));
+            let is_plain =
+                op.operand_type(index).is_some() || (op.generic().is_some() && operands.iter().any(is_typed_by));
             texts.push(match dag[operand].kind {
                 TermKind::Literal(_) => (self.literal(operand, !is_plain), false),
                 _ => self.term(operand),
@@ -194,11 +198,16 @@ impl<'d> Writer<'d> {
     }
 
     fn literal(&self, term: TermId, is_typed: bool) -> String {
-        let Term { kind: TermKind::Literal(constant), ty } = &self.draft.dag[term] else { unreachable!("it is a literal") };
+        let Term { kind: TermKind::Literal(constant), ty } = &self.draft.dag[term] else {
+            unreachable!("it is a literal")
+        };
         let lanes = constant.lanes().unwrap_or_default();
         let text = match lanes {
             [first, rest @ ..] if rest.iter().all(|lane| lane == first) => self.lane(ty.lane_type(), *first),
-            _ => format!("[{}]", lanes.iter().map(|&lane| self.lane(ty.lane_type(), lane)).collect::<Vec<_>>().join(", ")),
+            _ => format!(
+                "[{}]",
+                lanes.iter().map(|&lane| self.lane(ty.lane_type(), lane)).collect::<Vec<_>>().join(", ")
+            ),
         };
         if is_typed || text.starts_with('[') { format!("{text}: {}", self.ty(*ty)) } else { text }
     }
@@ -209,7 +218,9 @@ impl<'d> Writer<'d> {
         let full = Range::full(ty);
         match (lane.bits(), format_of(ty)) {
             (None, _) => if lane == Lane::Poison { "poison" } else { "undef" }.to_owned(),
-            (Some(bits), Some(format)) if to_f64(format, bits).is_nan() => format!("bitcast<{name}>({bits:#x}: i{width})"),
+            (Some(bits), Some(format)) if to_f64(format, bits).is_nan() => {
+                format!("bitcast<{name}>({bits:#x}: i{width})")
+            }
             (Some(bits), Some(format)) => float(to_f64(format, bits)),
             _ if width == 1 => (value != 0).to_string(),
             _ if name == "T" && value == full.min => "sign_bit(T)".to_owned(),
@@ -241,5 +252,10 @@ fn float(value: f64) -> String {
     let (fraction, exponent) = libm::frexp(value.abs());
     let digits = format!("{:013x}", (2.0 * fraction).to_bits() & ((1 << 52) - 1));
     let digits = format!(".{digits}");
-    format!("{}0x1{}p{}", if value < 0.0 { "-" } else { "" }, digits.trim_end_matches('0').trim_end_matches('.'), exponent - 1)
+    format!(
+        "{}0x1{}p{}",
+        if value < 0.0 { "-" } else { "" },
+        digits.trim_end_matches('0').trim_end_matches('.'),
+        exponent - 1
+    )
 }

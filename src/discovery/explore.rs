@@ -72,7 +72,8 @@ impl Explorer<'_> {
                 let draft = shuffle.search(self.moves, self.steps);
                 let proven = draft.filter(|draft| matches!(self.verdict(draft), Verdict::Proven(_)));
                 // What the engine makes of the shuffle is not known here, so the rule is sure to get a trial.
-                let find = |draft: Draft| Find { rule: self.named(&draft, "found"), selections: Vec::new(), saving: u32::MAX };
+                let find =
+                    |draft: Draft| Find { rule: self.named(&draft, "found"), selections: Vec::new(), saving: u32::MAX };
                 Explored { find: proven.map(find), ..Explored::default() }
             }
         }
@@ -85,7 +86,8 @@ impl Explorer<'_> {
         let (mut budget, mut best) = (self.steps, None::<Candidate>);
         for remaining in (0..MAX_ROUNDS).rev() {
             let bound = best.as_ref().map_or(window.cost.saturating_sub(LEAST_GAIN) + 1, |best| best.cost);
-            let round = Search::run(Bank::new(window, self.instructions, &steps, &samples, bound), &samples, bound, budget);
+            let round =
+                Search::run(Bank::new(window, self.instructions, &steps, &samples, bound), &samples, bound, budget);
             budget = budget.saturating_sub(round.effort);
             best = round.best.or(best);
             explored.is_cut_short = budget == 0;
@@ -125,7 +127,11 @@ impl Explorer<'_> {
             match self.verdict(&draft) {
                 Verdict::Proven(_) => {
                     let selections = self.selections(&draft).ok_or(Failure::Unproven)?;
-                    return Ok(Find { rule: self.named(&draft, "found"), selections, saving: window.cost - candidate.cost });
+                    return Ok(Find {
+                        rule: self.named(&draft, "found"),
+                        selections,
+                        saving: window.cost - candidate.cost,
+                    });
                 }
                 Verdict::Refuted(_) => {}
                 _ if patience == 1 => return Err(Failure::Unproven),
@@ -144,7 +150,9 @@ impl Explorer<'_> {
 
     /// The ways to state a candidate as a rule, the most useful first.
     fn drafts(&self, window: &Window, candidate: &Candidate) -> Vec<Draft> {
-        let is_known = |&(term, range): &(usize, Range)| window.dag[term].ty.lane_bits() > 1 && range != Range::full(window.dag[term].ty);
+        let is_known = |&(term, range): &(usize, Range)| {
+            window.dag[term].ty.lane_bits() > 1 && range != Range::full(window.dag[term].ty)
+        };
         let ranges = window.ranges.iter().copied().enumerate().filter(is_known);
         let conditions: Vec<_> = ranges.map(|(term, range)| (term, Condition::Within(range))).collect();
         let mut drafts = Vec::new();
@@ -169,8 +177,11 @@ impl Explorer<'_> {
         let mut texts = Vec::new();
         for term in draft.new_terms() {
             let TermKind::Apply { modes, .. } = draft.dag[term].kind else { continue };
-            let mut matching = self.instructions.matching(&draft.dag, term).map(|(instruction, _)| instruction).peekable();
-            let Some(selection) = matching.peek().and_then(|instruction| instruction.selection.clone()) else { continue };
+            let mut matching =
+                self.instructions.matching(&draft.dag, term).map(|(instruction, _)| instruction).peekable();
+            let Some(selection) = matching.peek().and_then(|instruction| instruction.selection.clone()) else {
+                continue;
+            };
             if matching.any(|instruction| instruction.selected_modes.contains(&modes)) {
                 continue;
             }
@@ -178,7 +189,8 @@ impl Explorer<'_> {
             for term in &mut dag.terms {
                 if let TermKind::Apply { op, modes: stated, .. } = &mut term.kind {
                     let read = op.modes_read();
-                    let (rounding, saturation) = (modes.rounding.filter(|_| read.rounding), modes.saturation.filter(|_| read.saturation));
+                    let (rounding, saturation) =
+                        (modes.rounding.filter(|_| read.rounding), modes.saturation.filter(|_| read.saturation));
                     *stated = Modes { rounding, saturation };
                 }
             }
@@ -193,14 +205,18 @@ impl Explorer<'_> {
         let body = draft.text();
         let hash = hmac_sha256::Hash::hash(format!("{:?}{body}", self.model.rule_targets).as_bytes());
         let digits: String = hash.iter().take(NAME_DIGITS / 2).map(|byte| format!("{byte:02x}")).collect();
-        let operation = draft.dag.op(draft.left).map_or("", |op| op.name().trim_start_matches("llvm.").trim_start_matches("acc."));
+        let operation =
+            draft.dag.op(draft.left).map_or("", |op| op.name().trim_start_matches("llvm.").trim_start_matches("acc."));
         RuleText { name: format!("{prefix}-{}-{digits}", operation.replace('.', "-")), body }
     }
 }
 
 /// The rule with all that it reuses frozen. A `select` on the left stops poison that arithmetic would pass on.
 fn frozen(mut draft: Draft) -> Draft {
-    let reused = draft.left_terms().into_iter().filter(|&term| draft.dag.bits(term).is_none() && !draft.dag.is_uniform_variable(term));
+    let reused = draft
+        .left_terms()
+        .into_iter()
+        .filter(|&term| draft.dag.bits(term).is_none() && !draft.dag.is_uniform_variable(term));
     let reused: Vec<usize> = reused.collect();
     let freeze = |term: usize| (term, draft.dag.apply(Generic::Freeze, Modes::default(), draft.dag[term].ty, &[term]));
     let replacements: Vec<(usize, usize)> = reused.into_iter().map(freeze).collect();

@@ -7,7 +7,7 @@ use crate::cost::Model;
 use crate::graph::Range;
 use crate::ir::{Constant, Flags, Type, sign_extend};
 use crate::ops::{Generic, Modes, Op};
-use crate::rules::language::{TermId, TermKind, Term};
+use crate::rules::language::{Term, TermId, TermKind};
 use crate::verify::refute_on;
 
 const INTEGER_LANES: [Type; 3] = [Type::I8, Type::I16, Type::I32];
@@ -97,7 +97,9 @@ impl Generalizer<'_> {
     fn over_ranges(&mut self) {
         let start = self.current();
         for term in start.left_terms().into_iter().filter(|&term| start.dag.is_variable(term)) {
-            let Some(&(_, Condition::Within(known))) = start.conditions.iter().find(|(each, _)| *each == term) else { continue };
+            let Some(&(_, Condition::Within(known))) = start.conditions.iter().find(|(each, _)| *each == term) else {
+                continue;
+            };
             let spans = (1..start.dag[term].ty.lane_bits()).rev().map(|bits| i64::MAX >> (63 - bits));
             let wider = spans.flat_map(|max| [Range { min: -max - 1, max }, Range { min: 0, max }]);
             let mut wider = wider.filter(|range| range.hull(known) == *range && *range != known);
@@ -116,10 +118,13 @@ impl Generalizer<'_> {
         for term in self.current().left_terms() {
             let start = self.current();
             let ty = start.dag[term].ty;
-            let Some(bits) = start.dag.bits(term).filter(|&bits| bits != 0 && INTEGER_LANES.contains(&ty)) else { continue };
+            let Some(bits) = start.dag.bits(term).filter(|&bits| bits != 0 && INTEGER_LANES.contains(&ty)) else {
+                continue;
+            };
             let value = sign_extend(bits, ty.lane_bits());
             let ranges = [Range { min: 0, ..Range::full(ty) }, Range { min: 1, max: i64::from(ty.lane_bits()) - 1 }];
-            let ranges = ranges.into_iter().filter(|range| (range.min..=range.max).contains(&value)).map(Condition::Within);
+            let ranges =
+                ranges.into_iter().filter(|range| (range.min..=range.max).contains(&value)).map(Condition::Within);
             let conditions = ranges.chain(bits.is_power_of_two().then_some(Condition::PowerOfTwo));
             let variants = with_variable_constant(start, term);
             [None].into_iter().chain(conditions.map(Some)).any(|condition| {
@@ -137,7 +142,9 @@ impl Generalizer<'_> {
         let start = self.current();
         let terms = start.dag.cone(&[start.left, start.right], |_| false);
         let mut types = terms.iter().map(|&term| start.dag[term].ty).filter(|&ty| ty != Type::I1);
-        let Some(own) = types.next().filter(|&own| INTEGER_LANES.contains(&own) && types.all(|ty| ty == own)) else { return };
+        let Some(own) = types.next().filter(|&own| INTEGER_LANES.contains(&own) && types.all(|ty| ty == own)) else {
+            return;
+        };
         let holds = |&ty: &Type| passes_samples(&Draft { types: Some((own, vec![ty])), ..start.clone() }, self.model);
         let all: Vec<Type> = INTEGER_LANES.iter().copied().filter(holds).collect();
         if all.len() > 1 && all.contains(&own) {
@@ -158,7 +165,10 @@ pub fn replace_on_right(draft: &mut Draft, replacements: &[(TermId, TermId)]) {
 fn with_variable_constant(mut draft: Draft, term: TermId) -> Vec<Draft> {
     let (new_terms, left_terms) = (draft.new_terms(), draft.left_terms());
     let mut formulas = |terms: Vec<TermId>| -> Vec<(TermId, TermId)> {
-        let literals: Vec<TermId> = terms.into_iter().filter(|&each| each != term && draft.dag.bits(each).is_some_and(|bits| bits != 0)).collect();
+        let literals: Vec<TermId> = terms
+            .into_iter()
+            .filter(|&each| each != term && draft.dag.bits(each).is_some_and(|bits| bits != 0))
+            .collect();
         literals.into_iter().filter_map(|other| Some((other, derivation(&mut draft.dag, term, other)?))).collect()
     };
     let (on_right, on_left) = (formulas(new_terms), formulas(left_terms));

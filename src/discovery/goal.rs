@@ -87,7 +87,8 @@ impl Goal {
 
     /// The same goal on fewer samples.
     pub fn only(&self, samples: u64) -> Goal {
-        let care = self.care.iter().enumerate().map(|(sample, &care)| if samples >> sample & 1 == 1 { care } else { 0 });
+        let care =
+            self.care.iter().enumerate().map(|(sample, &care)| if samples >> sample & 1 == 1 { care } else { 0 });
         Goal { care: care.collect(), ..self.clone() }
     }
 

@@ -11,6 +11,7 @@ use crate::extract::{Choice, ClassId, Extractor, Greedy, Problem};
 use crate::graph::{GraphBuilder, Id, Kind, Range, RegionId};
 use crate::ops::{Generic, Modes};
 use crate::pipeline::{Inspection, Search};
+use crate::report::InputLoops;
 use crate::rules::language::{TermId, TermKind};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -35,8 +36,8 @@ pub struct Body {
     pub pressure: Pressure,
     /// The cycles that the code takes for each unit of its busiest slot, which ranks bodies.
     pub weight: u64,
-    /// The branch that closes the input's loop, as a line of the module.
-    pub line: Option<usize>,
+    /// The lines of the module that its loop came from.
+    pub lines: Vec<usize>,
 }
 
 #[derive(Clone, Debug)]
@@ -84,12 +85,16 @@ pub fn harvest(inspection: Inspection, instructions: &Instructions, aim: Aim) ->
     }
     let total = shares.iter().copied().fold(0, u64::saturating_add);
     let mut bodies = Vec::new();
-    for hot in (0..regions).filter(|&region| shares[region] > 0 && (chosen.is_none() || shares[region] >= total / HOT_SHARE)) {
+    for hot in
+        (0..regions).filter(|&region| shares[region] > 0 && (chosen.is_none() || shares[region] >= total / HOT_SHARE))
+    {
         let region = RegionId(hot as u32);
         let own = read_body(&mut search, region, Pressure::new(&loads[hot], &modes[hot], aim), context);
         // A loop may have stayed scalar for want of one recipe. Its plans then show which.
         let of_plans = |search: &mut Search| {
-            rivals(&search.graph, region).into_iter().find_map(|rival| read_body(search, rival, Pressure::even(), context))
+            rivals(&search.graph, region)
+                .into_iter()
+                .find_map(|rival| read_body(search, rival, Pressure::even(), context))
         };
         bodies.extend(own.or_else(|| of_plans(&mut search)));
     }
@@ -105,17 +110,26 @@ fn rivals(graph: &GraphBuilder, region: RegionId) -> Vec<RegionId> {
     regions
 }
 
+fn lines_of(graph: &GraphBuilder, region: RegionId) -> Vec<usize> {
+    let (source, function) = (&graph.module.source, graph.function);
+    let closing = graph.loops().iter().find(|info| info.body_region == region).and_then(|info| info.source);
+    let Some(branch) = closing.and_then(|(_, branch)| function[branch].span) else { return Vec::new() };
+    let loops = InputLoops::of(source, [function]);
+    let first = loops.closed_by(source, branch).line;
+    loops.lines_of(source, first).chain([first]).collect()
+}
+
 fn read_body(search: &mut Search, region: RegionId, pressure: Pressure, context: Context) -> Option<Body> {
     let nodes_after = |phase: &str| search.phases.iter().find(|each| each.name == phase).map(|each| each.nodes);
     let imported = nodes_after("import")?;
     let (planned, rewritten) = (nodes_after("synthesize").or(nodes_after("plan"))?, nodes_after("rewrite")?);
     let (weight, graph) = (search.encoding.problem.weights[region.0 as usize], &mut search.graph);
-    let closing = graph.loops().iter().find(|info| info.body_region == region).and_then(|info| info.source);
-    let line = closing.and_then(|(_, branch)| graph.function[branch].span).map(|span| graph.module.source.line_of(span));
+    let lines = lines_of(graph, region);
     let of_input = (0..imported).map(Id::from).filter(|&id| graph.region_of_node(id) == region);
     let shuffles = of_input.filter_map(|id| Shuffle::of(graph, id)).collect();
-    let body = Body { dag: Dag::default(), facts: Vec::new(), roots: Vec::new(), shuffles, pressure, weight, line };
-    let mut reader = Reader { graph, context, region, rewritten, body, terms: FxHashMap::default(), files: FxHashMap::default() };
+    let body = Body { dag: Dag::default(), facts: Vec::new(), roots: Vec::new(), shuffles, pressure, weight, lines };
+    let mut reader =
+        Reader { graph, context, region, rewritten, body, terms: FxHashMap::default(), files: FxHashMap::default() };
     let users = (0..planned).map(Id::from).filter(|&id| !reader.is_lanewise(id));
     let operands = users.flat_map(|id| reader.graph.node(id).children.to_vec()).chain(search.skeleton.roots());
     let mut roots: Vec<Id> = operands.map(|class| reader.graph.find(class)).collect();
@@ -167,7 +181,8 @@ impl Reader<'_, '_> {
     fn extract(&mut self, roots: &[Id]) -> Option<()> {
         let mut classes = roots.to_vec();
         let mut numbers: FxHashMap<Id, ClassId> = roots.iter().copied().zip(0..).collect();
-        let mut problem = Problem { roots: (0..roots.len() as ClassId).collect(), weights: vec![1], ..Default::default() };
+        let mut problem =
+            Problem { roots: (0..roots.len() as ClassId).collect(), weights: vec![1], ..Default::default() };
         // For each choice, its node or the class that refines.
         let mut meanings: Vec<Vec<Result<Id, Id>>> = Vec::new();
         while let Some(&class) = classes.get(meanings.len()).filter(|_| classes.len() <= MAX_CLASSES) {
@@ -185,7 +200,9 @@ impl Reader<'_, '_> {
                     Err(other) => (vec![other], 0),
                 };
                 let mut choice = Choice { additive: cost.into(), ..Choice::default() };
-                for operand in operands.into_iter().map(|each| self.graph.find(each)).filter(|&each| self.is_computed(each)) {
+                for operand in
+                    operands.into_iter().map(|each| self.graph.find(each)).filter(|&each| self.is_computed(each))
+                {
                     choice.children.push(*numbers.entry(operand).or_insert_with(|| {
                         classes.push(operand);
                         classes.len() as ClassId - 1
@@ -264,7 +281,8 @@ impl Reader<'_, '_> {
         let range = Range::full(dag[term].ty);
         let free = Facts { range, file: Files::all(), demands: Vec::new(), cost: 0, spelling: None };
         let TermKind::Apply { modes, .. } = dag[term].kind else { return free };
-        let cheapest = self.context.instructions.matching(dag, term).filter(|(each, _)| each.selected_modes.contains(&modes));
+        let cheapest =
+            self.context.instructions.matching(dag, term).filter(|(each, _)| each.selected_modes.contains(&modes));
         match cheapest.min_by_key(|(instruction, _)| pressure.cost(&instruction.loads)) {
             _ if dag.is(term, Generic::Bitcast) || dag.is(term, Generic::Freeze) => free,
             None => Facts { cost: NO_RECIPE, ..free },
@@ -293,7 +311,9 @@ impl Reader<'_, '_> {
         let operands = children.iter().map(|&child| self.operand(child, depth)).collect();
         let term = add_operation(&mut self.body.dag, self.graph, id, operands);
         if term == self.body.facts.len() {
-            self.body.facts.push(Facts { range: self.graph.range(id), ..self.priced(&self.body.dag, term, &self.body.pressure) });
+            self.body
+                .facts
+                .push(Facts { range: self.graph.range(id), ..self.priced(&self.body.dag, term, &self.body.pressure) });
         }
         term
     }
@@ -311,8 +331,13 @@ impl Reader<'_, '_> {
         self.body.dag = dag;
         if term == self.body.facts.len() {
             let is_moved = matches!(self.graph.definition(class).kind, Kind::Lanes(_) | Kind::Regroup(_));
-            let file = if is_moved && self.graph.region_of(class) == self.region { Files::VECTOR } else { Files::all() };
-            self.body.facts.push(Facts { range: self.graph.range(class), file, ..self.priced(&self.body.dag, term, &self.body.pressure) });
+            let file =
+                if is_moved && self.graph.region_of(class) == self.region { Files::VECTOR } else { Files::all() };
+            self.body.facts.push(Facts {
+                range: self.graph.range(class),
+                file,
+                ..self.priced(&self.body.dag, term, &self.body.pressure)
+            });
         }
         if !self.is_computed(class) {
             self.terms.insert(class, term);

@@ -202,7 +202,15 @@ fn selected(model: &Model, selection: Selection) -> Option<Instruction> {
     };
     let operands = dag.operands(*left).iter().map(operand).collect::<Option<_>>()?;
     let file = files[*right];
-    Some(Instruction { op, ty: ty.lane_type(), operands, file, loads, selection: Some(selection), selected_modes: vec![] })
+    Some(Instruction {
+        op,
+        ty: ty.lane_type(),
+        operands,
+        file,
+        loads,
+        selection: Some(selection),
+        selected_modes: vec![],
+    })
 }
 
 fn is_constant(dag: &Dag, term: TermId) -> bool {

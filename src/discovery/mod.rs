@@ -70,13 +70,13 @@ pub struct Effort {
     pub expressions: usize,
     /// Each round searches the code that the rules so far give. They take turns at shortening it and at balancing its slots.
     pub rounds: u32,
-    /// Search only the loops that close on these lines of the module, if any are given.
-    pub lines: Vec<usize>,
+    /// Search only the loops that hold one of these lines of the module.
+    pub lines: Option<Vec<usize>>,
 }
 
 impl Default for Effort {
     fn default() -> Effort {
-        Effort { steps: 10_000_000, expressions: 50, rounds: 4, lines: Vec::new() }
+        Effort { steps: 10_000_000, expressions: 50, rounds: 4, lines: None }
     }
 }
 
@@ -142,13 +142,15 @@ pub fn discover(
 ) -> Result<Discovery, Error> {
     let model = common_model(sources, options)?;
     let natives = crate::legalize::native_rules();
-    let rules = RuleSet::new(&model, options.fp, &natives, &options.rules, &options.disabled).map_err(pipeline::Error::from)?;
+    let rules =
+        RuleSet::new(&model, options.fp, &natives, &options.rules, &options.disabled).map_err(pipeline::Error::from)?;
     if options.refute_rules {
         crate::verify::refute_on(&model, &options.rules).map_err(pipeline::Error::WrongRule)?;
     }
     let instructions = Instructions::new(&model, rules.selections());
     let moves = moves::Move::all(&model);
-    let explorer = Explorer { model: &model, instructions: &instructions, moves: &moves, fp: options.fp, steps: effort.steps };
+    let explorer =
+        Explorer { model: &model, instructions: &instructions, moves: &moves, fp: options.fp, steps: effort.steps };
     let kept = Mutex::new(vec![Vec::new(); sources.len()]);
     let run = Run { options, effort, explorer, observer, explored: Mutex::default(), kept };
 
@@ -163,7 +165,8 @@ pub fn discover(
 }
 
 fn common_model(sources: &[Source], options: &Options) -> Result<Model, Error> {
-    let load = |source: &Source| pipeline::load(source, options.cost.as_deref(), &options.overrides).map(|(_, model)| model);
+    let load =
+        |source: &Source| pipeline::load(source, options.cost.as_deref(), &options.overrides).map(|(_, model)| model);
     let first = sources.first().ok_or(Error::NoInputs)?;
     let model = load(first)?;
     for source in &sources[1..] {
@@ -198,7 +201,8 @@ impl Run<'_> {
             }
             let subjects = self.subjects(inspected.functions.into_iter().flat_map(|(_, bodies)| bodies), &mut seen);
             (self.observer)(Event::Harvested(subjects.len()));
-            let explored: Vec<Explored> = subjects.par_iter().with_max_len(1).map(|subject| self.explore(subject)).collect();
+            let explored: Vec<Explored> =
+                subjects.par_iter().with_max_len(1).map(|subject| self.explore(subject)).collect();
             report.expressions += explored.len();
             report.cut_short += explored.iter().filter(|each| each.is_cut_short).count();
             report.unproven += explored.iter().filter(|each| each.is_unproven).count();
@@ -225,31 +229,39 @@ impl Run<'_> {
 
     /// The dearest expressions of some bodies, leaving out those in `seen`.
     fn subjects(&self, bodies: impl Iterator<Item = harvest::Body>, seen: &mut FxHashSet<String>) -> Vec<Subject> {
-        let lines = &self.effort.lines;
+        let is_wanted = |body: &harvest::Body| {
+            self.effort.lines.as_ref().is_none_or(|lines| lines.iter().any(|line| body.lines.contains(line)))
+        };
         let mut ranked: Vec<(u64, Subject)> = Vec::new();
-        for body in bodies.filter(|body| lines.is_empty() || body.line.is_some_and(|line| lines.contains(&line))) {
+        for body in bodies.filter(is_wanted) {
             let windows = window::windows(&body, self.explorer.instructions).into_iter();
             let stake = |cost: u32| body.weight.saturating_mul(cost.into());
             ranked.extend(windows.map(|window| (stake(window.cost), Subject::Lanewise(Box::new(window)))));
             ranked.extend(body.shuffles.iter().map(|shuffle| (stake(u32::MAX), Subject::Shuffle(shuffle.clone()))));
         }
         ranked.sort_by_key(|&(stake, _)| std::cmp::Reverse(stake));
-        let unseen = ranked.into_iter().map(|(_, subject)| subject).filter(|subject| seen.insert(format!("{subject:?}")));
+        let unseen =
+            ranked.into_iter().map(|(_, subject)| subject).filter(|subject| seen.insert(format!("{subject:?}")));
         unseen.take(self.effort.expressions).collect()
     }
 
     fn explore(&self, subject: &Subject) -> Explored {
         let cell = Arc::clone(locked(&self.explored).entry(format!("{subject:?}")).or_default());
-        let explored = cell.get_or_init(|| { let t=std::time::Instant::now(); let e=self.explorer.explore(subject);
-            if std::env::var("DBG").is_ok() && let Subject::Lanewise(window)=subject { let d=draft::Draft{dag:window.dag.clone(),left:window.root,right:0,conditions:vec![],types:None,fp:self.options.fp}; eprintln!("--- {:.2}s cost {} cut {} unproven {} {} {}", t.elapsed().as_secs_f64(), window.cost/pressure::CYCLE, e.is_cut_short, e.is_unproven, d.text().replace('\n'," "), e.find.as_ref().map_or(String::new(),|f| format!("\nFOUND {} {}{:?}", f.saving*10/pressure::CYCLE,f.rule.body.replace('\n'," "),f.selections))); } e }).clone();
+        let explored = cell.get_or_init(|| self.explorer.explore(subject)).clone();
         (self.observer)(Event::Searched);
         explored
     }
 
     /// Runs every input with all the rules, and drops rules until none of them is slower than it was.
-    fn reconcile(&self, sources: &[Source], rules: &mut Vec<Kept>, inputs: &mut [InputReport]) -> Result<(), pipeline::Error> {
+    fn reconcile(
+        &self,
+        sources: &[Source],
+        rules: &mut Vec<Kept>,
+        inputs: &mut [InputReport],
+    ) -> Result<(), pipeline::Error> {
         while !rules.is_empty() {
-            let outcomes: Vec<_> = sources.par_iter().with_max_len(1).map(|source| self.trials(source).run(&*rules)).collect();
+            let outcomes: Vec<_> =
+                sources.par_iter().with_max_len(1).map(|source| self.trials(source).run(&*rules)).collect();
             let count = rules.len();
             for ((source, input), outcome) in sources.iter().zip(&mut *inputs).zip(outcomes) {
                 let mut outcome = outcome?;

@@ -86,13 +86,16 @@ impl Shuffle {
         for (index, last) in moves.iter().enumerate() {
             let Some(demands) = last.demands(&wanted) else { continue };
             let mut cheapest = |demand: &[Option<u8>]| {
-                let meets = |value: &Value| demand.iter().zip(&value.bytes).all(|(wanted, byte)| wanted.is_none_or(|wanted| wanted == *byte));
+                let meets = |value: &Value| {
+                    demand.iter().zip(&value.bytes).all(|(wanted, byte)| wanted.is_none_or(|wanted| wanted == *byte))
+                };
                 steps = steps.checked_sub(values.len() as u64 / 16)?;
                 values.iter().position(meets)
             };
             let (first, second) = demands.split_at(wanted.len());
             if let Some(operands) = cheapest(first).and_then(|first| Some([first, cheapest(second)?])) {
-                let count = values[operands[0]].moves + if operands[0] == operands[1] { 0 } else { values[operands[1]].moves };
+                let count =
+                    values[operands[0]].moves + if operands[0] == operands[1] { 0 } else { values[operands[1]].moves };
                 best = best.into_iter().chain([(count, index, operands)]).min();
             }
         }
@@ -125,14 +128,18 @@ impl Move {
         let is_numberable = register.is_vector() && register.bits() <= 8 * MAX_BYTES;
         let mut found: Vec<Move> = Vec::new();
         for op in Op::all().filter(|op| is_numberable && op.is_device_intrinsic() && op.moves_lanes()) {
-            let Some(count) = op.arity().and_then(|arity| arity.checked_sub(2)).filter(|&count| count > 0) else { continue };
+            let Some(count) = op.arity().and_then(|arity| arity.checked_sub(2)).filter(|&count| count > 0) else {
+                continue;
+            };
             let types: Vec<Type> = [register; 2].into_iter().chain(vec![Type::I32; count]).collect();
             for control in (0..CONTROLS).filter(|_| op.result_type(&types, None) == Ok(register)) {
                 let controls: Vec<u64> = vec![0; count - 1].into_iter().chain([control]).collect();
                 let constants: Vec<Constant> = controls.iter().map(|&each| Constant::splat(Type::I32, each)).collect();
-                let known: Vec<Option<&Constant>> = [None, None].into_iter().chain(constants.iter().map(Some)).collect();
+                let known: Vec<Option<&Constant>> =
+                    [None, None].into_iter().chain(constants.iter().map(Some)).collect();
                 let settings = controls.iter().map(|&each| Datum::from_bits(Type::I32, [each]));
-                let operands: Vec<Datum> = [0, 1].map(|index| numbered(register, index)).into_iter().chain(settings).collect();
+                let operands: Vec<Datum> =
+                    [0, 1].map(|index| numbered(register, index)).into_iter().chain(settings).collect();
                 if model.price(op.name(), register, &types, &known).legal().is_some()
                     && let Some(sources) = moved(op, register, &operands).and_then(|bytes| bytes.into_iter().collect())
                     && found.iter().all(|other| other.sources != sources)
@@ -158,12 +165,17 @@ impl Move {
 
 /// The inputs and all that up to two moves make of them, in that order.
 fn values(moves: &[Move], inputs: usize, size: usize) -> Vec<Value> {
-    let input = |index: usize| Value { bytes: (0..size).map(|at| (index * size + at) as u8).collect(), made_by: None, moves: 0 };
+    let input = |index: usize| Value {
+        bytes: (0..size).map(|at| (index * size + at) as u8).collect(),
+        made_by: None,
+        moves: 0,
+    };
     let mut values: Vec<Value> = (0..inputs).map(input).collect();
     let mut seen: FxHashSet<Vec<u8>> = values.iter().map(|value| value.bytes.clone()).collect();
     for count in 1..=2 {
         let newest = (0..values.len()).filter(|&value| values[value].moves + 1 == count);
-        let pairs = newest.flat_map(|value| (0..inputs).flat_map(move |other| [[value, other], [other, value]]).chain([[value; 2]]));
+        let pairs = newest
+            .flat_map(|value| (0..inputs).flat_map(move |other| [[value, other], [other, value]]).chain([[value; 2]]));
         for operands in pairs.collect::<Vec<_>>() {
             let both = [&values[operands[0]].bytes[..], &values[operands[1]].bytes].concat();
             for (index, each) in moves.iter().enumerate() {

@@ -42,7 +42,11 @@ impl Pressure {
             let values: std::collections::BTreeSet<u8> = modes.iter().filter_map(register).collect();
             Vec::from_iter(values)
         };
-        Pressure { weights, roundings: distinct(|modes| modes.rounding), saturations: distinct(|modes| modes.saturation) }
+        Pressure {
+            weights,
+            roundings: distinct(|modes| modes.rounding),
+            saturations: distinct(|modes| modes.saturation),
+        }
     }
 
     /// With every slot as dear as any other.
@@ -56,8 +60,8 @@ impl Pressure {
 
     pub fn cost_in(&self, instruction: &Instruction, modes: Modes) -> u32 {
         let switches = |mode: Option<u8>, set: &[u8]| mode.is_some_and(|mode| !set.is_empty() && !set.contains(&mode));
-        let count =
-            u32::from(switches(modes.rounding, &self.roundings)) + u32::from(switches(modes.saturation, &self.saturations));
+        let count = u32::from(switches(modes.rounding, &self.roundings))
+            + u32::from(switches(modes.saturation, &self.saturations));
         self.cost(&instruction.loads) + count * MODE_SWITCH
     }
 }

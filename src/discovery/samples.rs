@@ -5,7 +5,7 @@ use super::window::Window;
 use crate::graph::Range;
 use crate::ir::{Type, low_bits, sign_extend};
 use crate::ops::domain::float::Ieee;
-use crate::ops::{Arithmetic, Filler, FpMode, LaneFunction, Machine, Quirks, Word, format_of, Generic};
+use crate::ops::{Arithmetic, Filler, FpMode, Generic, LaneFunction, Machine, Quirks, Word, format_of};
 use crate::rules::language::{TermId, TermKind};
 use crate::verify::prove::{Counterexample, Sampler};
 use smallvec::SmallVec;
@@ -79,7 +79,8 @@ impl<'w> Samples<'w> {
         for round in 0..2 * TESTS as u64 {
             let drawn = sampler.draw();
             let input = |term: TermId| {
-                let bits = variables.iter().zip(drawn).find(|(each, _)| **each == term).and_then(|(_, word)| word.known());
+                let bits =
+                    variables.iter().zip(drawn).find(|(each, _)| **each == term).and_then(|(_, word)| word.known());
                 within(bits.unwrap_or(0), dag[term].ty, window.ranges[term])
             };
             let quirks = arithmetic.assuming([0, u8::MAX, round as u8 >> 2][round as usize % 3]);
@@ -119,7 +120,8 @@ impl<'w> Samples<'w> {
             };
             for way in [false, true].into_iter().filter(|_| dag.op(term).is_some()) {
                 let missing = 2_usize.saturating_sub(chosen.iter().filter(|&&index| branch(index) == way).count());
-                let more: Vec<usize> = strict().filter(|index| branch(*index) == way && !chosen.contains(index)).take(missing).collect();
+                let more: Vec<usize> =
+                    strict().filter(|index| branch(*index) == way && !chosen.contains(index)).take(missing).collect();
                 chosen.extend(more);
             }
         }

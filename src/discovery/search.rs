@@ -121,7 +121,8 @@ impl<'s> Search<'s> {
         }
         let is_affordable = |&value: &ValueId| self.affords(task.expense.with(self.bank.values[value].expense));
         let all = self.bank.of_width(goal.width).iter().copied();
-        let values: Vec<ValueId> = all.take_while(|&each| self.bank.values[each].cost < self.bound).filter(is_affordable).collect();
+        let values: Vec<ValueId> =
+            all.take_while(|&each| self.bank.values[each].cost < self.bound).filter(is_affordable).collect();
         self.bank.effort += (values.len() * goal.care.len()) as u64 / LANES_PER_STEP;
         let cared = goal.cared_for();
         let mut hits: Vec<(ValueId, u64)> = Vec::new();
@@ -148,7 +149,11 @@ impl<'s> Search<'s> {
         let expense = known.fold(start, |sum, (_, &value)| sum.with(self.bank.values[value].expense));
         if task.guesses.len() < MAX_GUESSES && self.affords(expense) {
             let guess = Guess { step, operands: operands.into(), open };
-            self.tasks.push_back(Task { goal, guesses: task.guesses.iter().cloned().chain([guess]).collect(), expense });
+            self.tasks.push_back(Task {
+                goal,
+                guesses: task.guesses.iter().cloned().chain([guess]).collect(),
+                expense,
+            });
         }
     }
 
@@ -170,7 +175,8 @@ impl<'s> Search<'s> {
         let admitted = constant.iter().chain(values).copied().filter(|&value| goal.admits(op, self.bank.column(value)));
         let admitted = self.beside_step(task, step, &admitted.collect::<Vec<_>>());
         let rests = admitted.iter().map(|&value| (value, goal.beside(op, self.bank.column(value))));
-        let mut rests: Vec<(ValueId, Goal)> = rests.filter(|(_, rest)| rest.size() < goal.size()).take(PAIRED).collect();
+        let mut rests: Vec<(ValueId, Goal)> =
+            rests.filter(|(_, rest)| rest.size() < goal.size()).take(PAIRED).collect();
         self.bank.effort += (values.len() + rests.len() * admitted.len().min(4 * PAIRED)) as u64 / LANES_PER_STEP;
         for (first, rest) in &rests {
             for &second in admitted.iter().take(4 * PAIRED) {
@@ -194,10 +200,14 @@ impl<'s> Search<'s> {
         let Some(step) = self.step(Generic::Select, goal.width) else { return };
         let spent = task.expense.plus(self.bank.steps[step].cost);
         // The values that the goal takes most often are worth trying as constants.
-        let mut wanted: Vec<u64> = (0..goal.care.len()).filter(|sample| cared >> sample & 1 == 1).map(|each| goal.wanted[each]).collect();
+        let mut wanted: Vec<u64> =
+            (0..goal.care.len()).filter(|sample| cared >> sample & 1 == 1).map(|each| goal.wanted[each]).collect();
         wanted.sort_unstable();
         for same in wanted.chunk_by(u64::eq).filter(|same| 4 * same.len() >= wanted.len()) {
-            hits.push((self.bank.constant(goal.width, same[0]), cared & goal.samples(|each| goal.is_met(each, same[0]))));
+            hits.push((
+                self.bank.constant(goal.width, same[0]),
+                cared & goal.samples(|each| goal.is_met(each, same[0])),
+            ));
         }
         hits.sort_by_key(|&(value, met)| (self.bank.values[value].cost, met.count_zeros()));
         let mut arms: Vec<(ValueId, u64)> = Vec::new();
@@ -245,13 +255,16 @@ impl<'s> Search<'s> {
             FxBuildHasher.hash_one(lanes)
         };
         let mut by_key: FxHashMap<u64, SmallVec<[ValueId; 2]>> = FxHashMap::default();
-        values.iter().for_each(|&value| by_key.entry(key(&|each| self.bank.column(value)[each])).or_default().push(value));
+        values
+            .iter()
+            .for_each(|&value| by_key.entry(key(&|each| self.bank.column(value)[each])).or_default().push(value));
         self.bank.effort += 4 * values.len() as u64;
         for (op, open, invert) in SUMS {
             let Some(step) = self.step(op, goal.width) else { continue };
             for &known in &values {
                 let inverse = |sample: usize| invert(goal.wanted[sample], self.bank.column(known)[sample]);
-                let mut others = by_key.get(&key(&inverse)).map_or(SmallVec::new(), |same| same[..same.len().min(PAIRED)].into());
+                let mut others =
+                    by_key.get(&key(&inverse)).map_or(SmallVec::new(), |same| same[..same.len().min(PAIRED)].into());
                 let steady = keyed.first().map(|&first| inverse(first)).filter(|&bits| key(&|_| bits) == key(&inverse));
                 others.extend(steady.map(|bits| self.bank.constant(goal.width, bits)));
                 for other in others as SmallVec<[ValueId; 2]> {
@@ -268,11 +281,15 @@ impl<'s> Search<'s> {
     /// The goal as half of a wider lane, or as an extension of a narrower one.
     fn changes_of_width(&mut self, task: &Task) {
         let goal = &task.goal;
-        for (index, step) in self.bank.steps.iter().enumerate().filter(|(_, step)| step.instruction.ty == Type::int(goal.width)) {
+        for (index, step) in
+            self.bank.steps.iter().enumerate().filter(|(_, step)| step.instruction.ty == Type::int(goal.width))
+        {
             let (op, from) = (step.instruction.op, step.instruction.operands[0].0.lane_bits());
             let is_reachable = |sample: usize| {
                 let narrow = low_bits(goal.wanted[sample], from);
-                step.function.call(&mut self.bank.machines[sample].clone(), &[narrow]).is_some_and(|bits| goal.is_met(sample, bits))
+                step.function
+                    .call(&mut self.bank.machines[sample].clone(), &[narrow])
+                    .is_some_and(|bits| goal.is_met(sample, bits))
             };
             let inner = match op.generic() {
                 Some(Generic::Trunc) => goal.at_width(from, 0),
@@ -298,7 +315,8 @@ impl<'s> Search<'s> {
             if limit == 0 || !is_apt || has_inverse(step) || !self.affords(task.expense.plus(step.cost)) {
                 continue;
             }
-            let lanes = step.instruction.operands.iter().enumerate().filter(|(_, (_, kind))| matches!(kind, Operand::Lanes(_)));
+            let lanes =
+                step.instruction.operands.iter().enumerate().filter(|(_, (_, kind))| matches!(kind, Operand::Lanes(_)));
             let limit = limit / step.effort as usize / if step.is_common { 1 } else { 4 };
             let positions = lanes.map(|(position, _)| Some(position));
             // Seeds alone are few enough to meet every shift.
@@ -338,7 +356,9 @@ impl<'s> Search<'s> {
         let mut dag = self.bank.window.dag.clone();
         let mut right = self.build(&mut dag, start);
         for layer in &layers {
-            let operand = |(index, &value): (usize, &ValueId)| if index == layer.open { right } else { self.build(&mut dag, value) };
+            let operand = |(index, &value): (usize, &ValueId)| {
+                if index == layer.open { right } else { self.build(&mut dag, value) }
+            };
             let operands: Vec<TermId> = layer.operands.iter().enumerate().map(operand).collect();
             right = apply(&mut dag, &self.bank.steps[layer.step], &operands);
         }

@@ -28,7 +28,8 @@ impl Outcome {
     pub fn of(result: Result<Output, Error>) -> Result<Outcome, Error> {
         match result {
             Ok(output) => {
-                let cycles = output.report.functions.iter().map(|function| function.after.cycles).fold(0, u64::saturating_add);
+                let cycles =
+                    output.report.functions.iter().map(|function| function.after.cycles).fold(0, u64::saturating_add);
                 Ok(Outcome { cycles: Some(cycles), output: Some(output) })
             }
             Err(Error::Illegal(_)) => Ok(Outcome { cycles: None, output: None }),
@@ -57,7 +58,8 @@ impl Outcome {
 
     /// Whether a rule added anything to an e-graph.
     pub fn applies(&self, kept: &Kept) -> bool {
-        let mut stats = self.output.iter().flat_map(|output| &output.report.functions).flat_map(|function| &function.rules);
+        let mut stats =
+            self.output.iter().flat_map(|output| &output.report.functions).flat_map(|function| &function.rules);
         stats.any(|(name, stats)| *name == *kept.find.rule.name && stats.rewrites > 0)
     }
 }

@@ -3,12 +3,12 @@
 //! A window is one value with what it is computed from, down to a few inputs. A replacement saves only the terms that
 //! nothing else needs, and may use any other term of the window for nothing. Logic synthesis calls this resubstitution.
 
-use crate::ir::{Type};
 use super::dag::Dag;
 use super::harvest::Body;
 use super::instructions::{Files, Instructions};
 use super::pressure::Pressure;
 use crate::graph::Range;
+use crate::ir::Type;
 use crate::ops::{Generic, Modes};
 use crate::rules::language::{TermId, TermKind};
 use rustc_hash::FxHashMap;
@@ -99,7 +99,13 @@ fn cuts(body: &Body, root: TermId) -> Vec<BTreeSet<TermId>> {
     cuts
 }
 
-fn window(body: &Body, uses: &Uses, instructions: &Instructions, root: TermId, inside: &BTreeSet<TermId>) -> Option<Window> {
+fn window(
+    body: &Body,
+    uses: &Uses,
+    instructions: &Instructions,
+    root: TermId,
+    inside: &BTreeSet<TermId>,
+) -> Option<Window> {
     let from = &body.dag;
     let (mut dag, mut copies) = (Dag::default(), FxHashMap::default());
     let inputs = inputs_of(from, inside);
@@ -155,7 +161,8 @@ fn window(body: &Body, uses: &Uses, instructions: &Instructions, root: TermId, i
     let demand = demands_on(body, uses, root, &|_| true);
     let cost = costs.iter().sum::<u32>() + if body.facts[root].file.contains(demand) { 0 } else { crossing(root) };
 
-    let mut ranges: FxHashMap<TermId, Range> = copies.iter().map(|(&term, &copy)| (copy, body.facts[term].range)).collect();
+    let mut ranges: FxHashMap<TermId, Range> =
+        copies.iter().map(|(&term, &copy)| (copy, body.facts[term].range)).collect();
     let mut speller = Speller { body, uses, copies: &copies, inputs: &inputs, spelled: FxHashMap::default() };
     let casts = uses.users[root].iter().copied().filter(|&user| from.is(user, Generic::Bitcast));
     let outermost = casts.into_iter().find(|&cast| speller.spelling(cast).is_some()).unwrap_or(root);
@@ -168,7 +175,8 @@ fn window(body: &Body, uses: &Uses, instructions: &Instructions, root: TermId, i
         let range = ranges.entry(spelled).or_insert(body.facts[term].range);
         *range = body.facts[term].range.clamped(*range);
     }
-    let ranges = (0..dag.terms.len()).map(|term| ranges.get(&term).copied().unwrap_or(Range::full(dag[term].ty))).collect();
+    let ranges =
+        (0..dag.terms.len()).map(|term| ranges.get(&term).copied().unwrap_or(Range::full(dag[term].ty))).collect();
     let pressure = body.pressure.clone();
     Some(Window { dag, root: new_root, spellings, respelled, ranges, reusable, costs, files, demand, cost, pressure })
 }

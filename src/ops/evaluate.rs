@@ -166,7 +166,8 @@ impl LaneFunction {
         };
         let operands: SmallVec<[&Datum; 5]> = self.operands.iter().collect();
         let cells = operands.iter().zip(bits).map(|(operand, &bits)| Cell::known(operand.ty.lane_bits(), bits));
-        let mut lane = LaneCall { machine, flags, ty, cells: cells.collect(), operands: &operands, poison: Word::FALSE };
+        let mut lane =
+            LaneCall { machine, flags, ty, cells: cells.collect(), operands: &operands, poison: Word::FALSE };
         let result = meaning(&mut lane);
         let is_defined = lane.poison | std::mem::replace(&mut lane.machine.undefined, Word::FALSE) == Word::FALSE;
         result.known().filter(|_| is_defined)

@@ -83,6 +83,12 @@ impl InputLoops {
         self.0.get(&inst.start).copied()
     }
 
+    /// The lines of the loop that starts on line `first`, in no order.
+    pub fn lines_of(&self, source: &Source, first: usize) -> impl Iterator<Item = usize> {
+        let starts = self.0.iter().filter(move |(_, owner)| owner.line == first).map(|(&start, _)| start as usize);
+        starts.map(|start| source.line_of(Span::new(start, start)))
+    }
+
     /// For a loop of the output that `branch` closes. One that was made from a run of stores goes by the first store.
     pub fn closed_by(&self, source: &Source, branch: Span) -> InputLoop {
         self.around(branch).unwrap_or_else(|| InputLoop { line: source.line_of(branch), loops: 1 })

@@ -6,6 +6,7 @@ use super::kernel::Lines;
 use super::{Document, targets};
 use crate::authoring;
 use crate::diagnostic::{Diagnostic, Source};
+use crate::discovery::{self, Discovery, Effort};
 use crate::ir::{self, Name};
 use crate::ops::FpMode;
 use crate::pipeline::{self, Options};
@@ -71,6 +72,17 @@ impl Edit {
             summary: report.summary(),
         });
         Ok(outlines.collect())
+    }
+
+    /// For the loop that holds a line of the editor, or else for all hot loops.
+    pub fn discover(&self, session: Options, rules_name: &str, line: Option<usize>) -> anyhow::Result<Discovery> {
+        let source = self.source()?;
+        let origins = Lines::of(&source, self.kernel.as_ref());
+        let of_module =
+            |line| (1..=source.text.lines().count()).filter(|&each| origins.in_text(each) == Some(line)).collect();
+        let effort = Effort { lines: line.map(of_module), ..Effort::default() };
+        let options = with_rules(self.options(session)?, &self.rules(rules_name)?);
+        Ok(discovery::discover(std::slice::from_ref(&source), &options, &effort, &|_| {})?)
     }
 
     fn source(&self) -> Result<Source, Diagnostic> {

@@ -45,6 +45,7 @@ const SCRIPT: &str = page_files!(
     "saving.js",
     "input-pane.js",
     "rules-pane.js",
+    "discovery.js",
     "workbench.js",
     "main.js",
 );

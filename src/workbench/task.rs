@@ -25,6 +25,10 @@ pub(super) enum Task {
     Advise(Edit),
     /// The figures alone, for one cell of the table of targets and modes.
     Estimate(Edit),
+    Discover {
+        edit: Edit,
+        line: Option<usize>,
+    },
     List {
         rules: String,
     },
@@ -51,6 +55,7 @@ impl Task {
             Task::Compare(edit) => serde_json::to_vec(&edit.compare(session, rules_name)?)?,
             Task::Advise(edit) => serde_json::to_vec(&edit.outline(Options { advise: true, ..session }, rules_name)?)?,
             Task::Estimate(edit) => serde_json::to_vec(&edit.outline(session, rules_name)?)?,
+            Task::Discover { edit, line } => serde_json::to_vec(&edit.discover(session, rules_name, *line)?)?,
             Task::List { rules } => serde_json::to_vec(&rule_list::list(&Source::new(rules_name, rules), &session))?,
             Task::Prove(claim) => serde_json::to_vec(&claim.prove(session, rules_name)?)?,
             Task::Refute { target } => serde_json::to_vec(&rule_list::refutations(session, target.as_deref())?)?,

@@ -3,6 +3,7 @@
 mod authoring;
 mod checker;
 mod cost;
+mod discovery;
 mod doctor;
 mod experiment;
 mod files;

@@ -8,7 +8,7 @@ use aie_eqsat::experiment::Shard;
 use anyhow::ensure;
 use indicatif::{ProgressBar, ProgressStyle};
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 #[derive(clap::Args)]
@@ -52,9 +52,15 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let sources: Vec<Source> = share.map(|index| files::read_ir(&args.inputs[index])).collect::<anyhow::Result<_>>()?;
     ensure!(!sources.is_empty(), "this shard has none of the inputs; give at most as many shards as inputs");
     let options = args.settings.into_options()?;
+    let rule_files = options.rules.iter().map(|rule| Path::new(&*rule.source.name));
+    let mut read =
+        args.inputs.iter().map(PathBuf::as_path).chain(rule_files).filter_map(|path| path.canonicalize().ok());
+    let is_read = output.canonicalize().is_ok_and(|output| read.any(|path| path == output));
+    ensure!(!is_read, "{} is one of the inputs; give -o another name", output.display());
     let effort = Effort { steps: args.steps, expressions: args.expressions, rounds: args.rounds, ..Effort::default() };
 
-    let bar = ProgressBar::new(0).with_style(ProgressStyle::with_template("{wide_bar} {pos}/{len} expressions, {elapsed}")?);
+    let bar =
+        ProgressBar::new(0).with_style(ProgressStyle::with_template("{wide_bar} {pos}/{len} expressions, {elapsed}")?);
     let observer = |event: Event| match event {
         Event::Harvested(count) => bar.inc_length(count as u64),
         Event::Searched => bar.inc(1),

@@ -2,7 +2,7 @@
 
 use super::claim::{Claim, Goal, lane_types};
 use super::sides::{self, Values, variable_name};
-use crate::ir::{Type, sign_extend, Name};
+use crate::ir::{Name, Type, sign_extend};
 use crate::ops::domain::float::to_f64;
 use crate::ops::domain::term::{Kind, cone, substitute};
 use crate::ops::{Cell, Datum, Machine, Quirks, Word, format_of};
@@ -20,7 +20,7 @@ pub struct Counterexample {
     pub right: String,
     /// The first lane of each variable, by its bare name.
     #[serde(skip)]
-    bits: Vec<(Name, u64)>,
+    bits: Box<[(Name, u64)]>,
     #[serde(skip)]
     pub(crate) quirks: Quirks,
 }
@@ -117,7 +117,7 @@ pub fn confirm(claim: &Claim, goal: &Goal, mut assignment: Assignment) -> Option
     let (before, after) = (show(&before), if traps { "undefined".to_owned() } else { show(&after) });
     let (left, right) = if is_reversed { (after, before) } else { (before, after) };
     let quirks = Quirks(value(values.machines[claim.to].quirks.0, assignment));
-    Some(Counterexample { failure, inputs, left, right, bits, quirks })
+    Some(Counterexample { failure, inputs, left, right, bits: bits.into(), quirks })
 }
 
 fn show(datum: &Datum) -> String {

@@ -11,7 +11,9 @@ function openReport({ name, fp, analysis, pages, comparison: { baseline, fates }
     selectById(id).append(html("option", {}, setting));
     selectById(id).disabled = true;
   }
-  for (const id of ["input-panel", "rules", "guide", "rules-menu", "download", "save"]) byId(id).hidden = true;
+  for (const id of ["input-panel", "rules", "guide", "rules-menu", "download", "save", "discover"]) {
+    byId(id).hidden = true;
+  }
   const cards = Object.entries(fates).map(([rule, fate]) => ruleCard(html("b", {}, rule), { fate }));
   byId("cards").replaceChildren(...cards);
   for (const id of ["sources", "split-sources"]) byId(id).hidden = cards.length === 0;

@@ -95,6 +95,15 @@ class RulesPane {
     this.#drawCards();
   }
 
+  /** @param {string} file The text of a whole rule file, to go after what the editor holds. */
+  append(file) {
+    const kept = this.text.trim() === "" ? "" : `${this.text.trimEnd()}\n\n`;
+    // Only the start of a file may state its version.
+    this.#editor.text = kept === "" ? file : kept + file.replace(/^version .*\n/m, "");
+    this.#editor.scrollTo(kept.split("\n").length);
+    this.#edited();
+  }
+
   /** @param {string} text What the file now holds. */
   saved(text) {
     this.#drafting.base = this.#lastRead = text;

@@ -50,6 +50,10 @@ class Workbench {
       this.#textChanged();
     });
     this.#rules = new RulesPane(start, drafts, () => this.#textChanged());
+    new Discoverer(
+      (lane) => this.#compiledEdit(this.#target, this.#fp, lane),
+      (text) => this.#rules.append(text),
+    );
     this.#connectSettings();
     addEventListener("pagehide", () => post("close", {}, { keepalive: true }).catch(() => null));
     // The server has dropped the e-graphs of a page that the browser brings back from its cache.
@@ -262,10 +266,22 @@ class Workbench {
    * @returns {Promise<?Outline[]>}
    */
   async #estimate(target, fp) {
-    const compilation = await this.#editFor(target, fp, this.#variantLanes.compilation);
+    const edit = await this.#compiledEdit(target, fp, this.#variantLanes.compilation);
+    return edit && this.#variantLanes.estimate.ask(edit);
+  }
+
+  /**
+   * Throws if the input does not compile.
+   * @param {?string} target
+   * @param {string} fp
+   * @param {Lane} lane
+   * @returns {Promise<?Edit>} Null if it was cancelled.
+   */
+  async #compiledEdit(target, fp, lane) {
+    const compilation = await this.#editFor(target, fp, lane);
     if (!compilation) return null;
     if (!compilation.edit) throw new RequestError(compilation.failure ?? compilation.problems?.[0].message ?? "");
-    return this.#variantLanes.estimate.ask(compilation.edit);
+    return compilation.edit;
   }
 
   /** @param {?string} target */

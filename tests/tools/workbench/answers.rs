@@ -171,3 +171,29 @@ fn the_layout_holds_still_wraps_and_resizes() {
     browser.open(&format!("{address}{}", browser.evaluate("guide.getAttribute('href')").as_str().unwrap()));
     browser.see("body", "# Writing rules");
 }
+
+#[test]
+fn the_button_discovers_rules_for_the_selected_loop_and_keeps_what_was_typed() {
+    let folder = TempDir::new().unwrap();
+    fs::write(folder.path().join("in.ll"), include_str!("../../suite/discovery/detours.ll")).unwrap();
+    fs::write(folder.path().join("mine.rules"), "version 1\nrule mine: x: i8 - x => 0").unwrap();
+    let (_server, address) = start_workbench(folder.path(), &["in.ll", "--cost", "aie2", "--rules", "mine.rules"]);
+    let browser = Browser::chromium();
+    browser.open(&address);
+    browser.settle();
+
+    browser.click("#before [data-line='33']");
+    browser.see("#discover", "line 33");
+    browser.click("#discover");
+    browser.see(".discovery", "No hot loop at line 33");
+
+    browser.click("#before [data-line='26']");
+    browser.see("#discover", "line 26");
+    browser.click("#discover");
+    browser.see(".discovery", "added 1 proven rule");
+    browser.settle();
+    browser.see("#cards:not(.stale) .card:nth-child(2) .verdict", "proven");
+    browser.see(".card:nth-child(2) .fate", "used");
+    let rules = browser.see(RULES, "llvm.smin");
+    assert!(rules.starts_with("version 1\nrule mine") && !rules.contains("found-add"), "{rules}");
+}
