@@ -160,8 +160,8 @@ pub fn replace_on_right(draft: &mut Draft, replacements: &[(TermId, TermId)]) {
     draft.right = draft.dag.import(&before, draft.right, &mut kept.chain(replacements.iter().copied()).collect());
 }
 
-/// The rule with a variable for one literal of its left side. The other literals stay, or those of the right side follow
-/// from it, or those of both.
+/// The rule with a variable for one literal of its left side. The other literals stay, or those of the right side
+/// follow from it, or those of both.
 fn with_variable_constant(mut draft: Draft, term: TermId) -> Vec<Draft> {
     let (new_terms, left_terms) = (draft.new_terms(), draft.left_terms());
     let mut formulas = |terms: Vec<TermId>| -> Vec<(TermId, TermId)> {

@@ -9,8 +9,8 @@
 //! | Generalize and prove | `generalize`, `explore` |
 //! | Keep the rules that the scheduler confirms | `trial` |
 //!
-//! Soundness rests on one step alone: the text that is written is parsed and given to [`crate::verify::prove`]. All that
-//! comes before only guesses.
+//! Soundness rests on one step alone: the text that is written is parsed and given to [`crate::verify::prove`]. All
+//! that comes before only guesses.
 //!
 //! ```
 //! use aie_eqsat::{diagnostic::Source, discovery, pipeline::Options};
@@ -68,7 +68,8 @@ pub struct Effort {
     pub steps: u64,
     /// For each input and round. The dearest come first.
     pub expressions: usize,
-    /// Each round searches the code that the rules so far give. They take turns at shortening it and at balancing its slots.
+    /// Each round searches the code that the rules so far give. They take turns at shortening it and at balancing its
+    /// slots.
     pub rounds: u32,
     /// Search only the loops that hold one of these lines of the module.
     pub lines: Option<Vec<usize>>,
@@ -109,7 +110,9 @@ pub struct InputReport {
     pub unproven: usize,
     pub proven: usize,
     /// The proven rules that made it faster.
-    pub kept: usize,
+    pub paid: usize,
+    /// Those of them that made another input slower, and so are not written.
+    pub dropped: usize,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -161,6 +164,9 @@ pub fn discover(
         all.extend(all.iter().all(|known| known.find.rule != rule.find.rule).then_some(rule));
     }
     run.reconcile(sources, &mut all, &mut inputs)?;
+    for (input, paid) in inputs.iter_mut().zip(&*locked(&run.kept)) {
+        input.dropped = paid.iter().filter(|rule| all.iter().all(|known| known.find.rule != rule.find.rule)).count();
+    }
     Ok(Discovery { text: file::text(&model, &all), rules: all.len(), inputs })
 }
 
@@ -224,7 +230,7 @@ impl Run<'_> {
             all[index].clone_from(&kept);
             (self.observer)(Event::Found(&file::text(self.explorer.model, all.iter().flatten())));
         }
-        Ok(InputReport { kept: kept.len(), ..report })
+        Ok(InputReport { paid: kept.len(), ..report })
     }
 
     /// The dearest expressions of some bodies, leaving out those in `seen`.

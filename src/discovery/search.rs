@@ -33,7 +33,7 @@ const MAX_COUNTEREXAMPLES: usize = 6;
 /// Comparing this many lanes counts as one step.
 const LANES_PER_STEP: u64 = 8;
 
-/// The last instruction, with the operand that is still open and the inverse that gives it from the result and the other.
+/// The last instruction, its open operand, and the inverse that gives that from the result and the other operand.
 type Sum = (Generic, usize, fn(u64, u64) -> u64);
 const SUMS: [Sum; 3] = [
     (Generic::Add, 0, u64::wrapping_sub),

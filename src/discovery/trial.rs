@@ -65,7 +65,7 @@ impl Outcome {
 }
 
 impl Trials<'_> {
-    /// The user's options with these rules added. The rules are proven and no code is kept, so nothing is checked again.
+    /// The user's options with these rules added. They are proven and no code is kept, so nothing is checked again.
     pub fn options_with<'k>(&self, rules: impl IntoIterator<Item = &'k Kept>) -> Result<Options, Error> {
         let mut options = Options { skip_checker: true, refute_rules: false, advise: false, ..self.options.clone() };
         options.rules.extend(language::parse(&Source::new("discovered.rules", &file::text(self.model, rules)))?);
@@ -76,8 +76,8 @@ impl Trials<'_> {
         Outcome::of(pipeline::optimize(self.source, &self.options_with(rules)?))
     }
 
-    /// Those of `finds` that make the input faster than `kept` does, whose outcome is `base`. It adds them all, and then
-    /// drops each that is not missed, so that rules which pay only together stay.
+    /// Those of `finds` that make the input faster than `kept` does, whose outcome is `base`. It adds them all, and
+    /// then drops each that is not missed, so that rules which pay only together stay.
     pub fn select(&self, kept: &[Kept], base: &Outcome, finds: Vec<Find>) -> Result<Vec<Kept>, Error> {
         let mut added: Vec<Kept> = finds.into_iter().map(|find| Kept { find, gain: None }).collect();
         let mut current = self.run(kept.iter().chain(&added))?;

@@ -78,14 +78,16 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
 }
 
 fn summary(input: &InputReport) -> String {
-    let InputReport { name, before, after, expressions, cut_short, unproven, proven, kept } = input;
+    let InputReport { name, before, after, expressions, cut_short, unproven, proven, paid, dropped } = input;
     let cycles = |count: &Option<u64>| count.map_or("no legal form".to_owned(), |count| count.to_string());
     let searched = match *expressions as u64 {
         0 => "no hot loop has lane-wise vector code".to_owned(),
         count => format!(
-            "{} searched, {cut_short} until the steps ran out; {proven} proven, {unproven} without a proof, {kept} that paid",
+            "{} searched, {cut_short} until the steps ran out; {proven} proven, {unproven} without a proof, \
+             {paid} that paid",
             counted(count, "expression", "expressions")
         ),
     };
-    format!("{name}: estimated {} -> {} cycles\n  {searched}\n", cycles(before), cycles(after))
+    let dropped = if *dropped > 0 { format!("; {dropped} left out for slowing another input") } else { String::new() };
+    format!("{name}: estimated {} -> {} cycles\n  {searched}{dropped}\n", cycles(before), cycles(after))
 }
