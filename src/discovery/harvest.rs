@@ -4,18 +4,20 @@
 //! stood before that, and a small extraction of its own picks one recipe for each.
 
 use super::dag::Dag;
-use super::instructions::{Files, Instructions, Loads, Operand};
+use super::heat;
+use super::instructions::{Files, Instructions, Operand};
 use super::moves::Shuffle;
 use super::pressure::{Aim, CYCLE, Pressure};
 use crate::extract::{Choice, ClassId, Extractor, Greedy, Problem};
-use crate::graph::{GraphBuilder, Id, Kind, Range, RegionId};
-use crate::ops::{Generic, Modes};
+use crate::graph::{GraphBuilder, Id, Kind, LoopInfo, Range, RegionId};
+use crate::ir::InstId;
+use crate::ops::Generic;
 use crate::pipeline::{Inspection, Search};
 use crate::report::InputLoops;
 use crate::rules::language::{TermId, TermKind};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-/// A loop is hot if it takes at least one part in this many of its function.
+/// A loop is hot if it costs at least one part in this many of the dearest.
 const HOT_SHARE: u64 = 12;
 /// The cost of an operation that has no recipe, and so would go lane by lane.
 const NO_RECIPE: u32 = 400 * CYCLE;
@@ -59,61 +61,57 @@ pub fn harvest(inspection: Inspection, instructions: &Instructions, aim: Aim) ->
         edges.filter(|(_, rule)| !report.rules_used.contains(rule)).map(|(edge, _)| edge).collect()
     };
     let context = Context { instructions, unused: &unused };
-    let regions = search.graph.regions().len();
-    let mut loads = vec![Loads::default(); regions];
-    let mut modes: Vec<Vec<Modes>> = vec![Vec::new(); regions];
-    let problem = &search.encoding.problem;
-    // With no legal program, every region counts as hot and every slot as busy.
-    let mut shares = vec![u64::from(chosen.is_none()); regions];
-    if let Some(candidate) = chosen {
-        let selection = &candidate.solution.selection;
-        for choice in problem.needed(selection).iter().flatten().filter_map(|&class| problem.chosen(selection, class)) {
-            let region = choice.region as usize;
-            shares[region] = shares[region].saturating_add(choice.additive);
-            for &(resource, units) in &choice.uses {
-                loads[region].get_mut(usize::from(resource)).into_iter().for_each(|load| *load += units);
+    let mut heats = heat::of_regions(&search, chosen);
+    heats.retain(|heat| heat.share > 0);
+    heats.sort_by_key(|heat| std::cmp::Reverse(heat.share));
+    // The measure is the dearest vector code. A scalar fallback that seldom runs can outweigh it.
+    let mut least = None;
+    let (mut bodies, mut vector_regions, mut scalar_regions) = (Vec::new(), Vec::new(), Vec::new());
+    for heat in heats {
+        if least.is_some_and(|least| heat.share < least) {
+            break;
+        }
+        match read_body(&mut search, heat.region, Pressure::new(&heat.loads, &heat.modes, aim), context) {
+            Some(body) => {
+                least.get_or_insert(heat.share / HOT_SHARE);
+                bodies.push(body);
+                vector_regions.push(heat.region);
             }
-        }
-        for (region, share) in shares.iter_mut().enumerate() {
-            let busiest = u64::from(loads[region].iter().copied().max().unwrap_or(0));
-            *share = share.saturating_add(busiest.saturating_mul(problem.weights[region]));
-        }
-        for &node in candidate.picks.nodes.values() {
-            let needed = search.graph.node(node).operation().map(|operation| operation.modes);
-            modes[search.graph.region_of_node(node).0 as usize].extend(needed);
+            None => scalar_regions.push(heat.region),
         }
     }
-    let total = shares.iter().copied().fold(0, u64::saturating_add);
-    let mut bodies = Vec::new();
-    for hot in
-        (0..regions).filter(|&region| shares[region] > 0 && (chosen.is_none() || shares[region] >= total / HOT_SHARE))
-    {
-        let region = RegionId(hot as u32);
-        let own = read_body(&mut search, region, Pressure::new(&loads[hot], &modes[hot], aim), context);
-        // A loop may have stayed scalar for want of one recipe. Its plans then show which.
-        let of_plans = |search: &mut Search| {
-            rivals(&search.graph, region)
-                .into_iter()
-                .find_map(|rival| read_body(search, rival, Pressure::even(), context))
-        };
-        bodies.extend(own.or_else(|| of_plans(&mut search)));
+    // A loop may have stayed scalar for want of one recipe. Its plans then show which.
+    for region in scalar_regions {
+        let rivals = rivals(&search.graph, region);
+        if !rivals.iter().any(|rival| vector_regions.contains(rival)) {
+            bodies.extend(rivals.iter().find_map(|&rival| read_body(&mut search, rival, Pressure::even(), context)));
+            vector_regions.extend(rivals);
+        }
     }
     bodies
 }
 
+/// The branch of the input that closes a region's loop, or the nest that a plan made the loop for.
+fn closing_branch(graph: &GraphBuilder, info: &LoopInfo) -> Option<InstId> {
+    info.source.map(|(_, branch)| branch).or(graph.origin_of(info.index).inst)
+}
+
+fn branch_of(graph: &GraphBuilder, region: RegionId) -> Option<InstId> {
+    closing_branch(graph, graph.loops().iter().find(|info| info.body_region == region)?)
+}
+
 /// The bodies of the other loops that stand for the same loop of the input, those that run most often first.
 fn rivals(graph: &GraphBuilder, region: RegionId) -> Vec<RegionId> {
-    let Some(own) = graph.loops().iter().find(|info| info.body_region == region) else { return Vec::new() };
-    let others = graph.loops().iter().filter(|info| info.source == own.source && info.body_region != region);
-    let mut regions: Vec<RegionId> = others.map(|info| info.body_region).collect();
+    let Some(own) = branch_of(graph, region) else { return Vec::new() };
+    let same = graph.loops().iter().filter(|info| closing_branch(graph, info) == Some(own));
+    let mut regions: Vec<RegionId> = same.map(|info| info.body_region).filter(|&other| other != region).collect();
     regions.sort_by(|&a, &b| graph.region(b).frequency.total_cmp(&graph.region(a).frequency));
     regions
 }
 
 fn lines_of(graph: &GraphBuilder, region: RegionId) -> Vec<usize> {
     let (source, function) = (&graph.module.source, graph.function);
-    let closing = graph.loops().iter().find(|info| info.body_region == region).and_then(|info| info.source);
-    let Some(branch) = closing.and_then(|(_, branch)| function[branch].span) else { return Vec::new() };
+    let Some(branch) = branch_of(graph, region).and_then(|branch| function[branch].span) else { return Vec::new() };
     let loops = InputLoops::of(source, [function]);
     let first = loops.closed_by(source, branch).line;
     loops.lines_of(source, first).chain([first]).collect()

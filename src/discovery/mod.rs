@@ -3,7 +3,7 @@
 //! | Step | Where |
 //! |---|---|
 //! | Read the target's instructions from its model and selection rules | `instructions`, `survey` |
-//! | Take the lane-wise expressions of each hot loop, and cut them into windows | `harvest`, `window` |
+//! | Take the lane-wise expressions of each hot loop, and cut them into windows | `heat`, `harvest`, `window` |
 //! | Enumerate expressions by cost, and match them on samples | `samples`, `bank`, `goal`, `search` |
 //! | Or, for a shuffle, try sequences of lane moves | `moves` |
 //! | Generalize and prove | `generalize`, `explore` |
@@ -23,7 +23,7 @@
 //! }";
 //! let options = Options { cost: Some("aie2".into()), ..Default::default() };
 //! let found = discovery::discover(&[Source::new("f.ll", text)], &options, &discovery::Effort::default(), &|_| {})?;
-//! assert!(found.text.contains("(a: T | b: T) + (a & b) => a + b"));
+//! assert!(found.text.contains("(a: T | b: T) + (a & b) => b + a"));
 //! # Ok::<(), discovery::Error>(())
 //! ```
 
@@ -35,6 +35,7 @@ mod file;
 mod generalize;
 mod goal;
 mod harvest;
+mod heat;
 mod instructions;
 mod moves;
 mod pressure;

@@ -5,7 +5,7 @@
 ; IN-ORDER: , 63 ... %at.1, align 64 ... , 31 ... %at.3, align 32 ... vshift
 ; LACKS: llvm.aie2.
 ; SAYS: vectorized
-; AT-MOST: 169 cycles
+; AT-MOST: 140 cycles
 ;
 ; A model without that alignment has no such path.
 ; RUN: --set memory.lesser_alignment=64

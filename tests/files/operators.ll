@@ -13,7 +13,7 @@
 ; AT-MOST: 6685 cycles
 ; INPUT: ../../benchmark/operators/pack_signs_i8.ll
 ; RUN: --extractor greedy --fp fast
-; AT-MOST: 235 cycles
+; AT-MOST: 206 cycles
 ; INPUT: ../../benchmark/operators/rgba2hue_u8.ll
 ; RUN: --extractor greedy --fp fast
 ; AT-MOST: 5867 cycles

@@ -96,7 +96,11 @@ fn integers(v: &mut Vocabulary) {
         v.lanewise(&format!("acc.pack.{sign}"), "i16 -> i8", move |x| datapath::saturate(x.machine, x[0], 8, signed))
             .reads_saturation();
         v.lanewise(&format!("acc.maxdiff.{sign}"), "I I -> I", move |x| {
-            datapath::positive_difference(x[0], x[1], signed)
+            let difference = datapath::positive_difference(x[0], x[1], signed);
+            // No source says whether a signed difference that overflows is wrapped, saturated or taken for negative.
+            let overflows = x[0].slt(x[1]) ^ (x[0] - x[1]).slt(x[0].like(0));
+            x.poison_if(signed & overflows);
+            difference
         });
     }
 }
