@@ -164,7 +164,11 @@ impl Explorer<'_> {
             let right = dag.import(&candidate.dag, candidate.right, &mut replacements);
             let right = dag.cast(right, dag[left].ty);
             let exact = Draft { dag, left, right, conditions: conditions.clone(), types: None, fp: FpMode::Exact };
-            for fp in [FpMode::Exact, FpMode::Flush].into_iter().filter(|&fp| fp <= self.fp && exact.is_closed()) {
+            // The device's operations also serve exact recipes and integer code, which a further flush would break.
+            let is_generic =
+                exact.left_terms().into_iter().all(|term| exact.dag.op(term).is_none_or(|op| !op.is_virtual()));
+            let loosest = if is_generic { self.fp } else { FpMode::Exact };
+            for fp in [FpMode::Exact, FpMode::Flush].into_iter().filter(|&fp| fp <= loosest && exact.is_closed()) {
                 let draft = Draft { fp, ..exact.clone() };
                 drafts.extend([draft.clone(), frozen(draft)]);
             }

@@ -24,7 +24,7 @@ pub fn text<'k>(model: &Model, rules: impl IntoIterator<Item = &'k Kept>) -> Str
     let targets: Vec<&str> = model.rule_targets.iter().map(|target| target.as_ref()).collect();
     let mut text =
         String::from("# Found by `aie-eqsat rules discover`, and proven. Cycles are the scheduler's estimates.\n");
-    text += "version 1\nfamily discovered\n";
+    text += "version 1\nfamily found\n";
     text +=
         &format!("target {}\nphase soften\n", if targets.is_empty() { "any".to_owned() } else { targets.join(", ") });
     let (mut written, mut selections): (Vec<&RuleText>, Vec<&RuleText>) = (Vec::new(), Vec::new());

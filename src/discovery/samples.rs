@@ -5,7 +5,7 @@ use super::window::Window;
 use crate::graph::Range;
 use crate::ir::{Type, low_bits, sign_extend};
 use crate::ops::domain::float::Ieee;
-use crate::ops::{Arithmetic, Filler, FpMode, Generic, LaneFunction, Machine, Quirks, Word, format_of};
+use crate::ops::{Arithmetic, Filler, FpMode, Generic, LaneFunction, Machine, Op, Quirks, Word, format_of};
 use crate::rules::language::{TermId, TermKind};
 use crate::verify::prove::{Counterexample, Sampler};
 use smallvec::SmallVec;
@@ -142,7 +142,8 @@ impl<'w> Samples<'w> {
     fn is_arithmetic(&self) -> bool {
         let dag = &self.window.dag;
         let term = if dag.is(self.goal, Generic::Bitcast) { dag.operands(self.goal)[0] } else { self.goal };
-        dag[term].ty.is_float() && dag.op(term).is_some_and(|op| !op.is_virtual() && !op.is(Generic::Select))
+        let computes = |op: Op| !op.is_virtual() && !op.is(Generic::Select) && !op.keeps_nans();
+        dag[term].ty.is_float() && dag.op(term).is_some_and(computes)
     }
 
     fn has_subnormal_input(&self, sample: &Sample) -> bool {

@@ -220,6 +220,11 @@ impl Op {
         self.definition().is_commutative
     }
 
+    /// Whether its operands fix every bit of a NaN result, where arithmetic may give any NaN.
+    pub fn keeps_nans(self) -> bool {
+        self.definition().keeps_nans
+    }
+
     /// Whether it exists only in rules and the e-graph, and never reaches the output.
     pub fn is_virtual(self) -> bool {
         self.definition().spelling == Spelling::Virtual

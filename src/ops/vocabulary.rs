@@ -62,6 +62,7 @@ pub(super) struct Definition {
     pub modes_read: ModesRead,
     pub is_lanewise: bool,
     pub is_commutative: bool,
+    pub keeps_nans: bool,
     pub may_trap: bool,
     pub is_convergent: bool,
     pub attributes: &'static str,
@@ -127,6 +128,7 @@ impl Vocabulary {
             modes_read: ModesRead::default(),
             is_lanewise: false,
             is_commutative: false,
+            keeps_nans: false,
             may_trap: false,
             is_convergent: false,
             attributes: "",
@@ -223,6 +225,11 @@ impl Definition {
 
     pub fn commutative(&mut self) -> &mut Self {
         self.is_commutative = true;
+        self
+    }
+
+    pub fn keeps_nans(&mut self) -> &mut Self {
+        self.keeps_nans = true;
         self
     }
 

@@ -121,6 +121,12 @@ fn threads_shards_and_line_ends_change_nothing() {
 }
 
 #[test]
+fn the_shipped_finds_can_be_left_out_of_a_search() {
+    let folder = Folder::with(&[("in.ll", DETOURS)]);
+    assert!(folder.discover("in.ll --rounds 1 --disable discovered").contains("=> b + a"));
+}
+
+#[test]
 fn mistakes_are_named_and_leave_the_output_alone() {
     const MINE: &str = "rule mine: x: i8 - x => 0";
     let on = |triple: &str| format!("target triple = \"{triple}\"\n{MASKED}");
@@ -132,6 +138,8 @@ fn mistakes_are_named_and_leave_the_output_alone() {
         ("a.ll broken.ll -o mine.rules --replace", "broken.ll:6:"),
         ("a.ll b.ll -o mine.rules --replace", "different targets"),
         ("a.ll -o nowhere/found.rules", "its folder does not exist"),
+        ("a.ll -o . --replace", "it is a folder"),
+        ("a.ll -o found.rules --expressions 0", "--expressions"),
         ("a.ll -o a.ll --replace", "is one of the inputs"),
         ("a.ll --rules mine.rules -o ./mine.rules --replace", "is one of the inputs"),
     ] {

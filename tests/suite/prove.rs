@@ -30,6 +30,20 @@ fn a_refuted_rule_fails_the_run_and_shows_why() {
 }
 
 #[test]
+fn only_arithmetic_may_change_a_nan() {
+    for (rule, status) in [
+        ("llvm.fabs(llvm.maximum(x: bf16, 0.0)) => llvm.maximum(x, 0.0)", 1),
+        ("llvm.copysign(fmul(x: bf16, x), 1.0) => fmul(x, x)", 1),
+        ("fneg(x: bf16) => fsub(-0.0, x)", 1),
+        ("fsub(-0.0, x: bf16) => fneg(x)", 0),
+        ("fneg(fmul(x: bf16, 2.0)) => fmul(x, -2.0)", 0),
+    ] {
+        let (found, text) = prove(&format!("rule r: {rule}"), &[]);
+        assert_eq!(found, status, "{text}");
+    }
+}
+
+#[test]
 fn a_missing_solver_is_reported_and_proves_nothing() {
     let (status, text) = prove(HARD, &[]);
     assert!(status == 0 && text.contains("tested only") && text.contains("cvc5 is not installed"), "{text}");

@@ -5,7 +5,8 @@ use crate::cli::settings::Settings;
 use aie_eqsat::diagnostic::Source;
 use aie_eqsat::discovery::{self, Discovery, Effort, Event, InputReport};
 use aie_eqsat::experiment::Shard;
-use anyhow::ensure;
+use anyhow::{Context, ensure};
+use clap::builder::RangedU64ValueParser;
 use indicatif::{ProgressBar, ProgressStyle};
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
@@ -24,6 +25,7 @@ pub struct Args {
     steps: u64,
     /// The most expressions of one input that a round searches, the dearest first
     #[arg(long, value_name = "COUNT", default_value_t = Effort::default().expressions)]
+    #[arg(value_parser = RangedU64ValueParser::<usize>::new().range(1..))]
     expressions: usize,
     /// How often to search an input, each time with the rules found so far
     #[arg(long, value_name = "COUNT", default_value_t = Effort::default().rounds)]
@@ -48,13 +50,22 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     ensure!(args.replace || !output.exists(), "{} exists; give another name, or --replace", output.display());
     let folder = std::path::absolute(output)?.with_file_name("");
     ensure!(folder.is_dir(), "cannot write {}: its folder does not exist", output.display());
+    ensure!(!output.is_dir(), "cannot write {}: it is a folder", output.display());
+    // A search takes minutes, so it must not start if its result cannot be kept.
+    tempfile::tempfile_in(&folder).with_context(|| format!("cannot write {}", output.display()))?;
     let share = args.shard.unwrap_or(Shard::WHOLE).share_of(args.inputs.len());
     let sources: Vec<Source> = share.map(|index| files::read_ir(&args.inputs[index])).collect::<anyhow::Result<_>>()?;
     ensure!(!sources.is_empty(), "this shard has none of the inputs; give at most as many shards as inputs");
+    let named: Vec<PathBuf> = args.settings.paths().map(Path::to_owned).collect();
     let options = args.settings.into_options()?;
     let rule_files = options.rules.iter().map(|rule| Path::new(&*rule.source.name));
-    let mut read =
-        args.inputs.iter().map(PathBuf::as_path).chain(rule_files).filter_map(|path| path.canonicalize().ok());
+    let mut read = args
+        .inputs
+        .iter()
+        .chain(&named)
+        .map(PathBuf::as_path)
+        .chain(rule_files)
+        .filter_map(|path| path.canonicalize().ok());
     let is_read = output.canonicalize().is_ok_and(|output| read.any(|path| path == output));
     ensure!(!is_read, "{} is one of the inputs; give -o another name", output.display());
     let effort = Effort { steps: args.steps, expressions: args.expressions, rounds: args.rounds, ..Effort::default() };

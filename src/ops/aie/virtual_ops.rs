@@ -46,14 +46,14 @@ fn floats(v: &mut Vocabulary) {
     });
 
     // Unlike `fpext`, this keeps the bits of a NaN.
-    v.lanewise("acc.widen", "bf16 -> f32", |x| datapath::widen(x.machine, x[0]));
+    v.lanewise("acc.widen", "bf16 -> f32", |x| datapath::widen(x.machine, x[0])).keeps_nans();
     v.lanewise("acc.narrow", "f32 -> bf16", |x| datapath::narrow(x.machine, x[0])).reads_rounding();
     v.lanewise("acc.floor", "bf16 i32 -> i32", |x| confirmed(datapath::floor(x[0], x[1]), x));
 
     v.lanewise("acc.lt", "bf16 bf16 -> i1", |x| datapath::less(x[0], x[1]));
     v.lanewise("acc.ge", "bf16 bf16 -> i1", |x| datapath::at_least(x[0], x[1]));
-    v.lanewise("acc.max", "bf16 bf16 -> bf16", |x| datapath::less(x[0], x[1]).select(x[1], x[0]));
-    v.lanewise("acc.min", "bf16 bf16 -> bf16", |x| datapath::at_least(x[0], x[1]).select(x[1], x[0]));
+    v.lanewise("acc.max", "bf16 bf16 -> bf16", |x| datapath::less(x[0], x[1]).select(x[1], x[0])).keeps_nans();
+    v.lanewise("acc.min", "bf16 bf16 -> bf16", |x| datapath::at_least(x[0], x[1]).select(x[1], x[0])).keeps_nans();
 }
 
 /// Integer products, such as `acc.mul.su<i32>(a, b)` with a signed `a` and an unsigned `b`.
@@ -89,6 +89,9 @@ fn integers(v: &mut Vocabulary) {
         .reads_rounding()
         .reads_saturation();
         v.lanewise(&format!("acc.ups.{sign}"), "I i32 -> J", move |x| {
+            // No capture shows a shift that overflows the accumulator's lane.
+            let (wide, amount) = (x[0].extend(signed, x.width()), x[1].zext(x.width()));
+            x.poison_if(!wide.lshl(amount).ashr(amount).equals(wide));
             confirmed(datapath::upshift(x.machine, x[0], x[1], x.width(), signed), x)
         })
         .requires(|from, to| to.lane_bits() > from.lane_bits(), "must widen")

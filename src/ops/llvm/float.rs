@@ -21,7 +21,7 @@ pub(super) fn define(v: &mut Vocabulary) {
 
 fn arithmetic(v: &mut Vocabulary) {
     v.spelling = Spelling::Keyword;
-    v.lanewise("fneg", UNARY, |x| x.float(0).negated().bits);
+    v.lanewise("fneg", UNARY, |x| x.float(0).negated().bits).keeps_nans();
     v.lanewise("fadd", BINARY, |x| x.ieee(FloatOp::Add, &[x[0], x[1]])).commutative();
     v.lanewise("fsub", BINARY, |x| x.ieee(FloatOp::Add, &[x[0], x.float(1).negated().bits]));
     v.lanewise("fmul", BINARY, |x| x.ieee(FloatOp::Mul, &[x[0], x[1]])).commutative();
@@ -29,8 +29,8 @@ fn arithmetic(v: &mut Vocabulary) {
     v.lanewise("frem", BINARY, |x| x.ieee(FloatOp::Rem, &[x[0], x[1]]));
 
     v.spelling = BY_OPERAND;
-    v.lanewise("llvm.fabs", UNARY, |x| x.float(0).with_sign(Word::FALSE).bits);
-    v.lanewise("llvm.copysign", BINARY, |x| x.float(0).with_sign(x[1].sign()).bits);
+    v.lanewise("llvm.fabs", UNARY, |x| x.float(0).with_sign(Word::FALSE).bits).keeps_nans();
+    v.lanewise("llvm.copysign", BINARY, |x| x.float(0).with_sign(x[1].sign()).bits).keeps_nans();
     v.lanewise("llvm.fma", "F F F -> F", |x| x.ieee(FloatOp::Fma, &[x[0], x[1], x[2]])).commutative();
     v.lanewise("llvm.fmuladd", "F F F -> F", |x| match x.machine.fuses {
         true => x.ieee(FloatOp::Fma, &[x[0], x[1], x[2]]),

@@ -113,7 +113,7 @@ impl<'a> Claim<'a> {
 
         let root = application(instance, from);
         let tolerance = Tolerance {
-            frees_nans: root.is_none_or(|(op, ..)| !carries_bits(op)),
+            frees_nans: root.is_none() || gives_any_nan(instance, from),
             frees_zeros: root.is_some_and(|(_, flags, _)| flags.contains(Flags::NSZ)),
             flushes: rule.fp >= FpMode::Flush,
         };
@@ -171,6 +171,15 @@ fn conditions(values: &Values, poisons: &[Word]) -> Vec<Word> {
     let lanes =
         |&id: &TermId| values[id].cells.iter().map(move |cell| cell.bits & !cell.poison & !values.undefined(id));
     values.instance.conditions.iter().flat_map(lanes).map(|holds| substitute(holds, &mut cleared)).collect()
+}
+
+/// Whether a term that is a NaN may be any NaN.
+fn gives_any_nan(instance: &Instance, term: TermId) -> bool {
+    match application(instance, term) {
+        Some((op, _, &[operand])) if op.is(Generic::FNeg) => gives_any_nan(instance, operand),
+        Some((op, ..)) => !carries_bits(op) && !op.keeps_nans(),
+        None => false,
+    }
 }
 
 fn differs(ty: Type, before: Cell, after: Cell, tolerance: Tolerance) -> Word {

@@ -59,7 +59,7 @@ fn sample_instance(
     instance: &Instance,
     arithmetic: Arithmetic,
     seen: &mut FxHashSet<Program>,
-) -> Result<(), Counterexample> {
+) -> Result<(), Box<Counterexample>> {
     for claim in Claim::all(rule, instance, arithmetic).flatten() {
         let is_new = |goal: &&Goal| seen.insert(Program::compile(&goal.mismatches).0);
         let goals: Vec<&Goal> = claim.goals.iter().filter(is_new).collect();
@@ -71,7 +71,7 @@ fn sample_instance(
     Ok(())
 }
 
-fn sample_goal(claim: &Claim, goal: &Goal, steps: u64) -> Result<(), Counterexample> {
+fn sample_goal(claim: &Claim, goal: &Goal, steps: u64) -> Result<(), Box<Counterexample>> {
     let wrong = goal.mismatches.iter().copied().fold(Word::TRUE, Word::and);
     if wrong == Word::FALSE {
         return Ok(());
@@ -80,5 +80,5 @@ fn sample_goal(claim: &Claim, goal: &Goal, steps: u64) -> Result<(), Counterexam
     let samples = (steps / steps_per_sample).clamp(*SAMPLES.start(), *SAMPLES.end());
     let mut doubts = 0..MAX_DOUBTS;
     let accept = |hit| doubts.next().and_then(|_| confirm(claim, goal, hit));
-    search::sample(claim, [wrong, Word::FALSE, Word::FALSE], samples, accept).map(drop)
+    search::sample(claim, [wrong, Word::FALSE, Word::FALSE], samples, accept).map(drop).map_err(Box::new)
 }
