@@ -15,14 +15,9 @@
 //! ```
 //! use aie_eqsat::{diagnostic::Source, discovery, pipeline::Options};
 //!
-//! let text = "define <32 x i16> @f(<32 x i16> %a, <32 x i16> %b) {
-//!   %either = or <32 x i16> %a, %b
-//!   %both = and <32 x i16> %a, %b
-//!   %sum = add <32 x i16> %either, %both
-//!   ret <32 x i16> %sum
-//! }";
+//! let text = std::fs::read_to_string("tests/suite/discovery/detours.ll").unwrap();
 //! let options = Options { cost: Some("aie2".into()), ..Default::default() };
-//! let found = discovery::discover(&[Source::new("f.ll", text)], &options, &discovery::Effort::default(), &|_| {})?;
+//! let found = discovery::discover(&[Source::new("f.ll", &text)], &options, &discovery::Effort::default(), &|_| {})?;
 //! assert!(found.text.contains("(a: T | b: T) + (a & b) => b + a"));
 //! # Ok::<(), discovery::Error>(())
 //! ```

@@ -47,6 +47,11 @@ fn the_model_and_the_rules_still_vectorize_and_the_report_keeps_its_fields() {
 }
 
 #[test]
+fn the_definitions_of_built_in_files_are_still_offered() {
+    assert_eq!(language::parse(&source("borrowed.rules")).unwrap().len(), 2);
+}
+
+#[test]
 fn the_plan_runs_in_the_folder_of_its_results_and_their_rows_stay() {
     let journal = source("results/rows.jsonl").text;
     for line in journal.lines() {
