@@ -26,9 +26,11 @@ pub enum Strategy {
         lanes: u32,
         copies: u32,
     },
-    /// Terms are computed `lanes` at a time, and then added one by one.
+    /// Terms are computed `lanes` at a time, and then added one by one. If it `unpacks`, a float sum stays taken apart
+    /// for all the terms of a tile.
     Ordered {
         lanes: u32,
+        unpacks: bool,
     },
     Contract(Rc<Contraction>),
 }
@@ -108,8 +110,8 @@ impl<'b, 'a> PlanBuilder<'b, 'a> {
             (Strategy::Along { lanes, copies }, _, Some(reduction)) => {
                 self.along(fold, reduction, tile, init, lanes, copies)
             }
-            (Strategy::Ordered { lanes }, Some(reduction), _) if tile.lanes() == 0 => {
-                self.ordered(fold, reduction, init, lanes)
+            (Strategy::Ordered { lanes, unpacks }, Some(reduction), _) if tile.lanes() == 0 => {
+                self.ordered(fold, reduction, init, lanes, unpacks)
             }
             (Strategy::Contract(contraction), _, Some(reduction)) if contraction.fits(fold, tile) => {
                 self.contract(&contraction, fold, reduction, tile, init)
@@ -320,42 +322,20 @@ impl<'b, 'a> PlanBuilder<'b, 'a> {
             return self.graph.concat(ty.with_lanes(rows * u32::from(rows > 1)), &totals);
         }
         let (mut all, mut lanes) = (self.graph.concat(ty.with_lanes(rows * ty.lanes), &sums), ty.lanes);
+        // The last steps repeat their lanes to fill a register, since a shuffle takes nothing less.
+        let least = if rows.is_power_of_two() { register.min(rows * ty.lanes / 2) } else { 0 };
         while lanes > 1 {
             // Whole registers pair up for free. Within one, even and odd lanes take one shuffle each.
-            let (run, halved) = (if lanes > register { lanes / 2 } else { 1 }, ty.with_lanes(rows * lanes / 2));
+            let run = if lanes > register { lanes / 2 } else { 1 };
+            let (present, halved) = (self.graph.ty(all).lanes, ty.with_lanes(least.max(rows * lanes / 2)));
             let side = |side: u32| {
                 (0..halved.lanes / run)
-                    .map(|pair| Slice::of(all, (2 * pair + side) * run * bits, run * bits))
+                    .map(|pair| Slice::of(all, (2 * pair + side) * run % present * bits, run * bits))
                     .collect::<Bits>()
             };
             let operands = [side(0), side(1)].map(|side| self.graph.lanes(halved, &side));
             (all, lanes) = (self.graph.apply(operation, halved, &operands, None), lanes / 2);
         }
-        all
-    }
-
-    /// Combines the terms one by one, in the input's order.
-    fn ordered(&mut self, fold: &Fold, reduction: Reduction, init: Id, lanes: u32) -> Option<Id> {
-        let ty = self.graph.ty(init);
-        let operation = reduction.operation;
-        let sizes = [(fold.dims.last()?.axis, lanes.max(1))];
-        let state =
-            self.walk(&fold.dims, Tiling { sizes: &sizes, ..Tiling::SCALAR }, vec![init], &|this, tile, state| {
-                let terms = this.value(reduction.term, tile, &mut Known::default())?;
-                // Each step waits for the last, so a long one gains nothing from being written out for every lane.
-                if tile.lanes() > 1 && !this.graph.pricing().would_be_native(operation, ty, &[ty, ty], &[]) {
-                    let trips = this.graph.int(Type::I32, tile.lanes().into());
-                    return this.repeat(trips, tile.lanes().into(), tile.lanes(), state, |this, lane, sums| {
-                        let term = this.graph.op(Generic::ExtractElement, &[terms, lane]);
-                        Some(vec![this.graph.apply(operation, ty, &[sums[0], term], None)])
-                    });
-                }
-                let add = |sum: Id, lane: u32| {
-                    let term = this.graph.window(ty, terms, lane * ty.bits());
-                    this.graph.apply(operation, ty, &[sum, term], None)
-                };
-                Some(vec![(0..tile.lanes().max(1)).fold(state[0], add)])
-            })?;
-        Some(state[0])
+        self.graph.window(ty.with_lanes(rows), all, 0)
     }
 }

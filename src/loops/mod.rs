@@ -22,6 +22,7 @@ mod kernel;
 mod lift;
 mod moderate;
 mod nest;
+mod ordered;
 mod plans;
 mod print;
 mod refusal;

@@ -15,6 +15,8 @@ use crate::graph::Id;
 const MAX_SCHEDULED: usize = 100_000;
 /// A plan whose objective is within one part in this many of the best is always scheduled.
 const CLOSE_SHARE: u64 = 32;
+/// Each costs a schedule of the whole function, and among more parts one change seldom makes it fit.
+const MAX_PARTS_RETRIED: usize = 6;
 /// Keeps the sum of all corrections far from overflow.
 const MAX_EXCESS: u64 = u64::MAX >> 16;
 
@@ -43,7 +45,9 @@ pub(super) fn choose(
         && !search.plans.is_empty()
         && let Some(scalar) = scorer.candidate(search, without_plans(search, &best))
     {
-        best = std::cmp::min_by_key(best, scalar, |candidate| scorer.score(&candidate.estimate));
+        // But scalars call routines, whose frames may leave no room for a plan that fits among other plans.
+        let nearest = with_one_runner_up(&mut scorer, search, &best);
+        best = [best, scalar].into_iter().chain(nearest).min_by_key(|candidate| scorer.score(&candidate.estimate))?;
     }
     for nest in search.nests.clone() {
         let is_open = scorer.scheduled < MAX_SCHEDULED && best.picks.nodes.contains_key(&search.graph.find(nest));
@@ -94,18 +98,42 @@ impl Search<'_> {
     }
 }
 
-/// A selection with every part of every nest in scalars, which is the first alternative of its class.
+/// The classes of the nests' parts that have plans. The first alternative of each is in scalars.
+fn planned_parts<'s>(search: &'s Search) -> impl Iterator<Item = (Id, usize)> + 's {
+    search.nests.iter().filter_map(|&part| {
+        let is_plan = |plan: Id| search.plans.get(&plan).is_some_and(|&(nest, _)| nest != part);
+        let class = search.encoding.number_of(&search.graph, part)?;
+        search.graph.refinements(part).any(is_plan).then_some((part, class as usize))
+    })
+}
+
 fn without_plans(search: &Search, candidate: &Candidate) -> Selection {
     let mut selection = candidate.solution.selection.clone();
-    for &part in &search.nests {
-        let is_plan = |plan: Id| search.plans.get(&plan).is_some_and(|&(nest, _)| nest != part);
-        if search.graph.refinements(part).any(is_plan)
-            && let Some(class) = search.encoding.number_of(&search.graph, part)
-        {
-            selection[class as usize] = Some(0);
-        }
-    }
+    planned_parts(search).for_each(|(_, class)| selection[class] = Some(0));
     selection
+}
+
+/// The best program that fits the stack, of those in which one part of several takes its second-best form.
+fn with_one_runner_up(scorer: &mut Scorer, search: &Search, start: &Candidate) -> Option<Candidate> {
+    let is_used = |&(part, _): &(Id, usize)| start.picks.nodes.contains_key(&search.graph.find(part));
+    let parts: Vec<(Id, usize)> = planned_parts(search).filter(is_used).collect();
+    if !(2..=MAX_PARTS_RETRIED).contains(&parts.len()) {
+        return None;
+    }
+    let mut fitting = Vec::new();
+    for (_, class) in parts {
+        let others = (0..search.encoding.problem.classes[class].len() as u32)
+            .filter(|&plan| Some(plan) != start.solution.selection[class])
+            .filter_map(|plan| {
+                let mut selection = start.solution.selection.clone();
+                selection[class] = Some(plan);
+                Some((search.encoding.problem.cost(&selection)?, selection))
+            });
+        let runner_up =
+            others.min_by_key(|&(cost, _)| cost).and_then(|(_, selection)| scorer.candidate(search, selection));
+        fitting.extend(runner_up.filter(|candidate| candidate.estimate.stack <= scorer.stack_bytes));
+    }
+    fitting.into_iter().min_by_key(|candidate| scorer.score(&candidate.estimate))
 }
 
 /// For a nest that has no room for any plan, tries those that test their data with scalars for the data that fails.

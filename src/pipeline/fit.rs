@@ -28,24 +28,25 @@ struct Level {
     /// What a KiB of code is worth, in times the cycles of the function's fastest form.
     slowdown_per_kib: f64,
     sharing: Sharing,
+    /// A function that fits tries this level too, if the stack has slowed it down over so many times. What spills is
+    /// often the path for odd buffers, or a recipe that a routine could hold.
+    tried_past_slowdown: Option<u64>,
 }
 
 /// The last two do without shared routines, whose frames may be what overflows the stack.
-const LEVELS: [Level; 7] = [
-    Level { slowdown_per_kib: 0.0, sharing: Sharing::Nothing },
-    Level { slowdown_per_kib: 0.125, sharing: Sharing::Scalars },
-    Level { slowdown_per_kib: 1.0, sharing: Sharing::ScalarsAndVectors },
-    Level { slowdown_per_kib: 16.0, sharing: Sharing::ScalarsAndVectors },
-    Level { slowdown_per_kib: 1e6, sharing: Sharing::ScalarsAndVectors },
-    Level { slowdown_per_kib: 1e6, sharing: Sharing::Nothing },
-    Level { slowdown_per_kib: 0.125, sharing: Sharing::Nothing },
+const LEVELS: [Level; 8] = [
+    Level { slowdown_per_kib: 0.0, sharing: Sharing::Nothing, tried_past_slowdown: None },
+    Level { slowdown_per_kib: 0.125, sharing: Sharing::Scalars, tried_past_slowdown: Some(2) },
+    Level { slowdown_per_kib: 1.0, sharing: Sharing::ScalarsAndVectors, tried_past_slowdown: Some(2) },
+    Level { slowdown_per_kib: 2.0, sharing: Sharing::ScalarsAndVectors, tried_past_slowdown: Some(4) },
+    Level { slowdown_per_kib: 16.0, sharing: Sharing::ScalarsAndVectors, tried_past_slowdown: None },
+    Level { slowdown_per_kib: 1e6, sharing: Sharing::ScalarsAndVectors, tried_past_slowdown: None },
+    Level { slowdown_per_kib: 1e6, sharing: Sharing::Nothing, tried_past_slowdown: None },
+    Level { slowdown_per_kib: 0.125, sharing: Sharing::Nothing, tried_past_slowdown: None },
 ];
 /// This level keeps out of the vector registers wherever it can, since one spill of theirs is as large as a whole
 /// scalar frame. It saves no code, so only a function that is short of stack gets there.
 const LEVEL_AVOIDING_VECTORS: usize = LEVELS.len() - 1;
-/// A function that fits, but that the stack has slowed down this many times, tries the next two levels as well. What
-/// spills is often the path for odd buffers, which those make small.
-const SLOWDOWN_WORTH_A_SEARCH: u64 = 2;
 const FIRST_LEVEL_SHARING_ALL: usize = 2;
 /// Code that is this many times a core's memory, with all its recipes shared, fits at no price.
 const HOPELESS_EXCESS: u64 = 2;
@@ -226,8 +227,8 @@ impl Fitter<'_> {
             let waits_for_callee = self.footprints[index].callees.iter().any(|&callee| is_due[callee]);
             let cycles = self.outcome(index).report.after.cycles;
             let forms = &mut self.forms[index];
-            let is_slowed =
-                forms.level < FIRST_LEVEL_SHARING_ALL && cycles / SLOWDOWN_WORTH_A_SEARCH > forms.least_cycles();
+            let slowdown = LEVELS.get(forms.level + 1).and_then(|next| next.tried_past_slowdown);
+            let is_slowed = slowdown.is_some_and(|slowdown| cycles / slowdown > forms.least_cycles());
             let last_level = if is_short_of_stack[index] { LEVEL_AVOIDING_VECTORS } else { LEVEL_AVOIDING_VECTORS - 1 };
             if is_short_of_stack[index] && limits[index] < forms.stack_limit {
                 due.push(index);
@@ -290,7 +291,7 @@ impl Fitter<'_> {
 
     fn thrift(&self, index: usize, stack_bytes: u64) -> Thrift {
         let forms = &self.forms[index];
-        let Level { slowdown_per_kib, sharing } = LEVELS[forms.level];
+        let Level { slowdown_per_kib, sharing, .. } = LEVELS[forms.level];
         let cycles = forms.least_cycles();
         let cost_per_byte = (slowdown_per_kib * cycles as f64 * COST_PER_CYCLE as f64 / 1024.0).min(MAX_COST_PER_BYTE);
         let least = Thrift::USUAL_COST_PER_BYTE + u64::from(forms.level > 0);

@@ -10,7 +10,7 @@
 ; AT-MOST: 41792 cycles
 ; INPUT: ../../benchmark/operators/gemv_q4_bf16.ll
 ; RUN: --extractor greedy --fp fast
-; AT-MOST: 6685 cycles
+; AT-MOST: 6076 cycles
 ; INPUT: ../../benchmark/operators/pack_signs_i8.ll
 ; RUN: --extractor greedy --fp fast
 ; AT-MOST: 206 cycles

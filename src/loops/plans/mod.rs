@@ -6,6 +6,7 @@ use super::Refusal;
 use super::contract::Contraction;
 use super::fold::{Reduction, Strategy, fill, is_associative};
 use super::kernel::{Axis, Dim, Expr, ExprId, Fold, Kernel, Location, Order, ParallelLoop};
+use super::ordered::is_softened_sum;
 use super::scan::Recurrence;
 use super::tile::{Known, Tile};
 use super::walk::{PlanBuilder, Rest, Tiling, percent_passing};
@@ -83,7 +84,11 @@ impl<'k> Part<'k> {
         plans: &[Plan],
         nest: Id,
     ) -> Option<(Id, Option<Refusal>)> {
-        let strategy = if matches!(self, Part::Result(..)) { Strategy::Ordered { lanes: 1 } } else { Strategy::Across };
+        let strategy = if matches!(self, Part::Result(..)) {
+            Strategy::Ordered { lanes: 1, unpacks: false }
+        } else {
+            Strategy::Across
+        };
         let scalar = Plan::new(Vec::new(), strategy);
         let class = self.statement(graph, kernel, region, |builder| self.build(builder, &scalar)).ok()?;
         // Only one plan is ever emitted, so they can all share the path for buffers that are not aligned.
@@ -299,22 +304,17 @@ impl<'k> Part<'k> {
                 (fold, if has_product { multiplier_lanes } else { graph.model.vector_bits / term.bits().max(8) })
             });
         let plan = Plan::new;
+        let ordered = reduction
+            .filter(|(fold, _)| is_long(graph, &fold.dims))
+            .map(|(_, reduction)| ordered_plans(graph, kernel, reduction, widths[1]))
+            .unwrap_or_default();
         // Bytes fill a register only in more lanes than a float sum has.
         let has_bytes = varying == Some(8);
         let wider = along.map(|(_, lanes)| lanes).filter(|&lanes| has_bytes && lanes < multiplier_lanes);
         let Part::Loop(parallel) = self else {
-            return match (along, reduction) {
-                (Some((_, lanes)), _) => {
-                    let shapes = wider.map(|_| (multiplier_lanes, 1)).into_iter().chain([(lanes, 2), (lanes, 4)]);
-                    shapes.map(|(lanes, copies)| plan(Vec::new(), Strategy::Along { lanes, copies })).collect()
-                }
-                (_, Some((fold, reduction)))
-                    if is_long(graph, &fold.dims) && kernel.listing([reduction.term]).len() > 2 =>
-                {
-                    vec![plan(Vec::new(), Strategy::Ordered { lanes: widths[1] })]
-                }
-                _ => Vec::new(),
-            };
+            let Some((_, lanes)) = along else { return ordered };
+            let shapes = wider.map(|_| (multiplier_lanes, 1)).into_iter().chain([(lanes, 2), (lanes, 4)]);
+            return shapes.map(|(lanes, copies)| plan(Vec::new(), Strategy::Along { lanes, copies })).collect();
         };
 
         if let Some(order) = parallel.order {
@@ -377,6 +377,10 @@ impl<'k> Part<'k> {
                 plans.push(plan(fill(&dims, float_lanes), Strategy::Across));
             }
         }
+        // Where the rows are few or far apart, each ordered sum may be better off by itself.
+        if free.is_none() && (scattered.is_some() || plans.is_empty()) {
+            plans.extend(ordered);
+        }
         for contraction in contractions {
             let sizes = match contraction.tile() {
                 Some(tile) => parallel.dims.iter().map(|dim| (dim.axis, tile.size_on(dim.axis))).collect(),
@@ -389,6 +393,17 @@ impl<'k> Part<'k> {
         }
         plans
     }
+}
+
+/// The plans that compute a reduction's terms in vectors, and keep their order.
+fn ordered_plans(graph: &Graph, kernel: &Kernel, reduction: Reduction, lanes: u32) -> Vec<Plan> {
+    let has_arithmetic = kernel.listing([reduction.term]).len() > 2;
+    let plain = has_arithmetic.then_some(Strategy::Ordered { lanes, unpacks: false });
+    // It is faster, but needs more stack.
+    let unpacked = (!is_associative(graph, reduction.operation)
+        && is_softened_sum(graph, reduction.operation, kernel[reduction.term].ty))
+    .then_some(Strategy::Ordered { lanes: graph.model.vector_bits / Type::F32.bits(), unpacks: true });
+    unpacked.into_iter().chain(plain).map(|strategy| Plan::new(Vec::new(), strategy)).collect()
 }
 
 /// The tiles along its row that keep a loop's order.
@@ -462,7 +477,7 @@ impl Plan {
             Strategy::Along { lanes: terms, copies } => {
                 format!("vectorized along its reduction, in {} accumulators of {terms} lanes", lanes * copies)
             }
-            Strategy::Ordered { lanes } => {
+            Strategy::Ordered { lanes, .. } => {
                 format!("its terms are vectorized, {lanes} lanes at a time, and added in order")
             }
             Strategy::Contract(contraction) => format!("vectorized {}", contraction.describe()),
