@@ -8,7 +8,6 @@ mod experiment;
 mod files;
 mod input;
 mod optimize;
-mod prove;
 mod rules;
 mod settings;
 mod shim;

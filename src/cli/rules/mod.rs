@@ -2,11 +2,14 @@
 
 mod check;
 mod discover;
+mod exhaust;
 mod explain;
 mod list;
+mod prove;
+mod selection;
 mod trial;
 
-use super::{files, prove};
+use super::files;
 use std::process::ExitCode;
 
 #[derive(clap::Subcommand)]
@@ -17,6 +20,8 @@ pub enum Command {
     Check(check::Args),
     /// Prove or refute rules. Exits 1 if one is refuted
     Prove(prove::Args),
+    /// Run rules with up to 32 bits of input on every input, compiled for this machine. Exits 1 if one is refuted
+    Exhaust(exhaust::Args),
     /// Optimize a module with some rules and without, and say what each rule did or why it did nothing
     Try(trial::Args),
     /// Show the chain of rules from each value of a module to its output, or what became of one rule
@@ -30,6 +35,7 @@ pub fn run(command: Command) -> anyhow::Result<ExitCode> {
         Command::List(args) => list::run(args),
         Command::Check(args) => check::run(args),
         Command::Prove(args) => prove::run(args),
+        Command::Exhaust(args) => exhaust::run(args),
         Command::Try(args) => trial::run(args),
         Command::Explain(args) => explain::run(args),
         Command::Discover(args) => discover::run(args),

@@ -15,6 +15,7 @@ mod claim;
 mod counterexample;
 mod cut;
 mod decide;
+mod exhaust;
 mod forks;
 mod program;
 mod refute;
@@ -30,6 +31,7 @@ mod tests;
 mod twice;
 
 pub use counterexample::Counterexample;
+pub use exhaust::{Exhausted, NotExhausted, digest, exhaust};
 pub use refute::{refute_by_sampling, refute_on};
 pub(crate) use sample::Sampler;
 pub use solver::Solver;

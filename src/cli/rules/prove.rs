@@ -1,10 +1,11 @@
 //! `aie-eqsat rules prove`.
 
-use super::{TROUBLE, files};
+use super::selection::Selection;
+use crate::cli::{TROUBLE, files};
 use aie_eqsat::cost::Model;
-use aie_eqsat::rules::language::{self, Rule};
+use aie_eqsat::rules::language::Rule;
 use aie_eqsat::verify::prove::{Options, Solver, Verdict, prove, prove_on};
-use anyhow::{Context, bail};
+use anyhow::bail;
 use indicatif::ProgressBar;
 use rayon::prelude::*;
 use std::collections::BTreeSet;
@@ -14,11 +15,8 @@ use std::time::{Duration, Instant};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Rule files, or directories of them [default: the built-in rules]
-    paths: Vec<PathBuf>,
-    /// Only this rule or family. A final `*` matches any ending
-    #[arg(long, value_name = "NAME")]
-    only: Vec<String>,
+    #[command(flatten)]
+    selection: Selection,
     /// Only the rules that this model loads, with its arithmetic [default: each rule on the targets that it names]
     #[arg(long, value_name = "NAME|FILE")]
     cost: Option<String>,
@@ -48,16 +46,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let mut rules = if args.paths.is_empty() { language::built_in().to_vec() } else { Vec::new() };
-    for path in &args.paths {
-        for file in rule_files(path).with_context(|| format!("cannot read {}", path.display()))? {
-            rules.extend(language::parse(&files::read_text(&file)?)?);
-        }
-    }
-    if let Some(name) = args.only.iter().find(|name| !rules.iter().any(|rule| is_named(rule, name))) {
-        bail!("no rule or family is called `{name}`");
-    }
-    rules.retain(|rule| args.only.is_empty() || args.only.iter().any(|name| is_named(rule, name)));
+    let mut rules = args.selection.rules()?;
     let model = args.cost.as_deref().map(|name| Model::load(name, &[])).transpose()?;
     rules.retain(|rule| model.as_ref().is_none_or(|model| model.loads(&rule.targets)));
     if rules.is_empty() {
@@ -89,26 +78,6 @@ fn read_names(path: &Path) -> anyhow::Result<BTreeSet<String>> {
     Ok(names.filter(|name| !name.is_empty()).map(str::to_owned).collect())
 }
 
-fn rule_files(path: &Path) -> std::io::Result<Vec<PathBuf>> {
-    if !path.is_dir() {
-        return Ok(vec![path.to_owned()]);
-    }
-    let mut found = Vec::new();
-    for entry in path.read_dir()? {
-        let entry = entry?;
-        if entry.file_type()?.is_dir() || entry.path().extension().is_some_and(|extension| extension == "rules") {
-            found.extend(rule_files(&entry.path())?);
-        }
-    }
-    found.sort();
-    Ok(found)
-}
-
-fn is_named(rule: &Rule, pattern: &str) -> bool {
-    let matches = |name: &str| pattern.strip_suffix('*').map_or(name == pattern, |stem| name.starts_with(stem));
-    matches(&rule.name) || matches(&rule.family)
-}
-
 fn report(
     args: &Args,
     rules: &[Rule],
@@ -123,7 +92,7 @@ fn report(
             Verdict::Unchecked(_) => 2,
             Verdict::Refuted(_) => 3,
         }] += 1;
-        if args.verbose || !args.paths.is_empty() || !args.only.is_empty() || !matches!(verdict, Verdict::Proven(_)) {
+        if args.verbose || !args.selection.is_all_built_in() || !matches!(verdict, Verdict::Proven(_)) {
             let time = if args.verbose { format!(" ({:.1} s)", time.as_secs_f64()) } else { String::new() };
             text +=
                 &format!("{}:{}: {}{time}: {verdict}\n", rule.source.name, rule.source.line_of(rule.span), rule.name);
