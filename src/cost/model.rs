@@ -137,6 +137,8 @@ pub struct Vectors {
     pub taps_per_trip: u32,
     /// The bits in a row of a matrix block or of a transposed tile. The default is one access.
     pub tile_row_bits: Option<u32>,
+    /// On a target whose types do not tell the register files apart, a wider value can only be an accumulator.
+    pub widest_register_bits: Option<u32>,
 }
 
 /// Fractions of the program memory and of the stack.
@@ -323,6 +325,7 @@ impl Default for Vectors {
             narrowest_reduction: 8,
             taps_per_trip: 16,
             tile_row_bits: None,
+            widest_register_bits: None,
         }
     }
 }

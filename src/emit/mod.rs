@@ -30,6 +30,8 @@ pub enum Order {
     Natural,
     /// To keep few vectors live.
     LowPressure,
+    /// Each operand in one go, masks and long chains first. It suits one large expression.
+    DepthFirst,
 }
 
 /// A function whose effects stand in blocks while its pure values do not yet.
@@ -74,8 +76,10 @@ pub fn emit(graph: &Graph, skeleton: &Skeleton, picks: &Picks, order: Order) -> 
     if graph.model.loops.zero_overhead {
         tails::copy_tests(&mut draft.function);
     }
-    if order == Order::LowPressure {
-        pressure::order_low_pressurely(graph.module, &mut draft.function, graph.model);
+    match order {
+        Order::Natural => {}
+        Order::LowPressure => pressure::reorder(graph.module, &mut draft.function, graph.model, pressure::backwards),
+        Order::DepthFirst => pressure::reorder(graph.module, &mut draft.function, graph.model, pressure::depth_first),
     }
     pinned::protect_views(graph.module, &mut draft.function);
     draft.function

@@ -1,12 +1,13 @@
-//! Another order for the blocks of a function that spills: from the end backwards, whatever keeps fewest vectors live.
+//! Other orders for the blocks of a function that spills.
 //!
-//! The first order follows the input, which suits a pipeline better. So the scheduler chooses between the two.
+//! The first order follows the input, which suits a pipeline better. So the scheduler chooses among them.
 
 use crate::cost::Model;
 use crate::ir::{Flags, Function, Inst, InstId, Module, Opcode, Value};
 use crate::ops::{Effects, LookUp, Op};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
+use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
 /// How many of the instructions that could go next are compared, which keeps long blocks linear.
@@ -14,7 +15,7 @@ const WINDOW: usize = 32;
 
 /// An instruction of the block. Numbers are places in the first order.
 #[derive(Default)]
-struct Item {
+pub(super) struct Item {
     /// What must come before it.
     after: SmallVec<[usize; 4]>,
     followers: u32,
@@ -25,19 +26,20 @@ struct Item {
     /// What its result takes of the vector registers.
     bits: u32,
     is_live: bool,
+    /// Whether its result is a scalar, such as a mask.
+    is_scalar: bool,
     /// Whether it needs nothing of the block but others of its kind, so that it can wait for its first user.
     can_wait: bool,
 }
 
-pub(super) fn order_low_pressurely(module: &Module, function: &mut Function, model: &Model) {
+pub(super) fn reorder(module: &Module, function: &mut Function, model: &Model, order: fn(Vec<Item>) -> Vec<usize>) {
     for block in function.block_ids() {
         let insts = &function[block].insts;
         let insts = &insts[..insts.len() - 1];
         // A landing pad leads its block, as phis do.
         let leading = insts.iter().take_while(|&&id| matches!(function[id].opcode, Opcode::Phi | Opcode::Other { .. }));
         let (start, body) = (leading.clone().count(), &insts[leading.count()..]);
-        let order: Vec<InstId> =
-            low_pressure_order(items(module, function, model, body)).into_iter().map(|at| body[at]).collect();
+        let order: Vec<InstId> = order(items(module, function, model, body)).into_iter().map(|at| body[at]).collect();
         function.blocks[block.index()].insts[start..][..order.len()].copy_from_slice(&order);
     }
 }
@@ -71,7 +73,8 @@ fn items(module: &Module, function: &Function, model: &Model, body: &[InstId]) -
         after.iter().for_each(|&earlier| items[earlier].followers += 1);
         let can_wait =
             inst.ty.is_vector() && effects == Effects::Pure && after.iter().all(|&operand| items[operand].can_wait);
-        items.push(Item { after, owner, reads, bits, can_wait, ..Item::default() });
+        let is_scalar = inst.ty.is_numeric() && !inst.ty.is_vector();
+        items.push(Item { after, owner, reads, bits, is_scalar, can_wait, ..Item::default() });
     }
     items
 }
@@ -88,7 +91,8 @@ fn effects_of(module: &Module, function: &Function, inst: &Inst) -> Effects {
     }
 }
 
-fn low_pressure_order(mut items: Vec<Item>) -> Vec<usize> {
+/// From the end backwards, whatever keeps fewest vectors live.
+pub(super) fn backwards(mut items: Vec<Item>) -> Vec<usize> {
     let last = items.iter().zip(0..).filter(|(item, _)| item.followers == 0);
     let mut ready: BTreeSet<(bool, usize)> = last.map(|(item, place)| (item.can_wait, place)).collect();
     let mut order = Vec::new();
@@ -108,5 +112,31 @@ fn low_pressure_order(mut items: Vec<Item>) -> Vec<usize> {
         }
     }
     order.reverse();
+    order
+}
+
+/// Finishes one operand before it starts the next. A mask goes first, since it waits in no vector register and may be
+/// the last use of one. Then the longest chain does, so that little waits while it runs.
+pub(super) fn depth_first(mut items: Vec<Item>) -> Vec<usize> {
+    let mut depths = vec![0_usize; items.len()];
+    for place in 0..items.len() {
+        let mut after = std::mem::take(&mut items[place].after);
+        depths[place] = after.iter().map(|&earlier| depths[earlier] + 1).max().unwrap_or(0);
+        after.sort_by_key(|&earlier| Reverse((items[earlier].is_scalar, depths[earlier])));
+        items[place].after = after;
+    }
+    let (mut order, mut is_placed) = (Vec::new(), vec![false; items.len()]);
+    for root in (0..items.len()).filter(|&place| items[place].followers == 0) {
+        let mut path = vec![(root, items[root].after.iter())];
+        while let Some((place, rest)) = path.last_mut() {
+            if let Some(&earlier) = rest.find(|&&earlier| !is_placed[earlier]) {
+                path.push((earlier, items[earlier].after.iter()));
+            } else {
+                is_placed[*place] = true;
+                order.push(*place);
+                path.pop();
+            }
+        }
+    }
     order
 }

@@ -96,7 +96,7 @@ impl Scorer<'_> {
         (function, estimate)
     }
 
-    /// Where vector registers are short, also tries the other order, and rematerializing constants.
+    /// Where vector registers are short, also tries other orders, and rematerializing constants.
     fn emit(&mut self, search: &Search, picks: &Picks) -> Scheduled {
         let in_order = |order: Order| emit::emit(&search.graph, &search.skeleton, picks, order);
         let natural = self.estimated(in_order(Order::Natural));
@@ -104,9 +104,12 @@ impl Scorer<'_> {
             return natural;
         }
         let mut forms = vec![natural, self.estimated(in_order(Order::LowPressure))];
+        if forms.iter().all(|(function, estimate)| function.blocks.len() == 1 && estimate.stack > self.stack_bytes) {
+            forms.push(self.estimated(in_order(Order::DepthFirst)));
+        }
         forms.sort_by_key(|(_, estimate)| self.score(estimate));
         // Where only speed is at stake, the order that is slower with its spills may well be faster without them.
-        let orders = if forms[0].1.stack > self.stack_bytes { 1 } else { forms.len() };
+        let orders = if forms[0].1.stack > self.stack_bytes && forms[0].0.blocks.len() > 1 { 1 } else { forms.len() };
         for order in 0..orders {
             if is_short_of_registers(&forms[order].1) {
                 let rematerialized = self.rematerialized(search, &forms[order]);

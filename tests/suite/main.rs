@@ -5,6 +5,7 @@ mod checker;
 mod cost;
 mod discovery;
 mod doctor;
+mod exhaust;
 mod experiment;
 mod files;
 mod fitting;

@@ -28,7 +28,7 @@ pub fn assign(model: &Model, code: &mut Code) {
     if !model.marks_accumulators() {
         return;
     }
-    let files = code.steps.iter().map(fixed_file).collect();
+    let files = code.steps.iter().map(|step| fixed_file(model, step)).collect();
     let mut assignment = Assignment { model, code, files, copies: FxHashMap::default() };
     assignment.follow_sources();
     assignment.follow_users();
@@ -44,11 +44,14 @@ fn only_renames(step: &Step) -> bool {
     step.price.bytes == 0
 }
 
-fn fixed_file(step: &Step) -> Option<File> {
+fn fixed_file(model: &Model, step: &Step) -> Option<File> {
     if step.price.accumulators.result {
         return Some(File::Accumulator);
     }
     let is_flexible = only_renames(step) || matches!(step.name, "load" | "constant");
+    if is_flexible && model.vectors.widest_register_bits.is_some_and(|widest| register_type(step.ty).bits() > widest) {
+        return Some(File::Accumulator);
+    }
     (is_vector(step.ty) && !is_flexible).then_some(File::Vector)
 }
 

@@ -71,4 +71,5 @@ int main(int, char **arguments) {
   }
   printf("%d %" PRIu64 " %" PRIu64, hit != 0, count, largest[worst_lane]);
   print_inputs(U64{} + (hit != 0 ? hit - 1 : worst[worst_lane]));
+  puts("");
 }
