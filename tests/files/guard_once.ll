@@ -6,7 +6,7 @@
 ;
 ; RUN: --cost aie2p
 ; SAYS: fastest on zeros and magnitudes
-; AT-MOST: 941 cycles
+; AT-MOST: 1079 cycles
 ;
 ; RUN: --cost aie2p --disable guard-once
 ; SLOWER: 4

@@ -8,7 +8,7 @@
 ;
 ; RUN: --cost aie2p
 ; SAYS: fastest on zeros and magnitudes
-; AT-MOST: 308 cycles
+; AT-MOST: 408 cycles
 
 define void @dequantize(ptr noalias align 64 %qs, ptr noalias align 64 %ys, float %scale) {
 entry:

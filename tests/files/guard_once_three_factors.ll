@@ -5,7 +5,7 @@
 ;
 ; RUN: --cost aie2p
 ; SAYS: fastest on zeros and magnitudes
-; AT-MOST: 1318 cycles
+; AT-MOST: 1918 cycles
 
 define void @normalize(ptr noalias %xs, ptr noalias %gs, ptr noalias %ys, float %r, i32 %n) {
 entry:

@@ -26,7 +26,7 @@ fn only_inputs_that_a_rule_applies_to_are_counted() {
     for (text, expected) in [
         ("rule r: srem(a: i8, b) => a - sdiv(a, b) * b", 256 * 255 - 1),
         ("rule r: ashr(a: i8, b) => trunc<i8>(ashr(sext<i64>(a), zext<i64>(b)))", 256 * 8),
-        ("rule r: a: i1 & b => b & a", 4),
+        ("rule r: a: i1 & b => a & (a ^ b ^ true)", 4),
     ] {
         let found = run(text);
         assert!(matches!(found, Ok(Exhausted::Holds { count, .. }) if count == expected), "{text}: {found:?}");
@@ -48,6 +48,8 @@ fn an_approximation_is_held_to_its_bound() {
 #[test]
 fn what_cannot_be_run_is_refused() {
     assert!(matches!(run("rule r: udiv(a: i32, b) => lshr(a, b)"), Err(NotExhausted::TooManyBits(64))));
+    let short = run("rule r: fmul(a: f16, 2.0) => fadd(a, a)").unwrap_err();
+    assert!(short.to_string().contains(" on half is not among"), "{short}");
     let missing = exhaust(&rule("rule r: x: i8 * 2 => x + x"), Path::new("no-such-compiler")).unwrap_err();
     assert!(missing.to_string().starts_with("no-such-compiler did not run"), "{missing}");
 }

@@ -25,7 +25,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         let verdict = match digest(&rule).and_then(|digest| Ok((digest, exhaust(&rule, &args.compiler)?))) {
             Ok((digest, Exhausted::Holds { count, largest_error })) => {
                 let error = largest_error.map(|error| format!("; the largest error was {error:.3e}"));
-                format!("holds on all {count} inputs, with digest {digest}{}", error.unwrap_or_default())
+                format!("no fault on any defined input: {count} cases, digest {digest}{}", error.unwrap_or_default())
             }
             Ok((_, Exhausted::Refuted(counterexample))) => {
                 is_refuted = true;

@@ -21,6 +21,8 @@ pub enum Command {
     /// Prove or refute rules. Exits 1 if one is refuted
     Prove(prove::Args),
     /// Run rules with up to 32 bits of input on every input, compiled for this machine. Exits 1 if one is refuted
+    ///
+    /// Poison is not tried, and unspecified bits are only sampled. `rules prove` covers those.
     Exhaust(exhaust::Args),
     /// Optimize a module with some rules and without, and say what each rule did or why it did nothing
     Try(trial::Args),

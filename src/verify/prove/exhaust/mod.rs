@@ -1,8 +1,8 @@
 //! Runs a rule with up to 32 bits of input on every input. That is too many for the interpreter, so each condition is
 //! compiled by the host's C++ compiler.
 //!
-//! It is less than a proof: NaN payloads, unstated modes and a device's open points are drawn once for each input, and
-//! no input is poison.
+//! It is less than a proof: unspecified bits, NaN payloads, unstated modes and a device's open points are drawn once
+//! for each input, and no input is poison.
 
 mod source;
 
@@ -30,7 +30,7 @@ const DIGEST_BYTES: usize = 8;
 #[derive(Debug)]
 pub enum Exhausted {
     Holds {
-        /// The inputs that it applied to, over all of its instances.
+        /// The cases that it applied to, summed over its distinct conditions.
         count: u64,
         /// For an approximation, in the unit of its bound.
         largest_error: Option<f64>,
@@ -148,8 +148,8 @@ impl<'c> Check<'c> {
         if bits > MAX_BITS {
             return Err(NotExhausted::TooManyBits(bits));
         }
-        let lacking = || NotExhausted::Unsupported("it has a float operation that is not compiled".to_owned());
-        Ok(Check { claim, goal, variables, bits, source: source(&program, &feeds).ok_or_else(lacking)? })
+        let source = source(&program, &feeds).map_err(NotExhausted::Unsupported)?;
+        Ok(Check { claim, goal, variables, bits, source })
     }
 
     /// So a refutation does not depend on the compiler or its library.

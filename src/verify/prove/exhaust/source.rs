@@ -23,9 +23,9 @@ fn mask(width: u32) -> String {
     format!("{:#x}u", u64::MAX >> (64 - width))
 }
 
-/// The program's outputs say whether a case is wrong, whether the rule applies, and its error. `None` if it has a float
-/// operation that the host's library lacks.
-pub fn source(program: &Program, feeds: &[Feed]) -> Option<String> {
+/// The program's outputs say whether a case is wrong, whether the rule applies, and its error. The error names a float
+/// operation that the harness lacks.
+pub fn source(program: &Program, feeds: &[Feed]) -> Result<String, String> {
     let width = |slot: u32| program.slots[slot as usize].width();
     let constant = |slot: u32| format!("(U{}{{}} + {:#x}u)", container(width(slot)), known(program, slot));
     let mut names: Vec<String> = (0..program.slots.len() as u32).map(constant).collect();
@@ -46,15 +46,20 @@ pub fn source(program: &Program, feeds: &[Feed]) -> Option<String> {
     }
     for step in &program.steps {
         let operands: Vec<(&str, u32)> = step.operands.iter().map(|&x| (&*names[x as usize], width(x))).collect();
-        let value = expression(step, width(step.result), &operands)?;
+        let value = expression(step, width(step.result), &operands).ok_or_else(|| lacking(step.kind))?;
         define(&mut names, step.result, &value);
     }
     let outputs: Vec<&str> = program.outputs.iter().map(|&slot| &*names[slot as usize]).collect();
-    Some(format!(
+    Ok(format!(
         "INLINE Outputs evaluate(U64 cases) {{\n{body}  return {{{}}};\n}}\n\
          static void print_inputs(U64 cases) {{\n{printed}}}\n",
         outputs.join(", ")
     ))
+}
+
+fn lacking(kind: Kind) -> String {
+    let Kind::Float(op, format) = kind else { unreachable!("every other step has an expression") };
+    format!("{op:?} on {format:?} is not among the float operations that are compiled").to_lowercase()
 }
 
 fn known(program: &Program, slot: u32) -> u64 {
