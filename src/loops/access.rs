@@ -186,12 +186,19 @@ impl PlanBuilder<'_, '_> {
 
     /// The nest's number, where the guard can be asked to show that its inputs and outputs are apart.
     fn tested_nest(&mut self) -> Option<u32> {
-        let (tests, assumptions) =
-            (self.kernel.apart.as_ref()?, self.assumptions.as_mut().filter(|assumptions| assumptions.is_apart)?);
-        assumptions
-            .conditions
-            .extend(tests.iter().filter(|test| !assumptions.conditions.contains(test)).collect::<Vec<_>>());
-        Some(self.kernel.number)
+        self.kernel.apart.as_ref()?;
+        self.require_apart().map(|()| self.kernel.number)
+    }
+
+    /// Has the guard test that no output sits on an input with another base. `None` if this path cannot ask for that.
+    pub fn require_apart(&mut self) -> Option<()> {
+        let assumptions = self.assumptions.as_mut().filter(|assumptions| assumptions.is_apart)?;
+        for &test in self.kernel.apart.iter().flatten() {
+            if !assumptions.conditions.contains(&test) {
+                assumptions.conditions.push(test);
+            }
+        }
+        Some(())
     }
 
     /// A sole store cannot come before a load of the same lanes, since its value depends on them.

@@ -130,7 +130,7 @@ impl<'b, 'a> PlanBuilder<'b, 'a> {
                     && ty.lanes.is_multiple_of(self.graph.model.vectors.multiplier_lanes)
                     && operands.iter().any(|&operand| self.kernel.operands_of(operand, Generic::Mul).is_some())
             }
-            _ => ["moderate.fmac", "moderate.accumulate"].contains(&operation.op.name()),
+            _ => ["moderate.fmac", "moderate.fmac.alone", "moderate.sum.alone"].contains(&operation.op.name()),
         };
         if is_in_accumulator { self.accumulator_type(ty) } else { ty }
     }

@@ -193,9 +193,10 @@ fn compare_plans(
     let mut best = current;
     for plan in (0..search.encoding.problem.classes[class].len() as u32).map(Some).filter(|&plan| plan != chosen) {
         selection[class] = plan;
-        // The scheduler rarely beats the objective, so a plan whose objective is well behind needs no look.
+        // A plan whose objective is further behind than the objective is off needs no look.
         let may_win = search.encoding.problem.cost(&selection).is_some_and(|cost| {
-            i128::from(cost) - i128::from(current_cost) < excesses[0].1.max(i128::from(current_cost / CLOSE_SHARE))
+            i128::from(cost) - i128::from(current_cost)
+                < excesses[0].1.abs().max(i128::from(current_cost / CLOSE_SHARE))
         });
         if may_win
             && scorer.scheduled < MAX_SCHEDULED

@@ -2,8 +2,7 @@
 //!
 //! The `moderate` operations give +0 for any zero, and ignore the sign of a zero operand. So between them no sign is repaired.
 //! Where a value leaves them, its sign bit is set again from the signs of the inputs: that of a product is theirs
-//! combined, and a sum is
-//! -0 only if both terms are.
+//! combined, and a sum is -0 only if both terms are.
 
 use super::bounds::{BF16_DIGITS, Bounds};
 use super::rewrite::Rewriter;
@@ -28,6 +27,8 @@ pub(super) struct Moderate {
     pub wide: ExprId,
     pub narrow: Option<ExprId>,
     pub factors: Option<[ExprId; 2]>,
+    /// The `normal` operation that gives it as a bf16, if it is a sum or a product of two bf16.
+    pub step: Option<(&'static str, [ExprId; 2])>,
     /// Whether its sign bit is set. `None` if it never is.
     pub sign: Option<ExprId>,
     /// True if it is -0, and only if its sign bit is set. `None` if it is never -0.
@@ -46,8 +47,8 @@ impl Rewriter<'_, '_> {
                 ("moderate.scale2", vec![*a, *b, other.wide])
             }
             _ => {
-                let plain = self.op(Generic::FMul, ty, &[a.exact, b.exact]);
-                return Some(self.opaque(plain, bounds, inputs));
+                let product = self.moderate_op("moderate.product", ty, &[a.exact, b.exact], &inputs);
+                return Some(self.opaque(product, bounds, inputs));
             }
         };
         let wide = self.moderate_op(name, Type::F32, &operands, &inputs);
@@ -60,6 +61,7 @@ impl Rewriter<'_, '_> {
             product.sign = sign;
         }
         product.factors = a.narrow.zip(b.narrow).map(<[ExprId; 2]>::from).or(product.factors);
+        product.step = a.narrow.zip(b.narrow).map(|(a, b)| ("normal.fmul", [a, b]));
         Some(self.in_type(product, ty))
     }
 
@@ -72,12 +74,13 @@ impl Rewriter<'_, '_> {
             (None, Some(factors)) => (factors, a.wide),
             (Some(factors), None) => (factors, b.wide),
             (None, None) => {
-                let plain = self.op(Generic::FAdd, ty, &[a.exact, b.exact]);
-                return Some(self.opaque(plain, bounds, inputs));
+                let sum = self.moderate_op("moderate.sum", ty, &[a.exact, b.exact], &inputs);
+                return Some(self.opaque(sum, bounds, inputs));
             }
         };
         let wide = self.moderate_op("moderate.fmac", Type::F32, &[factors[0], factors[1], other], &inputs);
-        let sum = self.signed(wide, zero_sign, bounds, inputs);
+        let step = a.narrow.zip(b.narrow).map(|(a, b)| ("normal.fadd", [a, b]));
+        let sum = Moderate { step, ..self.signed(wide, zero_sign, bounds, inputs) };
         Some(self.in_type(sum, ty))
     }
 
@@ -92,7 +95,10 @@ impl Rewriter<'_, '_> {
             let plain = self.op(Generic::FPTrunc, Type::BF16, &[value.exact]);
             return self.opaque(plain, bounds, value.inputs);
         }
-        let narrow = self.moderate_op("moderate.narrow", Type::BF16, &[value.wide], &value.inputs);
+        let narrow = match value.step {
+            Some((name, operands)) => self.moderate_op(name, Type::BF16, &operands, &value.inputs),
+            None => self.moderate_op("moderate.narrow", Type::BF16, &[value.wide], &value.inputs),
+        };
         let narrowed = self.signed(narrow, value.zero_sign, bounds, value.inputs);
         Moderate { sign: value.sign.and(narrowed.sign), ..narrowed }
     }
@@ -106,6 +112,7 @@ impl Rewriter<'_, '_> {
             wide: negated(value.wide),
             narrow: value.narrow.map(&mut negated),
             factors: value.factors.map(|[a, b]| [a, negated(b)]),
+            step: None,
             sign,
             zero_sign: sign,
             ..value
@@ -140,7 +147,7 @@ impl Rewriter<'_, '_> {
             (exact, is_bf16.then(|| self.moderate_op("moderate.narrow", Type::BF16, &[exact], &inputs)))
         };
         let (factors, sign) = (narrow.map(|narrow| self.times_one(narrow)), Some(self.sign_of(exact)));
-        Moderate { bounds, inputs, exact, wide, narrow, factors, sign, zero_sign: sign }
+        Moderate { bounds, inputs, exact, wide, narrow, factors, step: None, sign, zero_sign: sign }
     }
 
     pub(super) fn times_one(&mut self, narrow: ExprId) -> [ExprId; 2] {
@@ -149,8 +156,12 @@ impl Rewriter<'_, '_> {
 
     fn sign_of(&mut self, value: ExprId) -> ExprId {
         let bits = self.bits(value);
-        let zero = self.constant(self.kernel[bits].ty, 0);
-        self.op(Generic::ICmp(ICmp::Slt), Type::I1, &[bits, zero])
+        self.is_negative(bits)
+    }
+
+    pub(super) fn is_negative(&mut self, integer: ExprId) -> ExprId {
+        let zero = self.constant(self.kernel[integer].ty, 0);
+        self.op(Generic::ICmp(ICmp::Slt), Type::I1, &[integer, zero])
     }
 
     fn bits(&mut self, value: ExprId) -> ExprId {

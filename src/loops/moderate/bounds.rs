@@ -17,6 +17,7 @@ pub struct Bounds {
     grain: i32,
     /// It has at most this many significant bits.
     pub digits: i32,
+    may_be_zero: bool,
 }
 
 fn digits_of(ty: Type) -> i32 {
@@ -24,11 +25,11 @@ fn digits_of(ty: Type) -> i32 {
 }
 
 impl Bounds {
-    const ZERO: Bounds = Bounds { least: 0, most: 0, grain: 0, digits: 1 };
+    const ZERO: Bounds = Bounds { least: 0, most: 0, grain: 0, digits: 1, may_be_zero: true };
 
     /// Of an input that has been tested to be a zero, or to lie from `2^-reach` to `2^reach`.
     pub fn tested(ty: Type, reach: i32) -> Bounds {
-        Bounds { least: -reach, most: reach, grain: -reach + 1 - digits_of(ty), digits: digits_of(ty) }
+        Bounds { least: -reach, most: reach, grain: -reach + 1 - digits_of(ty), digits: digits_of(ty), ..Bounds::ZERO }
     }
 
     pub fn of_constant(value: f32) -> Option<Bounds> {
@@ -37,14 +38,15 @@ impl Bounds {
         }
         let least = (value.abs().to_bits() >> (FLOAT_DIGITS - 1)) as i32 - (f32::MAX_EXP - 1);
         let digits = FLOAT_DIGITS - (value.to_bits().trailing_zeros() as i32).min(FLOAT_DIGITS - 1);
-        Bounds { least, most: least + i32::from(digits > 1), grain: least + 1 - digits, digits }.if_moderate()
+        Bounds { least, most: least + i32::from(digits > 1), grain: least + 1 - digits, digits, may_be_zero: false }
+            .if_moderate()
     }
 
     /// Of an integer that is converted to a float.
     pub fn of_integer(range: Range, ty: Type) -> Bounds {
         let largest = u128::from(range.min.unsigned_abs().max(range.max.unsigned_abs()));
         let most = largest.next_power_of_two().ilog2() as i32;
-        Bounds { least: 0, most, grain: 0, digits: most.max(1) }.rounded(ty)
+        Bounds { least: 0, most, grain: 0, digits: most.max(1), ..Bounds::ZERO }.rounded(ty)
     }
 
     /// As a `float`.
@@ -52,20 +54,26 @@ impl Bounds {
         let (least, most) = (self.least + other.least, self.most + other.most);
         // A power of two adds no digit.
         let digits = self.digits + other.digits - i32::from(self.digits.min(other.digits) == 1);
-        Bounds { least, most, grain: self.grain + other.grain, digits }.rounded(Type::F32).if_moderate()
+        Bounds { least, most, grain: self.grain + other.grain, digits, ..Bounds::ZERO }.rounded(Type::F32).if_moderate()
     }
 
     /// As a `float`.
     pub fn sum(self, other: Bounds) -> Option<Bounds> {
         let (grain, most) = (self.grain.min(other.grain), self.most.max(other.most) + 1);
-        Bounds { least: grain, most, grain, digits: most - grain }.rounded(Type::F32).if_moderate()
+        // A term can cancel another only if it is at least half as large.
+        let beside = |term: Bounds, rival: Bounds| term.grain.min(term.least - rival.digits);
+        let by_itself = |term: Bounds, rival: Bounds| if rival.may_be_zero { term.least } else { i32::MAX };
+        let least =
+            beside(self, other).max(beside(other, self)).min(by_itself(self, other)).min(by_itself(other, self));
+        let least = least.max(grain);
+        Bounds { least, most, grain, digits: most - grain, ..Bounds::ZERO }.rounded(Type::F32).if_moderate()
     }
 
     /// Of every partial sum that starts from `self`. However many terms there are, a sum stops growing once each is
     /// below a quarter of its last place.
     pub fn running_sum(self, term: Bounds, ty: Type) -> Option<Bounds> {
         let (grain, most) = (self.grain.min(term.grain), self.most.max(term.most + digits_of(ty) + 1));
-        Bounds { least: grain, most, grain, digits: digits_of(ty) }.if_moderate()
+        Bounds { least: grain, most, grain, digits: digits_of(ty), ..Bounds::ZERO }.if_moderate()
     }
 
     pub fn either(self, other: Bounds) -> Bounds {
@@ -74,6 +82,7 @@ impl Bounds {
             most: self.most.max(other.most),
             grain: self.grain.min(other.grain),
             digits: self.digits.max(other.digits),
+            may_be_zero: self.may_be_zero || other.may_be_zero,
         }
     }
 

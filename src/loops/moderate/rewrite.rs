@@ -10,6 +10,9 @@ use crate::ops::{FpMode, Generic, Op};
 use rustc_hash::FxHashMap;
 use std::collections::BTreeSet;
 
+/// Each sum, and its name in a loop that rounds nothing else.
+const SUMS: [[&str; 2]; 2] = [["moderate.fmac", "moderate.fmac.alone"], ["moderate.sum", "moderate.sum.alone"]];
+
 pub struct Rewriter<'r, 'a> {
     pub graph: &'r mut GraphBuilder<'a>,
     pub kernel: Kernel,
@@ -91,7 +94,8 @@ impl<'r, 'a> Rewriter<'r, 'a> {
     }
 
     fn input(&mut self, id: ExprId) -> Moderate {
-        self.opaque(id, Bounds::tested(self.kernel[id].ty, self.reach), [id].into())
+        let input = self.opaque(id, Bounds::tested(self.kernel[id].ty, self.reach), [id].into());
+        Moderate { zero_sign: input.zero_sign.filter(|_| !self.never_minus_zero.contains(&id)), ..input }
     }
 
     fn invariant(&mut self, id: ExprId, class: Id) -> Option<Moderate> {
@@ -129,7 +133,8 @@ impl<'r, 'a> Rewriter<'r, 'a> {
                     range = Range { min: 0, max: (1 << self.kernel[operands[0]].ty.bits()) - 1 };
                 }
                 let moderate = self.opaque(plain, Bounds::of_integer(range, ty), BTreeSet::new());
-                Some(Moderate { sign: moderate.sign.filter(|_| range.min < 0), zero_sign: None, ..moderate })
+                let sign = (range.min < 0).then(|| self.is_negative(self.rewritten[&operands[0]]));
+                Some(Moderate { sign, zero_sign: None, ..moderate })
             }
             FPExt => Some(Moderate { exact: plain, ..operand(0)? }),
             FPTrunc => self.rounded(operands[0]),
@@ -192,25 +197,48 @@ impl<'r, 'a> Rewriter<'r, 'a> {
         for term in terms {
             let so_far = running(self, step);
             step = self.sum(so_far, term, ty, false)?.exact;
-            step = self.as_accumulation(step);
+            if self.rounds_only_sums([step]) {
+                step = self.as_alone(step);
+            }
         }
         let total = self.kernel.add(Expr::Fold(Fold { init: start.exact, step, ..fold.clone() }), ty);
         Some(running(self, total))
     }
 
-    /// Marks a step that is one `moderate.fmac`, of factors that take no rounding.
-    fn as_accumulation(&mut self, step: ExprId) -> ExprId {
-        let Expr::Apply(operation, operands) = self.kernel[step].expr.clone() else { return step };
-        let is_rounded = |id: ExprId| {
-            let is_computed =
-                matches!(&self.kernel[id].expr, Expr::Apply(operation, _) if !operation.op.is(Generic::FNeg));
-            is_computed && self.kernel[id].ty == Type::BF16
-        };
-        if operation.op != Op::known("moderate.fmac") || self.kernel.listing([step]).into_iter().any(is_rounded) {
-            return step;
+    /// The stored values of a loop, with its sums marked as `alone` if it rounds nothing else.
+    pub fn with_sums_alone(&mut self, roots: Vec<ExprId>) -> Vec<ExprId> {
+        if !self.rounds_only_sums(roots.iter().copied()) {
+            return roots;
         }
-        let inputs = self.relies_on[&step].clone();
-        self.moderate_op("moderate.accumulate", Type::F32, &operands, &inputs)
+        let mut marked: FxHashMap<ExprId, ExprId> = FxHashMap::default();
+        for id in self.kernel.listing(roots.iter().copied()) {
+            let expr = self.kernel[id].expr.clone().map_operands(|operand| marked[&operand]);
+            let copy = self.kernel.add(expr, self.kernel[id].ty);
+            if let Some(inputs) = self.relies_on.get(&id).cloned() {
+                self.relies_on.entry(copy).or_default().extend(inputs);
+            }
+            marked.insert(id, self.as_alone(copy));
+        }
+        roots.iter().map(|root| marked[root]).collect()
+    }
+
+    fn rounds_only_sums(&self, roots: impl IntoIterator<Item = ExprId>) -> bool {
+        use Generic::*;
+        self.kernel.listing(roots).into_iter().all(|id| match &self.kernel[id].expr {
+            Expr::Apply(Operation { op, .. }, _) if self.kernel[id].ty.is_float() => {
+                matches!(op.generic(), Some(FNeg | FAbs | FPExt | Select | Bitcast))
+                    || *op == Op::known("moderate.fmul")
+                    || SUMS.as_flattened().contains(&op.name())
+            }
+            _ => true,
+        })
+    }
+
+    fn as_alone(&mut self, id: ExprId) -> ExprId {
+        let Expr::Apply(operation, operands) = self.kernel[id].expr.clone() else { return id };
+        let Some([_, alone]) = SUMS.iter().find(|[name, _]| *name == operation.op.name()) else { return id };
+        let inputs = self.relies_on[&id].clone();
+        self.moderate_op(alone, Type::F32, &operands, &inputs)
     }
 
     /// An expression of the original, rounded to bf16. Rounding keeps signs and order, so it moves into the arms of a

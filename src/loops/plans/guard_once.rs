@@ -6,8 +6,9 @@ use crate::ir::Type;
 use crate::loops::GUARD_FAILURES;
 use crate::loops::fold::{Strategy, fill};
 use crate::loops::kernel::{Dim, Kernel};
-use crate::loops::moderate::Moderated;
-use crate::loops::walk::{PlanBuilder, percent_passing};
+use crate::loops::moderate::{Moderated, Test};
+use crate::loops::walk::{PlanBuilder, Tiling, percent_passing};
+use crate::ops::Generic;
 use crate::rules::native::Context;
 
 /// The trips that a run-time loop is asked to have, if it is expected to. They let its short body be pipelined.
@@ -29,16 +30,28 @@ impl Part<'_> {
             .cloned()
             .collect();
         let Part::Loop(parallel) = self else { return Vec::new() };
-        // The general recipes for `float` fit the stack only in few lanes.
-        let has_floats = kernel.listing(parallel.values()).into_iter().any(|id| kernel[id].ty == Type::F32);
-        let Some(other) = (if has_floats { across.last() } else { across.first() }).cloned() else { return Vec::new() };
+        if across.is_empty() {
+            return Vec::new();
+        }
         let Some(moderated) = Moderated::of(graph, kernel, parallel) else { return Vec::new() };
+        let tests = moderated.tests();
+        if tests.is_empty() {
+            return Vec::new();
+        }
         let cold = graph.new_region(region, GUARD_FAILURES);
         let scalar = Plan::new(Vec::new(), Strategy::Across);
         let Ok(general) = self.statement(graph, kernel, cold, |builder| self.build(builder, &scalar)) else {
             return Vec::new();
         };
-        let Some(vectorized) = self.general_path(graph, kernel, cold, &other) else { return Vec::new() };
+        // The general recipes for `float` fit the stack only in few lanes.
+        let has_floats = kernel.listing(parallel.values()).into_iter().any(|id| kernel[id].ty == Type::F32);
+        let vectorized = if moderated.is_all_bf16() {
+            across.truncate(1);
+            self.ordinary_path(graph, kernel, cold, &across[0])
+        } else {
+            self.general_path(graph, kernel, cold, &across[if has_floats { across.len() - 1 } else { 0 }])
+        };
+        let Some(vectorized) = vectorized else { return Vec::new() };
         graph.refine(general, vectorized);
         context.general_paths.push(general);
         // Each step of an ordered sum waits for the one before, so more sums in flight fill the slots.
@@ -46,17 +59,40 @@ impl Part<'_> {
             let dims: Vec<&Dim> = parallel.dims.iter().collect();
             across.push(Plan::new(fill(&dims, 2 * across[0].lanes()), Strategy::Across));
         }
-        let offer = |plan: &Plan| {
+        let mut offers = Vec::new();
+        for (plan, test) in across.iter().flat_map(|plan| tests.iter().map(move |test| (plan, test))) {
             let part = Part::Loop(&moderated.parallel);
-            let build = |builder: &mut PlanBuilder| part.build_guarded(builder, &moderated, plan, (cold, general));
-            let statement = part.statement(graph, &moderated.kernel, region, build).ok()?;
-            let reach = moderated.screen.reach;
-            Some((
-                statement,
-                format!("{}, fastest on zeros and magnitudes from 2^-{reach} to 2^{reach}", plan.describe()),
-            ))
+            let build =
+                |builder: &mut PlanBuilder| part.build_guarded(builder, &moderated, test, plan, (cold, general));
+            if let Ok(statement) = part.statement(graph, &moderated.kernel, region, build) {
+                offers.push((statement, format!("{}, fastest on {}", plan.describe(), moderated.screen.describe())));
+            }
+        }
+        offers
+    }
+
+    /// A plan for any data, with its own test of alignment. A call in place, or of an odd length, then loses little to
+    /// the guard.
+    fn ordinary_path(self, graph: &mut GraphBuilder, kernel: &Kernel, region: RegionId, plan: &Plan) -> Option<Id> {
+        let build = |builder: &mut PlanBuilder| {
+            if self.guards_each_row(builder, plan) {
+                return self.build(builder, plan);
+            }
+            let (guard, aligned) = builder.assuming(|builder| {
+                builder.assumptions.as_mut()?.is_apart = false;
+                builder.arm(1.0, |builder| self.build(builder, plan).map(|()| Vec::new()))
+            })?;
+            let unaligned = builder.arm(guard.failures, |builder| {
+                if builder.graph.integer(guard.holds) != Some(-1) {
+                    builder.is_unaligned = true;
+                    self.build(builder, plan)?;
+                }
+                Some(Vec::new())
+            })?;
+            builder.either(guard.holds, percent_passing(guard.failures), [aligned, unaligned]);
+            Some(())
         };
-        across.iter().filter_map(offer).collect()
+        self.statement(graph, kernel, region, build).ok()
     }
 
     /// A plan for any data at any address.
@@ -82,6 +118,7 @@ impl Part<'_> {
         self,
         builder: &mut PlanBuilder,
         moderated: &Moderated,
+        test: &Test,
         plan: &Plan,
         (cold, general): (RegionId, Id),
     ) -> Option<()> {
@@ -92,17 +129,43 @@ impl Part<'_> {
         let plan = Plan { is_exact: true, least_trips: if is_long { PIPELINED_TRIPS } else { 1 }, ..plan.clone() };
         let row = &moderated.parallel.dims.last()?.extent;
         let arms = |builder: &mut PlanBuilder| {
-            let parallel = builder.parallel.take();
-            let test =
-                builder.arm(1.0, |builder| Some(vec![builder.screen(&moderated.screen, (row, plan.least_trips))?]));
-            builder.parallel = parallel;
-            Some((test?, builder.arm(1.0, |builder| self.build(builder, &plan).map(|()| Vec::new()))?))
+            let tested = builder.arm(1.0, |builder| {
+                let loads_pass = match test {
+                    Test::Before(rows) => {
+                        let parallel = builder.parallel.take();
+                        let passes = builder.screen_rows(rows, (row, plan.least_trips));
+                        builder.parallel = parallel;
+                        passes?
+                    }
+                    Test::During(watches) => {
+                        let tiling = Tiling {
+                            sizes: &plan.sizes,
+                            is_exact: true,
+                            least_trips: plan.least_trips,
+                            ..Tiling::SCALAR
+                        };
+                        builder.walk_watching(&moderated.parallel, tiling, watches)?
+                    }
+                };
+                let invariants_pass = moderated.screen.invariants_pass(builder.graph, &moderated.kernel)?;
+                Some(vec![builder.graph.op(Generic::And, &[loads_pass, invariants_pass])])
+            })?;
+            let short = builder.arm(1.0, |builder| {
+                if let Test::Before(_) = test {
+                    self.build(builder, &plan)?;
+                }
+                Some(Vec::new())
+            })?;
+            Some((tested, short))
         };
-        // The recipes take far longer than the loads, so the least alignment will do.
-        let (guard, (test, short)) = builder.in_lesser_words(|builder| builder.assuming(arms))?;
+        // Long recipes take far longer than their loads, so the least alignment will do.
+        let (guard, (tested, short)) = match moderated.is_all_bf16() {
+            true => builder.assuming(arms)?,
+            false => builder.in_lesser_words(|builder| builder.assuming(arms))?,
+        };
         let untested = builder.arm(guard.failures, |builder| Some(vec![builder.graph.int(Type::I1, 0)]))?;
         let percent = percent_passing(guard.failures);
-        let passes = builder.either(guard.holds, percent, [test, untested])[0];
+        let passes = builder.either(guard.holds, percent, [tested, untested])[0];
         let region = builder.frame().region;
         let branch = builder.graph.branch(
             region,

@@ -34,11 +34,22 @@ fn floats(v: &mut Vocabulary) {
         })
         .commutative();
     }
-    // Two products, and an accumulator that is both added and subtracted. It only sets the grid.
-    v.lanewise("acc.fmul2.on", "bf16 bf16 bf16 bf16 f32 -> f32", |x| {
-        let grid = Addend::of(x[4]);
-        datapath::sum(x.machine, [Addend::product(x[0], x[1]), Addend::product(x[2], x[3]), grid, grid.negate_if(true)])
-    });
+    // The same with two accumulators, of which the second is added or subtracted. AIE2 rounds all four terms at once.
+    for (channels, count) in [(1, ""), (2, "2")] {
+        for (second, subtracts_second) in [("add", false), ("sub", true)] {
+            for (products, subtracts) in [("mac", false), ("msc", true)] {
+                let signature = format!("{}f32 f32 -> f32", "bf16 bf16 ".repeat(channels));
+                v.lanewise(&format!("acc.f{second}{products}{count}"), &signature, move |x| {
+                    let product = |c: usize| Addend::product(x[2 * c], x[2 * c + 1]).negate_if(subtracts);
+                    let accumulators =
+                        [Addend::of(x[2 * channels]), Addend::of(x[2 * channels + 1]).negate_if(subtracts_second)];
+                    let terms: SmallVec<[Addend; 4]> = (0..channels).map(product).chain(accumulators).collect();
+                    datapath::sum(x.machine, terms)
+                })
+                .commutative();
+            }
+        }
+    }
     v.lanewise("acc.fadd", "f32 f32 -> f32", |x| datapath::sum(x.machine, [Addend::of(x[0]), Addend::of(x[1])]))
         .commutative();
     v.lanewise("acc.fsub", "f32 f32 -> f32", |x| {
