@@ -12,6 +12,7 @@
 
 mod access;
 mod attempts;
+mod binade;
 mod contract;
 mod dependence;
 mod distribute;

@@ -11,6 +11,8 @@
 //! }
 //! ```
 //!
+//! Before that, a longer sum tries to take in [the whole tile at once](super::binade).
+//!
 //! **Why it is sound.**
 //!
 //! - A tile has at most 64 terms, so no partial sum overflows. None is -0, which only two -0 give.
@@ -20,13 +22,14 @@
 //! - A subnormal sum is rounded at a finer place than the format has. But it is exact, so no rounding changes it.
 
 use super::GUARD_FAILURES;
+use super::binade::Attempt;
 use super::fold::Reduction;
 use super::kernel::Fold;
 use super::tile::Known;
 use super::walk::{PlanBuilder, Tiling, percent_passing};
 use crate::graph::{Graph, GraphBuilder, Id, Operation};
 use crate::ir::Type;
-use crate::ops::{Generic, ICmp};
+use crate::ops::{Generic, ICmp, Op};
 
 const FRACTION_BITS: i64 = f32::MANTISSA_DIGITS as i64 - 1;
 /// The bits below a `float`'s last place. They put its leading one at bit 28, so a sum stays below 2^30.
@@ -163,7 +166,10 @@ impl PlanBuilder<'_, '_> {
         let state = self.walk(&fold.dims, tiling, vec![init], &|this, tile, state| {
             let terms = this.value(reduction.term, tile, &mut Known::default())?;
             if unpacks && UNPACKED_TERMS.contains(&tile.lanes()) && is_softened_sum(this.graph, operation, ty) {
-                this.add_while_unpacked(operation, state[0], terms)
+                match this.share_within_binade(fold, reduction.term, lanes).filter(|_| tile.lanes() == lanes) {
+                    Some(share) => this.add_at_once_or_unpacked(state[0], terms, share),
+                    None => this.add_while_unpacked(state[0], terms),
+                }
             } else {
                 this.combine_each(operation, state[0], terms)
             }
@@ -187,7 +193,15 @@ impl PlanBuilder<'_, '_> {
         Some(vec![(0..lanes.max(1)).fold(start, combine)])
     }
 
-    fn add_while_unpacked(&mut self, operation: Operation, start: Id, terms: Id) -> Option<Vec<Id>> {
+    fn add_at_once_or_unpacked(&mut self, start: Id, terms: Id, share: f64) -> Option<Vec<Id>> {
+        let [start_bits, term_bits] = [start, terms].map(|value| float_bits(self.graph, value));
+        let Attempt { bits, holds } = self.add_within_binade(start_bits, term_bits);
+        let at_once = self.arm(share, |this| Some(vec![this.graph.reinterpreted(Type::F32, bits)]))?;
+        let unpacked = self.arm(1.0 - share, |this| this.add_while_unpacked(start, terms))?;
+        Some(self.either(holds, percent_passing(1.0 - share), [at_once, unpacked]))
+    }
+
+    fn add_while_unpacked(&mut self, start: Id, terms: Id) -> Option<Vec<Id>> {
         let lanes = self.graph.ty(terms).lanes;
         let [start_bits, term_bits] = [start, terms].map(|value| float_bits(self.graph, value));
         let unpacked = self.arm(1.0, |this| {
@@ -203,7 +217,13 @@ impl PlanBuilder<'_, '_> {
             let bits = Unpacked { significand: sum[0], exponent: sum[1] }.packed(this.graph);
             Some(vec![this.graph.reinterpreted(Type::F32, bits)])
         })?;
-        let general = self.arm(GUARD_FAILURES, |this| this.combine_each(operation, start, terms))?;
+        let inline = Operation::plain(Op::known("inline.fadd"));
+        let general = self.arm(GUARD_FAILURES, |this| {
+            this.for_each_lane(lanes, vec![start], |graph, lane, sum| {
+                let term = graph.op(Generic::ExtractElement, &[terms, lane]);
+                vec![graph.apply(inline, Type::F32, &[sum[0], term], None)]
+            })
+        })?;
         let passes = are_ordinary(self.graph, start_bits, term_bits);
         Some(self.either(passes, percent_passing(GUARD_FAILURES), [unpacked, general]))
     }

@@ -87,7 +87,7 @@ impl PlanBuilder<'_, '_> {
     }
 
     /// Lane `i + distance` takes lane `i`, and the first lanes take the last ones of `filler`.
-    fn moved_up(&mut self, vector: Id, filler: Id, distance: u32) -> Id {
+    pub fn moved_up(&mut self, vector: Id, filler: Id, distance: u32) -> Id {
         let ty = self.graph.ty(vector);
         let (moved, kept) = (distance * ty.lane_bits(), ty.bits() - distance * ty.lane_bits());
         self.graph.lanes(ty, &[Slice::of(filler, kept, moved), Slice::of(vector, 0, kept)].into_iter().collect())

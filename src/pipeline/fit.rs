@@ -37,7 +37,7 @@ struct Level {
 const LEVELS: [Level; 8] = [
     Level { slowdown_per_kib: 0.0, sharing: Sharing::Nothing, tried_past_slowdown: None },
     Level { slowdown_per_kib: 0.125, sharing: Sharing::Scalars, tried_past_slowdown: Some(2) },
-    Level { slowdown_per_kib: 1.0, sharing: Sharing::ScalarsAndVectors, tried_past_slowdown: Some(2) },
+    Level { slowdown_per_kib: 0.25, sharing: Sharing::ScalarsAndVectors, tried_past_slowdown: Some(2) },
     Level { slowdown_per_kib: 2.0, sharing: Sharing::ScalarsAndVectors, tried_past_slowdown: Some(4) },
     Level { slowdown_per_kib: 16.0, sharing: Sharing::ScalarsAndVectors, tried_past_slowdown: None },
     Level { slowdown_per_kib: 1e6, sharing: Sharing::ScalarsAndVectors, tried_past_slowdown: None },

@@ -11,8 +11,11 @@ use crate::loops::walk::{PlanBuilder, Tiling, percent_passing};
 use crate::ops::Generic;
 use crate::rules::native::Context;
 
-/// The trips that a run-time loop is asked to have, if it is expected to. They let its short body be pipelined.
-const PIPELINED_TRIPS: u32 = 4;
+/// The fewest and the most trips that a run-time loop is asked to have, if it is expected to. They let its short body be
+/// pipelined.
+const PIPELINED_TRIPS: [u32; 2] = [4, 16];
+/// A call that is this many times shorter than expected still takes the short path.
+const SHORTER_CALLS: u32 = 8;
 
 impl Part<'_> {
     /// A statement for each plan, and its description.
@@ -46,7 +49,6 @@ impl Part<'_> {
         // The general recipes for `float` fit the stack only in few lanes.
         let has_floats = kernel.listing(parallel.values()).into_iter().any(|id| kernel[id].ty == Type::F32);
         let vectorized = if moderated.is_all_bf16() {
-            across.truncate(1);
             self.ordinary_path(graph, kernel, cold, &across[0])
         } else {
             self.general_path(graph, kernel, cold, &across[if has_floats { across.len() - 1 } else { 0 }])
@@ -122,11 +124,14 @@ impl Part<'_> {
         plan: &Plan,
         (cold, general): (RegionId, Id),
     ) -> Option<()> {
-        let is_long = match &moderated.parallel.dims[..] {
-            [row] => builder.expected_extent(row) >= PIPELINED_TRIPS * plan.lanes(),
-            _ => false,
+        let [fewest, most] = PIPELINED_TRIPS;
+        let least_trips = match &moderated.parallel.dims[..] {
+            [row] if builder.expected_extent(row) >= fewest * plan.lanes() => {
+                (builder.expected_extent(row) / plan.lanes() / SHORTER_CALLS).clamp(fewest, most)
+            }
+            _ => 1,
         };
-        let plan = Plan { is_exact: true, least_trips: if is_long { PIPELINED_TRIPS } else { 1 }, ..plan.clone() };
+        let plan = Plan { is_exact: true, least_trips, ..plan.clone() };
         let row = &moderated.parallel.dims.last()?.extent;
         let arms = |builder: &mut PlanBuilder| {
             let tested = builder.arm(1.0, |builder| {

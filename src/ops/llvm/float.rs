@@ -58,8 +58,11 @@ fn arithmetic(v: &mut Vocabulary) {
     v.lanewise("llvm.ldexp", "F I -> F", |x| x.machine.any_nan(x.format(), times_power_of_two(x.float(0), x[1])))
         .spelled(Spelling::Overloaded(&[Suffix::Operand(0), Suffix::Operand(1)]));
 
-    // LLVM has no intrinsics for these functions of libm.
     v.spelling = Spelling::Virtual;
+    // A sum that never becomes a call. It is for rare paths among vector code, whose registers a call would spill.
+    v.lanewise("inline.fadd", BINARY, |x| x.ieee(FloatOp::Add, &[x[0], x[1]])).commutative();
+
+    // LLVM has no intrinsics for these functions of libm.
     for (name, op) in [("math.erf", FloatOp::Erf), ("math.expm1", FloatOp::Expm1), ("math.log1p", FloatOp::Log1p)] {
         v.lanewise(name, UNARY, move |x| x.ieee(op, &[x[0]]));
     }
