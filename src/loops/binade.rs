@@ -7,7 +7,7 @@
 //! **Why it is sound.**
 //!
 //! - Every term is tested to be below a quarter of the binade's start. Added to 1.5 times that start, or to half of that,
-//!   it stays within one binade. The device's adder, like IEEE's, then rounds it to even steps, or to even half steps.
+//!   it stays within one binade, or rounds to its end, which is one step further in bits too. The device's adder, like IEEE's, then rounds it to even steps, or to even half steps.
 //! - A term lies halfway just if it is an odd number of half steps, exactly. The even number of steps is right for an even
 //!   sum, and the other neighbour for an odd one. The sum is even afterwards.
 //! - Every partial sum is tested to lie strictly inside the binade. So the exact sum that it was rounded from lay there
@@ -25,8 +25,10 @@ const EXPONENT_MASK: i64 = 0xff * BINADE;
 /// The exponent fields of the sums that are taken. Half a step is then a normal number.
 const LEAST_FIELD: i64 = 32;
 const MOST_FIELD: i64 = 254;
-/// The attempt takes a fifth as long as adding the terms one by one.
+/// The attempt takes a fifth as long as adding the terms one by one, so a lesser share hardly repays its code.
 const LEAST_SHARE: f64 = 0.3;
+/// Each lane has a bit in an `i32`.
+const MAX_LANES: u32 = 32;
 
 /// The sum's bits after a tile, which are right if `holds`.
 pub struct Attempt {
@@ -60,10 +62,10 @@ impl PlanBuilder<'_, '_> {
         let tiles = (terms / f64::from(lanes)).max(1.0);
         let leaving =
             if is_one_signed(self.kernel, term) { (tiles.log2() + 1.0) / tiles } else { 1.75 / tiles.powf(0.25) };
-        Some(1.0 - leaving).filter(|&share| share >= LEAST_SHARE)
+        Some(1.0 - leaving).filter(|&share| share >= LEAST_SHARE && lanes <= MAX_LANES)
     }
 
-    /// From the frozen bits of a sum, and of at most 32 terms.
+    /// From the frozen bits of a sum, and of at most [`MAX_LANES`] terms.
     pub fn add_within_binade(&mut self, sum: Id, terms: Id) -> Attempt {
         let lanes = self.graph.ty(terms).lanes;
         let mut partial = steps_of(self.graph, sum, terms);

@@ -1,6 +1,6 @@
 //! Virtual operations on *moderate* floats: zeros, and magnitudes from 2^-90 to 2^90.
 //!
-//! Each gives IEEE 754's result, except that a zero sum or product is +0. It is poison unless its operands, its product
+//! Each gives IEEE 754's result, except that a zero sum or product with a bf16 is +0. It is poison unless its operands, its product
 //! and its result are moderate. So a recipe for one need not think of subnormals, infinities, NaNs or the signs of
 //! zeros, and has 36 binades for its own remainders. Only a loop plan that has tested its inputs uses them.
 //!

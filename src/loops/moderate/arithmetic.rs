@@ -1,7 +1,7 @@
 //! Sums, products and roundings of moderate values, as kernel expressions.
 //!
-//! The `moderate` operations give +0 for any zero, and ignore the sign of a zero operand. So between them no sign is repaired.
-//! Where a value leaves them, its sign bit is set again from the signs of the inputs: that of a product is theirs
+//! The operations with a bf16 operand give +0 for any zero, and ignore the sign of a zero operand. So between them no sign is
+//! repaired. Where a value leaves them, its sign bit is set again from the signs of the inputs: that of a product is theirs
 //! combined, and a sum is -0 only if both terms are.
 
 use super::bounds::{BF16_DIGITS, Bounds};

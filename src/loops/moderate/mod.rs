@@ -93,7 +93,9 @@ impl Moderated {
     /// Restoring the sign of a bf16 sum takes longer than the sum. So -0 fails the test wherever that saves a repair.
     fn without_signs_of_sums(self, graph: &mut GraphBuilder, kernel: &Kernel, parallel: &ParallelLoop) -> Moderated {
         let length = |moderated: &Moderated| moderated.kernel.listing(moderated.parallel.values()).len();
-        self.screen.inputs.clone().into_iter().take(MAX_SIGNS_TRIED).fold(self, |best, input| {
+        let is_load = |input: &ExprId| matches!(self.kernel[*input].expr, Expr::Load { .. });
+        let loads: Vec<ExprId> = self.screen.inputs.iter().copied().filter(is_load).take(MAX_SIGNS_TRIED).collect();
+        loads.into_iter().fold(self, |best, input| {
             let never_minus_zero = &best.screen.never_minus_zero | &BTreeSet::from([input]);
             let rival = Moderated::at(graph, kernel, parallel, best.screen.reach, never_minus_zero);
             rival.filter(|rival| length(rival) < length(&best)).unwrap_or(best)

@@ -133,7 +133,10 @@ impl<'r, 'a> Rewriter<'r, 'a> {
                     range = Range { min: 0, max: (1 << self.kernel[operands[0]].ty.bits()) - 1 };
                 }
                 let moderate = self.opaque(plain, Bounds::of_integer(range, ty), BTreeSet::new());
-                let sign = (range.min < 0).then(|| self.is_negative(self.rewritten[&operands[0]]));
+                // A short integer has its sign in narrower lanes than the float.
+                let is_short = self.kernel[operands[0]].ty.bits() <= Type::BF16.bits();
+                let sign = if is_short { Some(self.is_negative(self.rewritten[&operands[0]])) } else { moderate.sign };
+                let sign = sign.filter(|_| range.min < 0);
                 Some(Moderate { sign, zero_sign: None, ..moderate })
             }
             FPExt => Some(Moderate { exact: plain, ..operand(0)? }),

@@ -9,7 +9,7 @@ use crate::loops::kernel::{Expr, ExprId, Kernel};
 use crate::ops::{Generic, ICmp, format_of};
 use std::collections::BTreeSet;
 
-/// A magnitude is at least 2 to this power just if one of its two top bits is set. So `a | b` can stand for the larger.
+/// A magnitude is at least 2 to this power just if one of its exponent's two top bits is set. So `a | b` can stand for the larger.
 pub const OR_EXPONENT: i32 = -63;
 
 /// The values that fail. Each limit has the exponent of the nearest magnitude that passes.

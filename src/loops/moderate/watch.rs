@@ -1,7 +1,7 @@
 //! Testing a loop's inputs while it runs, which loads each only once. If they fail, the general loop runs after it.
 //!
 //! **Why it is sound.** On data that fails, the short loop stores poison, and the general one then stores to all the same
-//! places. That reads what the first loop read, since no buffer is both loaded from and stored to. The poison does no
+//! places. That reads what the first loop read, since no base is both loaded from and stored to, and the guard tests that the buffers are apart. The poison does no
 //! other harm, since the loop has no address, divisor or bound that depends on data.
 //!
 //! Two inputs that are only added to each other need one test. If the larger is at least `2^(1 - reach)`, either both
