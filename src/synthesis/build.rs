@@ -6,11 +6,16 @@ use super::{Recipe, Table};
 use crate::graph::{Access, Alignment, GraphBuilder, Id, Kind, Node, Operation};
 use crate::ir::{Constant, ConstantKind, Name, Type};
 use crate::ops::{Generation, Generic, LookUp, Modes, Op};
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 /// The lanes of a register of addresses, and those that one instruction takes its four from.
 const ADDRESS_LANES: u32 = 16;
 const OPERAND_LANES: u32 = 8;
+/// The first of the two `vshuffle` modes that transpose 16 rows of four 16-bit lanes.
+const TRANSPOSE_FIELDS: u32 = 24;
+/// The rounding mode that recipes run in.
+const TO_NEAREST: u8 = 12;
 
 /// The value of the recipe for `input`. `name` is that of its table's global.
 pub(super) fn build(graph: &mut GraphBuilder, generation: Generation, recipe: &Recipe, name: Name, input: Id) -> Id {
@@ -23,7 +28,10 @@ pub(super) fn build(graph: &mut GraphBuilder, generation: Generation, recipe: &R
     // A lane that is poison, or only padding, still forms an address. Frozen, it is one of the inputs that were
     // checked.
     let frozen = graph.op(Generic::Freeze, &[whole]);
+    let table = &recipe.table;
+    let start = graph.literal(Constant { ty: Type::PTR, kind: ConstantKind::Global(name) });
     let mut values: Vec<Id> = Vec::new();
+    let mut fetched = FxHashMap::default();
     for (lane, step) in &recipe.formula.steps {
         let ty = lane.with_lanes(lanes);
         values.push(match step {
@@ -36,22 +44,21 @@ pub(super) fn build(graph: &mut GraphBuilder, generation: Generation, recipe: &R
                 let operands: SmallVec<[Id; 3]> = operands.iter().map(|operand| values[operand.0]).collect();
                 graph.apply(*operation, ty, &operands, None)
             }
-            Step::LookUp(key) => look_up(graph, generation, &recipe.table, name, values[key.0]),
+            // The table is constant and every key lies in it, so these loads need no place among the effects.
+            Step::LookUp(key) if table.layout == Layout::Plain => load_by_lane(graph, table, start, values[key.0]),
+            Step::LookUp(key) => {
+                let addresses = addresses(graph, table, start, values[key.0]);
+                let words = load_by_four(graph, generation, table.entry, addresses);
+                fetched.insert(values.len(), words);
+                low_part(graph, words, table.entry)
+            }
+            Step::Field(entry, number) if graph.model.vectors.float_channels > 1 => {
+                field_in_pairs(graph, generation, fetched[&entry.0], *number)
+            }
+            Step::Field(entry, number) => field_by_halves(graph, fetched[&entry.0], *number),
         });
     }
     graph.window(recipe.formula.result_type().with_lanes(ty.lanes), values[values.len() - 1], 0)
-}
-
-/// The table is constant and every key lies in it, so these loads need no place among the effects.
-fn look_up(graph: &mut GraphBuilder, generation: Generation, table: &Table, name: Name, keys: Id) -> Id {
-    let start = graph.literal(Constant { ty: Type::PTR, kind: ConstantKind::Global(name) });
-    match table.layout {
-        Layout::Plain => load_by_lane(graph, table, start, keys),
-        Layout::Doubled { .. } => {
-            let addresses = addresses(graph, table, start, keys);
-            load_by_four(graph, generation, table.entry, addresses)
-        }
-    }
 }
 
 /// Lanes leave and enter the vectors a word at a time, since each such move takes the busiest slot.
@@ -93,25 +100,31 @@ fn addresses(graph: &mut GraphBuilder, table: &Table, start: Id, keys: Id) -> Id
     let (lanes, stride) = (graph.ty(keys).lanes, 2 * table.entry.bits() / 8);
     let (up, down) = ((stride / table.step).max(1).ilog2(), (table.step / stride).max(1).ilog2());
     let start = graph.cast(Generic::PtrToInt, Type::I32, start);
-    let origin = graph.plus(start, -i64::from(table.first / table.step * stride));
+    let mut origin = graph.plus(start, -i64::from(table.first / table.step * stride));
+    let (mut places, mut rounding) = ([up, 0], None);
+    if down > 0 {
+        // The quotient must be rounded down, in the mode that the rest of a recipe needs. So it gets one more bit,
+        // and is lowered by just under a half: floor(k / d) is the nearest to (2 k - (d - 1)) / (2 d), with no ties.
+        let scaled = graph.times(origin, 2 << down);
+        origin = graph.plus(scaled, 1 - (1 << down));
+        (places, rounding) = ([1, down + 1], Some(TO_NEAREST));
+    }
     let origins = graph.splat(lanes, origin);
     let wide = Type::I64.with_lanes(lanes);
-    let mut shifted = |name: &str, modes: Modes, ty: Type, value: Id, places: u32| {
+    let shifted = |graph: &mut GraphBuilder, name: &str, modes: Modes, ty: Type, value: Id, places: u32| {
         let places = graph.int(Type::I32.with_lanes(lanes), places.into());
         graph.apply(Operation { modes, ..Operation::plain(Op::known(name)) }, ty, &[value, places], None)
     };
     let terms = [
-        shifted("acc.ups.u", Modes::default(), wide, keys, up),
-        shifted("acc.ups.s", Modes::default(), wide, origins, down),
+        shifted(graph, "acc.ups.u", Modes::default(), wide, keys, places[0]),
+        shifted(graph, "acc.ups.s", Modes::default(), wide, origins, 0),
     ];
     let sum = graph.apply(Operation::plain(Op::known("acc.add")), wide, &terms, None);
-    // A key that is scaled down is the first of its entry, so no mode rounds it.
-    let wrapping = Modes { rounding: None, saturation: Some(0) };
-    let down = graph.int(Type::I32.with_lanes(lanes), down.into());
-    let narrowing = Operation { modes: wrapping, ..Operation::plain(Op::known("acc.srs.s")) };
-    graph.apply(narrowing, Type::I32.with_lanes(lanes), &[sum, down], None)
+    let wrapping = Modes { rounding, saturation: Some(0) };
+    shifted(graph, "acc.srs.s", wrapping, Type::I32.with_lanes(lanes), sum, places[1])
 }
 
+/// Gives 64 bits for each address, of which the entry is the lowest.
 fn load_by_four(graph: &mut GraphBuilder, generation: Generation, entry: Type, addresses: Id) -> Id {
     let (ty, entry_bytes) = (graph.ty(addresses), entry.bits() / 8);
     let operand_type = Type::I32.with_lanes(OPERAND_LANES);
@@ -123,10 +136,36 @@ fn load_by_four(graph: &mut GraphBuilder, generation: Generation, entry: Type, a
             loads.push(graph.machine_op(op, operand_type, &[eight]));
         }
     }
-    // Each entry is the low bits of 64.
-    let mut entries = graph.concat(Type::I64.with_lanes(ty.lanes), &loads);
-    for bits in [32, 16].into_iter().filter(|&bits| bits >= entry.bits()) {
-        entries = graph.cast(Generic::Trunc, Type::int(bits).with_lanes(ty.lanes), entries);
+    graph.concat(Type::I64.with_lanes(ty.lanes), &loads)
+}
+
+fn low_part(graph: &mut GraphBuilder, mut words: Id, part: Type) -> Id {
+    let lanes = graph.ty(words).lanes;
+    for bits in [32, 16].into_iter().filter(|&bits| bits >= part.bits()) {
+        words = graph.cast(Generic::Trunc, Type::int(bits).with_lanes(lanes), words);
     }
-    entries
+    words
+}
+
+/// Halves 64-bit words twice, down to one of their four fields.
+fn field_by_halves(graph: &mut GraphBuilder, words: Id, number: u32) -> Id {
+    let lanes = graph.ty(words).lanes;
+    [(Type::I32, number / 2), (Type::I16, number % 2)].into_iter().fold(words, |whole, (half, index)| {
+        let op = if index == 0 { Generic::Trunc.into() } else { Op::known("lane.high") };
+        graph.apply(Operation::plain(op), half.with_lanes(lanes), &[whole], None)
+    })
+}
+
+/// One shuffle of 16 words gives two fields side by side, which is how the multiplier takes its two channels.
+fn field_in_pairs(graph: &mut GraphBuilder, generation: Generation, words: Id, number: u32) -> Id {
+    let (lanes, register) = (graph.ty(words).lanes, Type::I32.with_lanes(ADDRESS_LANES));
+    let field = Type::I16.with_lanes(ADDRESS_LANES);
+    let mode = graph.int(Type::I32, (TRANSPOSE_FIELDS + number / 2).into());
+    let mut parts = Vec::new();
+    for part in 0..lanes / ADDRESS_LANES {
+        let [low, high] = [0, 1].map(|index| graph.window(register, words, (2 * part + index) * register.bits()));
+        let pair = graph.machine_op(generation.op("vshuffle"), register, &[low, high, mode]);
+        parts.push(graph.window(field, pair, number % 2 * field.bits()));
+    }
+    graph.concat(Type::I16.with_lanes(lanes), &parts)
 }

@@ -3,7 +3,7 @@
 use super::Table;
 use crate::graph::Operation;
 use crate::ir::{Flags, Type, low_bits};
-use crate::ops::{Cell, Datum, Generic, Machine, Modes, Op, format_of};
+use crate::ops::{Cell, Datum, Generic, Machine, Modes, Op, Quirks, format_of};
 use smallvec::SmallVec;
 
 /// How many inputs are evaluated at once.
@@ -20,6 +20,8 @@ pub(super) enum Step {
     Apply(Operation, SmallVec<[Value; 3]>),
     /// The entry of the recipe's table for a key.
     LookUp(Value),
+    /// One of the 16-bit fields of such an entry, counted from the lowest.
+    Field(Value, u32),
 }
 
 /// Operands come before their users. The first step is the input, and the last is the result.
@@ -103,6 +105,17 @@ impl Formula {
         table: Option<&Table>,
         nudge: &dyn Fn(Value) -> i64,
     ) -> Option<Vec<Option<u64>>> {
+        self.evaluate_with(Quirks::default(), inputs, table, nudge)
+    }
+
+    /// The same on a float unit with these quirks.
+    pub fn evaluate_with(
+        &self,
+        quirks: Quirks,
+        inputs: &[u16],
+        table: Option<&Table>,
+        nudge: &dyn Fn(Value) -> i64,
+    ) -> Option<Vec<Option<u64>>> {
         let mut results = Vec::with_capacity(inputs.len());
         for batch in inputs.chunks(BATCH) {
             let mut values: Vec<Datum> = Vec::with_capacity(self.steps.len());
@@ -111,11 +124,15 @@ impl Formula {
                 let mut value = match step {
                     Step::Input => Datum::from_bits(ty, batch.iter().map(|&input| input.into())),
                     Step::Constant(bits) => Datum::from_bits(ty, batch.iter().map(|_| *bits)),
-                    Step::Apply(operation, operands) => apply(*operation, ty, operands, &values)?,
+                    Step::Apply(operation, operands) => apply(quirks, *operation, ty, operands, &values)?,
                     Step::LookUp(key) => {
                         let entry = |cell: &Cell| table?.at(cell.value()).filter(|_| !cell.is_poison());
                         let entries: Option<Vec<u64>> = values[key.0].cells.iter().map(entry).collect();
                         Datum::from_bits(ty, entries?)
+                    }
+                    Step::Field(entry, number) => {
+                        let field = |cell: &Cell| low_bits(cell.value() >> (16 * number), 16);
+                        Datum::from_bits(ty, values[entry.0].cells.iter().map(field))
                     }
                 };
                 nudge_floats(&mut value, nudge(Value(index)));
@@ -127,7 +144,7 @@ impl Formula {
     }
 }
 
-fn apply(operation: Operation, ty: Type, operands: &[Value], values: &[Datum]) -> Option<Datum> {
+fn apply(quirks: Quirks, operation: Operation, ty: Type, operands: &[Value], values: &[Datum]) -> Option<Datum> {
     let Operation { op, flags, modes } = operation;
     // Such an operand is a constant, so any of its lanes will do.
     let scalar = |index: usize, value: &Datum| {
@@ -138,7 +155,7 @@ fn apply(operation: Operation, ty: Type, operands: &[Value], values: &[Datum]) -
         operands.iter().enumerate().map(|(index, operand)| scalar(index, &values[operand.0])).collect();
     let data: SmallVec<[&Datum; 3]> =
         operands.iter().zip(&scalars).map(|(operand, scalar)| scalar.as_ref().unwrap_or(&values[operand.0])).collect();
-    let mut machine = Machine::new(0, 0);
+    let mut machine = Machine { quirks, ..Machine::new(0, 0) };
     machine.set_modes(modes);
     op.evaluate(&mut machine, flags, ty, &data).ok()
 }

@@ -15,13 +15,14 @@
 //! | `formula` | A lane-wise expression, and its evaluation |
 //! | `allowed` | The results that each input may have, by `--fp` mode |
 //! | `span` | The inputs that need a table, and the symmetry that halves them |
-//! | `direct`, `pieces` | A table of results, and a table of polynomials |
+//! | `direct`, `float_lines`, `pieces` | A table of results, one of lines in bf16, and one of polynomials on the bits |
 //! | `patches` | The selects that mend NaNs, subnormals and whatever else lies outside the table |
 //! | `table`, `build` | A table's bytes, and a recipe as nodes |
 
 mod allowed;
 mod build;
 mod direct;
+mod float_lines;
 mod formula;
 mod patches;
 mod pieces;
@@ -34,7 +35,8 @@ mod tests;
 pub use sites::{Offers, offer_recipes};
 pub use table::Table;
 
-use crate::ops::FpMode;
+use crate::ir::Type;
+use crate::ops::{Arithmetic, FpMode, Quirk};
 use allowed::{Results, Use};
 use formula::Formula;
 use rustc_hash::FxHashMap;
@@ -51,6 +53,14 @@ const MAX_TABLE_BYTES: u64 = 32 * 1024;
 struct Recipe {
     formula: Formula,
     table: Arc<Table>,
+}
+
+/// What a recipe has to suit.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+struct Device {
+    /// The length of a table's rows for the vector look-up.
+    row_bytes: u32,
+    arithmetic: Arithmetic,
 }
 
 /// A form that has yet to be fitted.
@@ -74,7 +84,7 @@ struct Found {
 #[derive(Default)]
 pub struct Synthesizer {
     results: Memo<(Formula, FpMode, Use), Option<Arc<Results>>>,
-    found: Memo<(Arc<Results>, Option<u32>, u64), Found>,
+    found: Memo<(Arc<Results>, Device, u64), Found>,
 }
 
 struct Memo<K, V>(Mutex<FxHashMap<K, V>>);
@@ -101,23 +111,23 @@ impl Synthesizer {
         self.results.get_or_make((function.clone(), fp, usage), || Results::of(function, fp, usage).map(Arc::new))
     }
 
-    /// `row_bytes` is the length of a table's rows for the target's vector look-up, if it has one.
-    fn find(&self, results: &Arc<Results>, row_bytes: Option<u32>, table_bytes: u64) -> Found {
+    fn find(&self, results: &Arc<Results>, device: Device, table_bytes: u64) -> Found {
         let table_bytes = table_bytes.min(MAX_TABLE_BYTES);
-        self.found.get_or_make((results.clone(), row_bytes, table_bytes), || search(results, row_bytes, table_bytes))
+        self.found.get_or_make((results.clone(), device, table_bytes), || search(results, device, table_bytes))
     }
 }
 
 /// Tries the candidates from the cheapest up.
-fn search(results: &Results, row_bytes: Option<u32>, table_bytes: u64) -> Found {
-    let doubled = row_bytes.map(|row_bytes| Layout::Doubled { row_bytes });
+fn search(results: &Results, device: Device, table_bytes: u64) -> Found {
+    let doubled = Layout::Doubled { row_bytes: device.row_bytes };
     let spans = Span::all(results);
     let mut candidates: Vec<Candidate> = Vec::new();
     for span in &spans {
-        for layout in doubled.into_iter().chain([Layout::Plain]) {
+        for layout in [doubled, Layout::Plain] {
             candidates.extend(direct::candidates(results, span, layout));
         }
-        candidates.extend(doubled.into_iter().flat_map(|layout| pieces::candidates(results, span, layout)));
+        candidates.extend(float_lines::candidates(results, span, doubled));
+        candidates.extend(pieces::candidates(results, span, doubled));
     }
     candidates.retain(|candidate| candidate.table_bytes <= MAX_TABLE_BYTES);
     candidates.sort_by_key(|candidate| (candidate.cost, candidate.table_bytes));
@@ -125,7 +135,7 @@ fn search(results: &Results, row_bytes: Option<u32>, table_bytes: u64) -> Found 
     let best = fitting.into_iter().find_map(|candidate| {
         let fitted = (candidate.fit)()?;
         let recipe = patches::mend(fitted, results)?;
-        is_right(&recipe, results).then_some((candidate.cost, recipe))
+        is_right(&recipe, results, device.arithmetic).then_some((candidate.cost, recipe))
     });
     let is_much_cheaper = |candidate: &Candidate| best.as_ref().is_none_or(|&(cost, _)| 2 * candidate.cost <= cost);
     let wanted = too_large.into_iter().filter(|candidate| candidate.is_sure && is_much_cheaper(candidate));
@@ -135,11 +145,21 @@ fn search(results: &Results, row_bytes: Option<u32>, table_bytes: u64) -> Found 
     }
 }
 
-/// The one test that a recipe has to pass.
-fn is_right(recipe: &Recipe, results: &Results) -> bool {
-    let computed = recipe.formula.evaluate(&results.inputs(), Some(&recipe.table), &|_| 0);
-    recipe.formula.result_type() == results.ty
-        && computed.is_some_and(|computed| {
+/// The one test that a recipe has to pass. One that uses the float unit passes it whichever way each unconfirmed quirk
+/// of that unit falls.
+fn is_right(recipe: &Recipe, results: &Results, arithmetic: Arithmetic) -> bool {
+    let uses_float_unit = recipe.formula.operations().any(|(ty, op)| ty == Type::F32 && op.is_virtual());
+    // No recipe has `acc.widen`, `addmac` or a reciprocal.
+    let is_met = |quirk: &Quirk| {
+        uses_float_unit && !matches!(quirk, Quirk::WideningFlushes | Quirk::TwoStepAddmac | Quirk::InexactReciprocal)
+    };
+    let open = arithmetic.unconfirmed.iter().filter(is_met).fold(0, |bits, quirk| bits | 1 << quirk as u8);
+    let holds = |guess: u8| {
+        let quirks = arithmetic.assuming(guess);
+        let computed = recipe.formula.evaluate_with(quirks, &results.inputs(), Some(&recipe.table), &|_| 0);
+        computed.is_some_and(|computed| {
             (0..).zip(computed).all(|(input, bits)| bits.is_some_and(|bits| results.allows(input, bits)))
         })
+    };
+    recipe.formula.result_type() == results.ty && (0..=open).filter(|guess| guess & !open == 0).all(holds)
 }

@@ -8,7 +8,7 @@ use super::formula::{Formula, Value};
 use super::span::Window;
 use crate::ir::{Float, Type, low_bits};
 use crate::ops::domain::{from_f64, to_f64};
-use crate::ops::{Generic, ICmp};
+use crate::ops::{Generic, ICmp, Modes};
 
 const MAX_PATCHES: usize = 4;
 const INPUTS: u32 = 1 << 16;
@@ -156,7 +156,15 @@ impl Reach {
         }
     }
 
-    fn build(self, formula: &mut Formula) -> Value {
+    /// `inside` for the inputs that it covers, and `outside` for the others.
+    fn select(self, formula: &mut Formula, inside: Value, outside: Value) -> Value {
+        if let Reach::UpTo(Order { key: Key::Magnitude, is_descending: true }, last) = self
+            && last & !SIGN == INFINITY + 1
+        {
+            // The comparator finds the NaNs without a register for a bound.
+            let is_number = formula.on_device("acc.ge", Modes::default(), Type::I1, &[Formula::INPUT; 2]);
+            return formula.op(Generic::Select, &[is_number, outside, inside]);
+        }
         let bits = formula.apply(Generic::Bitcast, Type::I16, &[Formula::INPUT]);
         let (comparison, key, bound) = match self {
             Reach::Only(input) => (ICmp::Eq, bits, input),
@@ -170,7 +178,8 @@ impl Reach {
             }
         };
         let bound = formula.constant(Type::I16, bound.into());
-        formula.apply(Generic::ICmp(comparison), Type::I1, &[key, bound])
+        let is_inside = formula.apply(Generic::ICmp(comparison), Type::I1, &[key, bound]);
+        formula.op(Generic::Select, &[is_inside, inside, outside])
     }
 }
 
@@ -200,8 +209,8 @@ pub(super) fn mend(mut recipe: Recipe, results: &Results) -> Option<Recipe> {
     }
     let mut result = recipe.formula.result();
     for Patch { reach, value, .. } in patches.iter().rev() {
-        let operands = [reach.build(&mut recipe.formula), value.build(&mut recipe.formula), result];
-        result = recipe.formula.op(Generic::Select, &operands);
+        let mended = value.build(&mut recipe.formula);
+        result = reach.select(&mut recipe.formula, mended, result);
     }
     let computed = recipe.formula.result_type();
     if computed != results.ty {

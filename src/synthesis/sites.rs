@@ -5,7 +5,7 @@
 
 use super::allowed::{Results, Use};
 use super::formula::{Formula, Step, Value};
-use super::{Recipe, Synthesizer, Table, build};
+use super::{Device, Recipe, Synthesizer, Table, build};
 use crate::graph::{Graph, GraphBuilder, Id, Kind, Operation, Origin};
 use crate::ir::{Name, Type};
 use crate::ops::{Effects, FpMode, Generation, Generic, Modes, Op};
@@ -95,13 +95,13 @@ pub fn offer_recipes(
             None => {}
         }
     }
+    let device = Device { row_bytes: generation.table_row_bytes(), arithmetic: graph.model.arithmetic };
     let mut taken = 0;
     for (number, (results, sites)) in functions.iter().enumerate() {
-        let row_bytes = Some(generation.table_row_bytes());
         // A fair share first, so that the functions after this one get tables too.
         let (left, waiting) = (table_bytes - taken, (functions.len() - number) as u64);
-        let fair = synthesizer.find(results, row_bytes, left / waiting);
-        let found = if fair.recipe.is_some() { fair } else { synthesizer.find(results, row_bytes, left) };
+        let fair = synthesizer.find(results, device, left / waiting);
+        let found = if fair.recipe.is_some() { fair } else { synthesizer.find(results, device, left) };
         offers.wanted_bytes = offers.wanted_bytes.max(found.wanted_bytes.map(|bytes| taken + bytes));
         let Some(recipe) = found.recipe else { continue };
         taken += recipe.table.bytes();

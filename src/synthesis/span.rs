@@ -11,12 +11,14 @@ use crate::ir::Type;
 use crate::ops::Generic;
 
 /// Ends are judged between these magnitudes. Nearer to underflow and overflow, they are left to patches.
-const LEAST: u32 = 4 * BINADE;
-const GREATEST: u32 = INFINITY - 4 * BINADE;
+pub(super) const LEAST: u32 = 4 * BINADE;
+pub(super) const GREATEST: u32 = INFINITY - 4 * BINADE;
 /// No step of a function is taken to overflow below this, which is 64.
 const LEAST_OVERFLOW: u32 = (127 + 6) * BINADE;
 /// An end is left to a patch only if that saves this many inputs.
 const WORTH_A_PATCH: u32 = 2 * BINADE;
+/// No piece crosses a power of two.
+pub(super) const PIECE_LENGTHS: [u32; 6] = [BINADE, 64, 32, 16, 8, 4];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Symmetry {
@@ -70,6 +72,38 @@ pub(super) struct Clamped {
     pub bits: Value,
     pub magnitude: Value,
     pub clamped: Value,
+}
+
+/// Pieces of one length, which cover a span of magnitudes.
+#[derive(Clone, Copy)]
+pub(super) struct Grid {
+    pub least: u32,
+    pub length: u32,
+    pub count: u32,
+}
+
+impl Clamped {
+    /// The input's sign bit, in its place.
+    pub fn sign(&self, formula: &mut Formula) -> Value {
+        formula.op(Generic::Sub, &[self.bits, self.magnitude])
+    }
+}
+
+impl Grid {
+    /// Its first piece ends by `first`, and its last begins at `last` or later, so both lie wholly in the ends.
+    pub fn between(first: u32, last: u32, length: u32) -> Grid {
+        let least = (first + 1) / length * length - length;
+        Grid { least, length, count: (last.next_multiple_of(length) - least) / length + 1 }
+    }
+
+    /// Where the last piece begins.
+    pub fn greatest(self) -> u32 {
+        self.least + (self.count - 1) * self.length
+    }
+
+    pub fn starts(self) -> impl Iterator<Item = u32> {
+        (self.least..=self.greatest()).step_by(self.length as usize)
+    }
 }
 
 impl End {
@@ -176,7 +210,7 @@ impl Span {
         if self.symmetry != Symmetry::Neither {
             return within;
         }
-        let sign = formula.op(Generic::Sub, &[input.bits, input.magnitude]);
+        let sign = input.sign(formula);
         let second_half = formula.op_with(Generic::UMin, sign, length.into());
         formula.op(Generic::Add, &[within, second_half])
     }
@@ -186,7 +220,7 @@ impl Span {
         if self.symmetry != Symmetry::Odd {
             return bits;
         }
-        let sign = formula.op(Generic::Sub, &[input.bits, input.magnitude]);
+        let sign = input.sign(formula);
         formula.op(Generic::Add, &[bits, sign])
     }
 }

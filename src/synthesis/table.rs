@@ -47,12 +47,6 @@ impl Table {
     pub const PREFIX: &str = "aie_eqsat.table.";
 
     pub(super) fn at(&self, key: u64) -> Option<u64> {
-        if self.layout != Layout::Plain
-            && needs_whole_keys(self.entry, self.step)
-            && !key.is_multiple_of(self.step.into())
-        {
-            return None;
-        }
         let number = key.checked_sub(self.first.into())? / u64::from(self.step);
         self.entries.get(number as usize).copied()
     }
@@ -104,9 +98,4 @@ impl Table {
             original: None,
         }
     }
-}
-
-/// Whether a vector look-up scales its keys down. Each must then be the first of its entry, so that nothing is rounded.
-pub(super) fn needs_whole_keys(entry: Type, step: u32) -> bool {
-    step > 2 * entry.bits() / 8
 }

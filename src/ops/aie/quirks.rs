@@ -22,12 +22,12 @@ pub enum Quirk {
     InexactReciprocal,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Deserialize)]
 #[serde(from = "Vec<Quirk>")]
 pub struct QuirkSet(u8);
 
 /// What is known of a device's float unit. The default is AIE2's.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Arithmetic {
     pub confirmed: QuirkSet,
