@@ -12,6 +12,7 @@
 
 mod access;
 mod attempts;
+mod body_length;
 mod contract;
 mod dependence;
 mod distribute;

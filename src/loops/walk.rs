@@ -1,5 +1,6 @@
 //! The loops and guards of a plan.
 
+use super::body_length::body_length;
 use super::fold::Strategy;
 use super::kernel::{Axis, Dim, ExprId, Kernel, Location, ParallelLoop};
 use super::tile::{Digit, Tile};
@@ -431,8 +432,9 @@ impl<'b, 'a> PlanBuilder<'b, 'a> {
                 step(this, Affine::atom(index).scaled(size.into()).shifted(head.into()), size, state)
             })
         };
-        let has_deep_version =
-            dim.constant().is_none() && self.listing.len() <= SHORT_BODY && expected / size >= DEEP_TRIPS;
+        let has_deep_version = dim.constant().is_none()
+            && body_length(self.graph, self.kernel, &self.listing) <= SHORT_BODY
+            && expected / size >= DEEP_TRIPS;
         let covered = self.graph.times(trips, size.into());
         let covered = self.graph.plus(covered, head.into());
         // Each version has one test, so the usual case takes one branch.

@@ -62,7 +62,7 @@ impl Results {
         let ty = if usage == Use::Factor { Type::BF16 } else { computed };
         let mut results = Results { input, ty, allowed: Vec::new() };
         let inputs = results.inputs();
-        let references = function.evaluate(&inputs, None, &|_| 0)?;
+        let references = function.evaluate(&inputs, &[], &|_| 0)?;
         let is_reinterpreted = function.operations().last().is_some_and(|(_, op)| op.is(Generic::Bitcast));
         let exact = |&reference: &Option<u64>| match reference {
             None => Allowed::Anything,
@@ -129,7 +129,7 @@ fn hulls(function: &Formula, inputs: &[u16], references: &[Option<u64>], usage: 
     let (steady, first_copy) = with_steady_jumps(function);
     let mut include = |nudge: &dyn Fn(Value) -> i64| {
         for direction in [-1, 1] {
-            let nudged = steady.evaluate(inputs, None, &|value| {
+            let nudged = steady.evaluate(inputs, &[], &|value| {
                 value.0.checked_sub(first_copy).map_or(0, |original| direction * nudge(Value(original)))
             })?;
             for (hull, bits) in hulls.iter_mut().zip(nudged).filter(|(_, bits)| number(*bits).is_finite()) {

@@ -17,19 +17,21 @@ const TRANSPOSE_FIELDS: u32 = 24;
 /// The rounding mode that recipes run in.
 const TO_NEAREST: u8 = 12;
 
-/// The value of the recipe for `input`. `name` is that of its table's global.
-pub(super) fn build(graph: &mut GraphBuilder, generation: Generation, recipe: &Recipe, name: Name, input: Id) -> Id {
+/// The value of the recipe for `input`. `names` are those of its tables' globals.
+pub(super) fn build(
+    graph: &mut GraphBuilder,
+    generation: Generation,
+    recipe: &Recipe,
+    names: &[Name],
+    input: Id,
+) -> Id {
     let ty = graph.ty(input);
-    let lanes = match recipe.table.layout {
-        Layout::Plain => ty.lanes,
-        Layout::Doubled { .. } => ty.lane_count().next_multiple_of(ADDRESS_LANES),
-    };
+    let is_by_lane = recipe.tables.iter().all(|table| table.layout == Layout::Plain);
+    let lanes = if is_by_lane { ty.lanes } else { ty.lane_count().next_multiple_of(ADDRESS_LANES) };
     let whole = if ty.is_vector() { graph.window(ty.with_lanes(lanes), input, 0) } else { graph.splat(lanes, input) };
     // A lane that is poison, or only padding, still forms an address. Frozen, it is one of the inputs that were
     // checked.
     let frozen = graph.op(Generic::Freeze, &[whole]);
-    let table = &recipe.table;
-    let start = graph.literal(Constant { ty: Type::PTR, kind: ConstantKind::Global(name) });
     let mut values: Vec<Id> = Vec::new();
     let mut fetched = FxHashMap::default();
     for (lane, step) in &recipe.formula.steps {
@@ -45,17 +47,19 @@ pub(super) fn build(graph: &mut GraphBuilder, generation: Generation, recipe: &R
                 graph.apply(*operation, ty, &operands, None)
             }
             // The table is constant and every key lies in it, so these loads need no place among the effects.
-            Step::LookUp(key) if table.layout == Layout::Plain => load_by_lane(graph, table, start, values[key.0]),
-            Step::LookUp(key) => {
-                let addresses = addresses(graph, table, start, values[key.0]);
-                let words = load_by_four(graph, generation, table.entry, addresses);
-                fetched.insert(values.len(), words);
-                low_part(graph, words, table.entry)
+            Step::LookUp { table, key } => {
+                let start = graph.literal(Constant { ty: Type::PTR, kind: ConstantKind::Global(names[*table]) });
+                let (table, keys) = (&recipe.tables[*table], values[key.0]);
+                if table.layout == Layout::Plain {
+                    load_by_lane(graph, table, start, keys)
+                } else {
+                    let addresses = addresses(graph, table, start, keys);
+                    let words = load_by_four(graph, generation, table.entry, addresses);
+                    fetched.insert(values.len(), words);
+                    low_part(graph, words, table.entry)
+                }
             }
-            Step::Field(entry, number) if graph.model.vectors.float_channels > 1 => {
-                field_in_pairs(graph, generation, fetched[&entry.0], *number)
-            }
-            Step::Field(entry, number) => field_by_halves(graph, fetched[&entry.0], *number),
+            Step::Field(entry, number) => field_of(graph, generation, fetched[&entry.0], *number),
         });
     }
     graph.window(recipe.formula.result_type().with_lanes(ty.lanes), values[values.len() - 1], 0)
@@ -147,17 +151,8 @@ fn low_part(graph: &mut GraphBuilder, mut words: Id, part: Type) -> Id {
     words
 }
 
-/// Halves 64-bit words twice, down to one of their four fields.
-fn field_by_halves(graph: &mut GraphBuilder, words: Id, number: u32) -> Id {
-    let lanes = graph.ty(words).lanes;
-    [(Type::I32, number / 2), (Type::I16, number % 2)].into_iter().fold(words, |whole, (half, index)| {
-        let op = if index == 0 { Generic::Trunc.into() } else { Op::known("lane.high") };
-        graph.apply(Operation::plain(op), half.with_lanes(lanes), &[whole], None)
-    })
-}
-
 /// One shuffle of 16 words gives two fields side by side, which is how the multiplier takes its two channels.
-fn field_in_pairs(graph: &mut GraphBuilder, generation: Generation, words: Id, number: u32) -> Id {
+fn field_of(graph: &mut GraphBuilder, generation: Generation, words: Id, number: u32) -> Id {
     let (lanes, register) = (graph.ty(words).lanes, Type::I32.with_lanes(ADDRESS_LANES));
     let field = Type::I16.with_lanes(ADDRESS_LANES);
     let mode = graph.int(Type::I32, (TRANSPOSE_FIELDS + number / 2).into());

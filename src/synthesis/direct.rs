@@ -84,7 +84,7 @@ fn entries(formula: &Formula, trend: Option<Value>, span: &Span, bounds: [u32; 2
     for half in &span.halves {
         let inputs: Vec<u16> = (least..=greatest).map(|magnitude| (half.sign + magnitude) as u16).collect();
         let trends = match trend {
-            Some(trend) => formula.up_to(trend).evaluate(&inputs, None, &|_| 0)?,
+            Some(trend) => formula.up_to(trend).evaluate(&inputs, &[], &|_| 0)?,
             None => vec![Some(0); inputs.len()],
         };
         for (magnitude, trend) in (least..=greatest).zip(trends) {
@@ -147,7 +147,7 @@ impl Draft<'_> {
         let length = (self.entries.len() / self.span.halves.len()) as u32;
         let key = self.span.key(&mut formula, &self.input, self.input.clamped, length);
         let table = Table { layout: self.layout, entry, entries, first: self.least, step };
-        formula.push(table.found(), Step::LookUp(key));
+        formula.push(table.found(), Step::LookUp { table: 0, key });
         (formula, table)
     }
 
@@ -156,6 +156,6 @@ impl Draft<'_> {
             Some(trend) => formula.op(combine, &[trend, entry]),
             None => self.span.signed(&mut formula, &self.input, entry),
         };
-        Recipe { formula, table: Arc::new(table) }
+        Recipe { formula, tables: vec![Arc::new(table)] }
     }
 }

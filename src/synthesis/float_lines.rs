@@ -3,7 +3,7 @@
 //! It is the shortest form. One product of two channels computes it, a NaN passes through by itself, and an end may be
 //! any line, such as SELU's `1.05 * x`. But it cannot follow an exponential tail, which is left to `pieces`.
 
-use super::allowed::{BINADE, INFINITY, Results, SIGN};
+use super::allowed::{Allowed, BINADE, INFINITY, Results, SIGN};
 use super::formula::{Formula, Step, Value};
 use super::span::{Clamped, GREATEST, Grid, Half, LEAST, PIECE_LENGTHS, Span, Symmetry, Window};
 use super::table::{Layout, Table};
@@ -16,6 +16,8 @@ use std::sync::Arc;
 
 /// The moves of the form, without its look-up.
 const COST: u32 = 3;
+/// What it costs in registers that the input waits for a patch, in moves.
+const WAITING_COST: u32 = 2;
 /// An end's line is fitted to this many magnitudes beyond the span. Any further ones that it misses get patches.
 const END_REACH: u32 = 16 * BINADE;
 /// How many slopes on each side of the best are tried, for one that leaves room for a bf16 offset.
@@ -50,17 +52,18 @@ struct Ends {
 }
 
 pub(super) fn candidates<'c>(results: &Results, span: &'c Span, layout: Layout) -> Vec<Candidate<'c>> {
-    if (results.input, results.ty) != (Type::BF16, Type::BF16) {
+    if (results.input, results.ty) != (Type::BF16, Type::BF16) || results.allowed.iter().any(is_beyond_multiplier) {
         return Vec::new();
     }
     let ends: Option<Vec<Ends>> = span.halves.iter().map(|half| Ends::of(span, half)).collect();
     let Some(ends) = ends else { return Vec::new() };
     let first = ends.iter().map(|ends| ends.first).fold(GREATEST, u32::min);
     let last = ends.iter().map(|ends| ends.last).fold(first + 1, u32::max);
+    let waiting = if span.is_one_sided() { WAITING_COST } else { 0 };
     let candidate = |length: u32| {
         let (grid, ends) = (Grid::between(first, last, length), ends.clone());
         Candidate {
-            cost: COST + span.cost + layout.cost(Type::I32),
+            cost: COST + waiting + span.cost + layout.cost(Type::I32),
             table_bytes: layout.bytes(Type::I32, grid.count * span.halves.len() as u32),
             is_sure: false,
             fit: Box::new(move || {
@@ -71,6 +74,11 @@ pub(super) fn candidates<'c>(results: &Results, span: &'c Span, layout: Layout) 
         }
     };
     PIECE_LENGTHS.map(candidate).into()
+}
+
+/// The multiplier gives no subnormal and no exact -0. Patches for those would cost more than the form saves.
+fn is_beyond_multiplier(allowed: &Allowed) -> bool {
+    matches!(*allowed, Allowed::Between { reference, or_zero: false, .. } if reference != 0 && reference & INFINITY == 0)
 }
 
 impl Ends {
@@ -174,7 +182,7 @@ fn recipe(span: &Span, layout: Layout, grid: Grid, ends: &[Ends], lines: &[Line]
     let mut formula = Formula::of(Type::BF16);
     let input = span.clamp(&mut formula, grid.least, grid.greatest());
     let key = span.key(&mut formula, &input, input.clamped, grid.count * grid.length);
-    let found = formula.push(Type::I32, Step::LookUp(key));
+    let found = formula.push(Type::I32, Step::LookUp { table: 0, key });
     let [slope, offset] = [0, 1].map(|number| {
         let field = formula.push(Type::I16, Step::Field(found, number));
         formula.apply(Generic::Bitcast, Type::BF16, &[field])
@@ -188,7 +196,7 @@ fn recipe(span: &Span, layout: Layout, grid: Grid, ends: &[Ends], lines: &[Line]
     formula.apply(Generic::Bitcast, Type::I16, &[rounded]);
     let entries = lines.iter().map(|line| (line.offset << 16 | line.slope).into()).collect();
     let table = Table { layout, entry: Type::I32, entries, first: grid.least, step: grid.length };
-    Recipe { formula, table: Arc::new(table) }
+    Recipe { formula, tables: vec![Arc::new(table)] }
 }
 
 /// What the slope multiplies. It stops at `bound` where an end is flat, since zero times infinity is NaN.

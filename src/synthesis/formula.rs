@@ -5,6 +5,7 @@ use crate::graph::Operation;
 use crate::ir::{Flags, Type, low_bits};
 use crate::ops::{Cell, Datum, Generic, Machine, Modes, Op, Quirks, format_of};
 use smallvec::SmallVec;
+use std::sync::Arc;
 
 /// How many inputs are evaluated at once.
 const BATCH: usize = 512;
@@ -18,8 +19,11 @@ pub(super) enum Step {
     Input,
     Constant(u64),
     Apply(Operation, SmallVec<[Value; 3]>),
-    /// The entry of the recipe's table for a key.
-    LookUp(Value),
+    /// The entry for a key, in the recipe's table of this number.
+    LookUp {
+        table: usize,
+        key: Value,
+    },
     /// One of the 16-bit fields of such an entry, counted from the lowest.
     Field(Value, u32),
 }
@@ -98,14 +102,14 @@ impl Formula {
     /// The result for each input, or `None` for one that gives poison. `nudge` says by how many units in the last place
     /// each step's float result moves away from zero.
     ///
-    /// The whole is `None` if some input is undefined behaviour, or looks outside the table.
+    /// The whole is `None` if some input is undefined behaviour, or looks outside a table.
     pub fn evaluate(
         &self,
         inputs: &[u16],
-        table: Option<&Table>,
+        tables: &[Arc<Table>],
         nudge: &dyn Fn(Value) -> i64,
     ) -> Option<Vec<Option<u64>>> {
-        self.evaluate_with(Quirks::default(), inputs, table, nudge)
+        self.evaluate_with(Quirks::default(), inputs, tables, nudge)
     }
 
     /// The same on a float unit with these quirks.
@@ -113,7 +117,7 @@ impl Formula {
         &self,
         quirks: Quirks,
         inputs: &[u16],
-        table: Option<&Table>,
+        tables: &[Arc<Table>],
         nudge: &dyn Fn(Value) -> i64,
     ) -> Option<Vec<Option<u64>>> {
         let mut results = Vec::with_capacity(inputs.len());
@@ -125,8 +129,8 @@ impl Formula {
                     Step::Input => Datum::from_bits(ty, batch.iter().map(|&input| input.into())),
                     Step::Constant(bits) => Datum::from_bits(ty, batch.iter().map(|_| *bits)),
                     Step::Apply(operation, operands) => apply(quirks, *operation, ty, operands, &values)?,
-                    Step::LookUp(key) => {
-                        let entry = |cell: &Cell| table?.at(cell.value()).filter(|_| !cell.is_poison());
+                    Step::LookUp { table, key } => {
+                        let entry = |cell: &Cell| tables.get(*table)?.at(cell.value()).filter(|_| !cell.is_poison());
                         let entries: Option<Vec<u64>> = values[key.0].cells.iter().map(entry).collect();
                         Datum::from_bits(ty, entries?)
                     }

@@ -16,6 +16,7 @@
 //! | `allowed` | The results that each input may have, by `--fp` mode |
 //! | `span` | The inputs that need a table, and the symmetry that halves them |
 //! | `direct`, `float_lines`, `pieces` | A table of results, one of lines in bf16, and one of polynomials on the bits |
+//! | `residuals` | A table of results that is compressed, as lines and what they miss |
 //! | `patches` | The selects that mend NaNs, subnormals and whatever else lies outside the table |
 //! | `table`, `build` | A table's bytes, and a recipe as nodes |
 
@@ -26,6 +27,7 @@ mod float_lines;
 mod formula;
 mod patches;
 mod pieces;
+mod residuals;
 mod sites;
 mod span;
 mod table;
@@ -52,7 +54,13 @@ const MAX_TABLE_BYTES: u64 = 32 * 1024;
 #[derive(Debug)]
 struct Recipe {
     formula: Formula,
-    table: Arc<Table>,
+    tables: Vec<Arc<Table>>,
+}
+
+impl Recipe {
+    fn table_bytes(&self) -> u64 {
+        self.tables.iter().map(|table| table.bytes()).sum()
+    }
 }
 
 /// What a recipe has to suit.
@@ -127,6 +135,7 @@ fn search(results: &Results, device: Device, table_bytes: u64) -> Found {
             candidates.extend(direct::candidates(results, span, layout));
         }
         candidates.extend(float_lines::candidates(results, span, doubled));
+        candidates.extend(residuals::candidates(results, span, doubled));
         candidates.extend(pieces::candidates(results, span, doubled));
     }
     candidates.retain(|candidate| candidate.table_bytes <= MAX_TABLE_BYTES);
@@ -148,15 +157,18 @@ fn search(results: &Results, device: Device, table_bytes: u64) -> Found {
 /// The one test that a recipe has to pass. One that uses the float unit passes it whichever way each unconfirmed quirk
 /// of that unit falls.
 fn is_right(recipe: &Recipe, results: &Results, arithmetic: Arithmetic) -> bool {
+    let has = |name: &str| recipe.formula.operations().any(|(_, op)| op.name() == name);
     let uses_float_unit = recipe.formula.operations().any(|(ty, op)| ty == Type::F32 && op.is_virtual());
-    // No recipe has `acc.widen`, `addmac` or a reciprocal.
-    let is_met = |quirk: &Quirk| {
-        uses_float_unit && !matches!(quirk, Quirk::WideningFlushes | Quirk::TwoStepAddmac | Quirk::InexactReciprocal)
+    let is_met = |quirk: &Quirk| match quirk {
+        Quirk::WideningFlushes => has("acc.widen"),
+        // These are of intrinsics that no recipe has.
+        Quirk::TwoStepAddmac | Quirk::InexactReciprocal => false,
+        _ => uses_float_unit,
     };
     let open = arithmetic.unconfirmed.iter().filter(is_met).fold(0, |bits, quirk| bits | 1 << quirk as u8);
     let holds = |guess: u8| {
         let quirks = arithmetic.assuming(guess);
-        let computed = recipe.formula.evaluate_with(quirks, &results.inputs(), Some(&recipe.table), &|_| 0);
+        let computed = recipe.formula.evaluate_with(quirks, &results.inputs(), &recipe.tables, &|_| 0);
         computed.is_some_and(|computed| {
             (0..).zip(computed).all(|(input, bits)| bits.is_some_and(|bits| results.allows(input, bits)))
         })

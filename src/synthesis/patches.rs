@@ -8,7 +8,7 @@ use super::formula::{Formula, Value};
 use super::span::Window;
 use crate::ir::{Float, Type, low_bits};
 use crate::ops::domain::{from_f64, to_f64};
-use crate::ops::{Generic, ICmp, Modes};
+use crate::ops::{Generic, ICmp};
 
 const MAX_PATCHES: usize = 4;
 const INPUTS: u32 = 1 << 16;
@@ -156,15 +156,7 @@ impl Reach {
         }
     }
 
-    /// `inside` for the inputs that it covers, and `outside` for the others.
-    fn select(self, formula: &mut Formula, inside: Value, outside: Value) -> Value {
-        if let Reach::UpTo(Order { key: Key::Magnitude, is_descending: true }, last) = self
-            && last & !SIGN == INFINITY + 1
-        {
-            // The comparator finds the NaNs without a register for a bound.
-            let is_number = formula.on_device("acc.ge", Modes::default(), Type::I1, &[Formula::INPUT; 2]);
-            return formula.op(Generic::Select, &[is_number, outside, inside]);
-        }
+    fn build(self, formula: &mut Formula) -> Value {
         let bits = formula.apply(Generic::Bitcast, Type::I16, &[Formula::INPUT]);
         let (comparison, key, bound) = match self {
             Reach::Only(input) => (ICmp::Eq, bits, input),
@@ -178,15 +170,14 @@ impl Reach {
             }
         };
         let bound = formula.constant(Type::I16, bound.into());
-        let is_inside = formula.apply(Generic::ICmp(comparison), Type::I1, &[key, bound]);
-        formula.op(Generic::Select, &[is_inside, inside, outside])
+        formula.apply(Generic::ICmp(comparison), Type::I1, &[key, bound])
     }
 }
 
 /// Adds patches to a recipe for the bits of the results until each is allowed, and gives it their type.
 /// `None` if a few do not suffice.
 pub(super) fn mend(mut recipe: Recipe, results: &Results) -> Option<Recipe> {
-    let computed = recipe.formula.evaluate(&results.inputs(), Some(&recipe.table), &|_| 0)?;
+    let computed = recipe.formula.evaluate(&results.inputs(), &recipe.tables, &|_| 0)?;
     let mut is_wrong: Vec<bool> = (0..)
         .zip(computed)
         .map(|(input, bits)| bits.is_none_or(|bits| !results.allows(input, low_bits(bits, results.ty.bits()))))
@@ -209,8 +200,8 @@ pub(super) fn mend(mut recipe: Recipe, results: &Results) -> Option<Recipe> {
     }
     let mut result = recipe.formula.result();
     for Patch { reach, value, .. } in patches.iter().rev() {
-        let mended = value.build(&mut recipe.formula);
-        result = reach.select(&mut recipe.formula, mended, result);
+        let operands = [reach.build(&mut recipe.formula), value.build(&mut recipe.formula), result];
+        result = recipe.formula.op(Generic::Select, &operands);
     }
     let computed = recipe.formula.result_type();
     if computed != results.ty {

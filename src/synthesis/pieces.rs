@@ -29,7 +29,7 @@ const QUADRATIC_COST: u32 = 12;
 const WAITING_COST: u32 = 3;
 /// A fit gains nothing from being further than this from the edge of what is allowed.
 const MAX_MARGIN: f64 = 2.0;
-const NEAREST_WRAPPING: Modes = Modes { rounding: Some(12), saturation: Some(0) };
+pub(super) const NEAREST_WRAPPING: Modes = Modes { rounding: Some(12), saturation: Some(0) };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Degree {
@@ -99,8 +99,7 @@ fn square(distance: i32, length: u32) -> i32 {
 fn fit_half(half: &Half, degree: Degree, grid: Grid) -> Option<Vec<Piece>> {
     let length = grid.length;
     let piece = |start: u32| {
-        let end = [(grid.least, half.low), (grid.greatest(), half.high)].into_iter().find(|&(at, _)| at == start);
-        if let Some((_, end @ End::Line { slope, .. })) = end {
+        if let Some(end @ End::Line { slope, .. }) = half.end_at(grid, start) {
             return Some(Piece {
                 base: end.at(start)? as i32,
                 slope: (slope << degree.fraction_bits(length)) as i32,
@@ -119,7 +118,7 @@ fn fit_half(half: &Half, degree: Degree, grid: Grid) -> Option<Vec<Piece>> {
 }
 
 /// To nearest, with ties to even.
-fn shifted(value: i32, bits: u32) -> i32 {
+pub(super) fn shifted(value: i32, bits: u32) -> i32 {
     if bits == 0 {
         return value;
     }
@@ -210,14 +209,12 @@ fn recipe(span: &Span, layout: Layout, degree: Degree, grid: Grid, pieces: &[Pie
     let Grid { least, length, count } = grid;
     let (mut formula, entry, bits) = (Formula::of(Type::BF16), degree.entry(), degree.fraction_bits(length));
     let input = span.clamp(&mut formula, least, grid.greatest());
-    // The magnitude runs on past the first and last piece, and so continues their lines. One that falls stops at zero.
-    let fall = span.halves.iter().filter_map(|half| half.low.reaches_zero_at()).max();
+    let magnitude = span.running_magnitude(&mut formula, &input);
     // A half of its own can allow for the sign bit, and then only one value has to wait for the look-up.
-    let takes_bits = span.symmetry == Symmetry::Neither && fall.is_none();
-    let magnitude = fall.map_or(input.magnitude, |zero| formula.op_with(Generic::UMax, input.magnitude, zero.into()));
+    let takes_bits = span.symmetry == Symmetry::Neither && magnitude == input.magnitude;
     let look_up = |formula: &mut Formula, within: Value| {
         let key = span.key(formula, &input, within, count * length);
-        formula.push(entry, Step::LookUp(key))
+        formula.push(entry, Step::LookUp { table: 0, key })
     };
     let result = if degree == Degree::Linear {
         let found = look_up(&mut formula, input.clamped);
@@ -244,7 +241,7 @@ fn recipe(span: &Span, layout: Layout, degree: Degree, grid: Grid, pieces: &[Pie
         Piece { base: piece.base - rise, ..*piece }.entry(degree)
     };
     let entries = (0..).zip(pieces).map(stored).collect();
-    Recipe { formula, table: Arc::new(Table { layout, entry, entries, first: least, step: length }) }
+    Recipe { formula, tables: vec![Arc::new(Table { layout, entry, entries, first: least, step: length })] }
 }
 
 /// Shifts an addend up, applies the multiplier's operation `name` to it, and shifts the sum down again.

@@ -104,16 +104,21 @@ pub fn offer_recipes(
         let found = if fair.recipe.is_some() { fair } else { synthesizer.find(results, device, left) };
         offers.wanted_bytes = offers.wanted_bytes.max(found.wanted_bytes.map(|bytes| taken + bytes));
         let Some(recipe) = found.recipe else { continue };
-        taken += recipe.table.bytes();
-        let mut name = recipe.table.name();
-        while graph.module.defines(name.as_str().into()) {
-            name.push('_');
-        }
-        offers.tables.insert(name.as_str().into(), recipe.table.clone());
-        sites.iter().for_each(|site| offer(graph, context, generation, site, &recipe, name.as_str().into()));
+        taken += recipe.table_bytes();
+        let names: Vec<Name> = recipe.tables.iter().map(|table| free_name(graph, table)).collect();
+        offers.tables.extend(names.iter().copied().zip(recipe.tables.iter().cloned()));
+        sites.iter().for_each(|site| offer(graph, context, generation, site, &recipe, &names));
     }
     graph.rebuild();
     offers
+}
+
+fn free_name(graph: &Graph, table: &Table) -> Name {
+    let mut name = table.name();
+    while graph.module.defines(name.as_str().into()) {
+        name.push('_');
+    }
+    name.as_str().into()
 }
 
 fn offer(
@@ -122,7 +127,7 @@ fn offer(
     generation: Generation,
     site: &Site,
     recipe: &Recipe,
-    name: Name,
+    names: &[Name],
 ) {
     // Two recipes for `exp` and its kin may differ in a last bit. With only this one left, a value does not depend on
     // the path that its loop takes.
@@ -130,7 +135,7 @@ fn offer(
         context.superseded.extend(graph.alternatives(site.class));
     }
     graph.origin = Origin { rule: Some(SYNTHESIZE.name.into()), is_final: false, ..graph.origin_of(site.class) };
-    let mut value = build::build(graph, generation, recipe, name, site.input);
+    let mut value = build::build(graph, generation, recipe, names, site.input);
     if let Some(others) = &site.others {
         let ty = graph.ty(site.class);
         let widened = graph.cast(Generic::FPExt, Type::F32.with_lanes(ty.lanes), value);

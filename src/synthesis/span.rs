@@ -112,7 +112,7 @@ impl End {
     }
 
     /// The magnitude below which a line that starts from under the input would wrap round.
-    pub fn reaches_zero_at(self) -> Option<u32> {
+    fn reaches_zero_at(self) -> Option<u32> {
         let End::Line { slope: 1, offset } = self else { return None };
         Some(u32::from(offset.wrapping_neg()) & !SIGN).filter(|zero| (1..=LEAST).contains(zero))
     }
@@ -120,6 +120,14 @@ impl End {
     pub fn at(self, magnitude: u32) -> Option<u32> {
         let End::Line { slope, offset } = self else { return None };
         Some(offset.wrapping_add((slope * magnitude) as u16).into())
+    }
+}
+
+impl Half {
+    /// The end that the piece at `start` stands for, if it is the first or the last.
+    pub fn end_at(&self, grid: Grid, start: u32) -> Option<End> {
+        let ends = [(grid.least, self.low), (grid.greatest(), self.high)];
+        ends.into_iter().find(|&(at, _)| at == start).map(|(_, end)| end)
     }
 }
 
@@ -193,6 +201,11 @@ impl Span {
         span
     }
 
+    /// Whether the inputs of one sign are left to a patch.
+    pub fn is_one_sided(&self) -> bool {
+        matches!(self.symmetry, Symmetry::Even { .. }) && self.cost > 0
+    }
+
     /// Holds the input's magnitude between two bounds.
     pub fn clamp(&self, formula: &mut Formula, least: u32, greatest: u32) -> Clamped {
         if formula.ty(Formula::INPUT) != Type::BF16 {
@@ -203,6 +216,13 @@ impl Span {
         let magnitude = formula.op_with(Generic::And, bits, (SIGN - 1).into());
         let bounded = formula.op_with(Generic::UMin, magnitude, greatest.into());
         Clamped { bits, magnitude, clamped: formula.op_with(Generic::UMax, bounded, least.into()) }
+    }
+
+    /// The magnitude that runs on past the first and last piece, and so continues their lines. It stops where a line
+    /// that falls reaches zero.
+    pub fn running_magnitude(&self, formula: &mut Formula, input: &Clamped) -> Value {
+        let fall = self.halves.iter().filter_map(|half| half.low.reaches_zero_at()).max();
+        fall.map_or(input.magnitude, |zero| formula.op_with(Generic::UMax, input.magnitude, zero.into()))
     }
 
     /// The key for a magnitude `within` the table. Where that has two halves, each is for `length` magnitudes.

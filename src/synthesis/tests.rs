@@ -1,11 +1,13 @@
 use super::allowed::{Results, Use};
 use super::formula::{Formula, Value};
-use super::{Recipe, is_right, search};
+use super::{Device, Recipe, is_right, search};
 use crate::ir::Type;
-use crate::ops::{FpMode, Generic, Op};
+use crate::ops::{Arithmetic, FpMode, Generic, Modes, Op, Quirk};
 use std::sync::Arc;
 
-const ROW_BYTES: Option<u32> = Some(16);
+fn aie2() -> Device {
+    Device { row_bytes: 16, arithmetic: Arithmetic::default() }
+}
 
 fn of_bf16(body: impl FnOnce(&mut Formula, Value) -> Value) -> Formula {
     let mut function = Formula::of(Type::BF16);
@@ -39,7 +41,7 @@ fn results(function: &Formula, fp: FpMode) -> Results {
 /// Each input with the recipe's result, as floats.
 fn outputs(recipe: &Recipe) -> impl Iterator<Item = (f32, f32)> {
     let inputs: Vec<u16> = (0..=u16::MAX).collect();
-    let computed = recipe.formula.evaluate(&inputs, Some(&recipe.table), &|_| 0).unwrap();
+    let computed = recipe.formula.evaluate(&inputs, &recipe.tables, &|_| 0).unwrap();
     let float = |bits: u64| f32::from_bits((bits as u32) << 16);
     inputs.into_iter().zip(computed).map(move |(input, bits)| (float(input.into()), float(bits.unwrap())))
 }
@@ -51,8 +53,8 @@ fn error(result: f32, exact: f64) -> f64 {
 
 #[test]
 fn an_exact_recipe_is_correctly_rounded() {
-    let recipe = search(&results(&tanh(), FpMode::Exact), ROW_BYTES, 2048).recipe.unwrap();
-    assert!(recipe.table.bytes() <= 2048);
+    let recipe = search(&results(&tanh(), FpMode::Exact), aie2(), 2048).recipe.unwrap();
+    assert!(recipe.table_bytes() <= 2048);
     for (x, y) in outputs(&recipe) {
         let is_right = if x.is_nan() { y.is_nan() } else { error(y, f64::from(x).tanh()) <= 0.5001 };
         assert!(is_right && (x.is_nan() || x.is_sign_negative() == y.is_sign_negative()), "{x} gives {y}");
@@ -61,7 +63,7 @@ fn an_exact_recipe_is_correctly_rounded() {
 
 #[test]
 fn a_fast_recipe_is_one_unit_from_the_rounded_result_all_down_the_tail() {
-    let recipe = search(&results(&silu(), FpMode::Fast), ROW_BYTES, 2048).recipe.unwrap();
+    let recipe = search(&results(&silu(), FpMode::Fast), aie2(), 2048).recipe.unwrap();
     let tiny = 2_f64.powi(-100);
     for (x, y) in outputs(&recipe).filter(|(x, _)| x.abs() < 1e30 || x.is_nan()) {
         let exact = f64::from(x) / (1.0 + f64::from(-x).exp());
@@ -76,21 +78,56 @@ fn a_fast_recipe_is_one_unit_from_the_rounded_result_all_down_the_tail() {
 }
 
 #[test]
+fn a_fast_recipe_of_float_lines_is_one_unit_from_the_rounded_result() {
+    let recipe = search(&results(&tanh(), FpMode::Fast), aie2(), 256).recipe.unwrap();
+    assert!(recipe.formula.operations().any(|(_, op)| op.name() == "acc.fmul2"));
+    for (x, y) in outputs(&recipe).filter(|(x, _)| !x.is_subnormal()) {
+        let exact = f64::from(x).tanh();
+        let is_close =
+            if x.is_nan() { y.is_nan() } else { error(y, exact).min(error(exact as f32, y.into())) <= 1.501 };
+        assert!(is_close, "{x} gives {y}, not {exact}");
+    }
+}
+
+#[test]
+fn residuals_give_every_bit_of_a_function_whose_results_do_not_fit() {
+    let recipe = search(&results(&silu(), FpMode::Exact), aie2(), 2048).recipe.unwrap();
+    assert_eq!(recipe.tables.len(), 2);
+    for (x, y) in outputs(&recipe) {
+        let exact = x / (1.0 + f64::from(-x).exp() as f32);
+        let rounded = (exact.to_bits() + 0x7fff * u32::from(!exact.is_nan()) + (exact.to_bits() >> 16 & 1)) & !0xffff;
+        assert!(if exact.is_nan() { y.is_nan() } else { y.to_bits() == rounded }, "{x} gives {y}, not {exact}");
+    }
+}
+
+#[test]
+fn the_check_tries_an_unconfirmed_quirk_both_ways() {
+    let same = of_bf16(|_, x| x);
+    let mut formula = Formula::of(Type::BF16);
+    let wide = formula.on_device("acc.widen", Modes::default(), Type::F32, &[Formula::INPUT]);
+    formula.on_device("acc.narrow", Modes { rounding: Some(12), saturation: None }, Type::BF16, &[wide]);
+    let (recipe, results) = (Recipe { formula, tables: Vec::new() }, results(&same, FpMode::Exact));
+    let doubtful = Arithmetic { unconfirmed: vec![Quirk::NarrowingFlushes].into(), ..Arithmetic::default() };
+    assert!(is_right(&recipe, &results, Arithmetic::default()));
+    assert!(!is_right(&recipe, &results, doubtful));
+}
+
+#[test]
 fn a_table_that_does_not_fit_is_asked_for() {
     let results = results(&silu(), FpMode::Exact);
-    let found = search(&results, ROW_BYTES, 2048);
+    let found = search(&results, aie2(), 1024);
     assert!(found.recipe.is_none());
     let wanted = found.wanted_bytes.unwrap();
-    assert_eq!(search(&results, ROW_BYTES, wanted).recipe.unwrap().table.bytes(), wanted);
+    assert_eq!(search(&results, aie2(), wanted).recipe.unwrap().table_bytes(), wanted);
 }
 
 #[test]
 fn the_check_notices_one_wrong_entry_and_a_table_that_is_too_short() {
     let results = results(&tanh(), FpMode::Exact);
     let spoilt = |spoil: fn(&mut Vec<u64>)| {
-        let mut recipe = Arc::into_inner(search(&results, ROW_BYTES, 4096).recipe.unwrap()).unwrap();
-        spoil(&mut Arc::get_mut(&mut recipe.table).unwrap().entries);
-        is_right(&recipe, &results)
+        let mut recipe = Arc::into_inner(search(&results, aie2(), 4096).recipe.unwrap()).unwrap();
+        spoil(&mut Arc::get_mut(&mut recipe.tables[0]).unwrap().entries);
+        is_right(&recipe, &results, Arithmetic::default())
     };
     assert!(spoilt(|_| {}));
     assert!(!spoilt(|entries| entries[300] ^= 1));
