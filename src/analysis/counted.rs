@@ -35,6 +35,13 @@ pub struct Counted {
     pub bits: u32,
 }
 
+impl Induction {
+    /// The constant `c` for which `value` is this induction plus `c`.
+    pub fn offset_of(&self, function: &Function, layout: &Layout, value: &Value) -> Option<i64> {
+        offset_from(function, layout, value, self, &[])
+    }
+}
+
 impl Counted {
     pub fn find(function: &Function, layout: &Layout, cfg: &Cfg, id: LoopId) -> Option<Counted> {
         let shape = &cfg[id];

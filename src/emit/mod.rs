@@ -12,10 +12,12 @@ mod poison;
 mod pressure;
 mod scopes;
 mod slots;
+mod split;
 mod tails;
 mod tidy;
 
 pub use constants::{cheapest_to_rematerialize, rematerialize_constants};
+pub use split::split_loop;
 
 use crate::extract::Picks;
 use crate::graph::{Graph, Skeleton};

@@ -17,6 +17,8 @@ const SPILLING_CALLS_SHARE: i128 = 4;
 const COST_PER_OVERFLOWING_BYTE: i128 = 1 << 80;
 /// Bounds the search for how few constants have to be rematerialized.
 const REMATERIALIZE_BISECTIONS: usize = 4;
+/// A second loop takes room, so it has to save one part in this many of the cycles.
+const SPLIT_GAIN_SHARE: u64 = 8;
 
 type Scheduled = (Function, Estimate);
 
@@ -96,7 +98,7 @@ impl Scorer<'_> {
         (function, estimate)
     }
 
-    /// Where vector registers are short, also tries other orders, and rematerializing constants.
+    /// Where vector registers are short, also tries other orders, rematerializing constants, and splitting a loop.
     fn emit(&mut self, search: &Search, picks: &Picks) -> Scheduled {
         let in_order = |order: Order| emit::emit(&search.graph, &search.skeleton, picks, order);
         let natural = self.estimated(in_order(Order::Natural));
@@ -116,7 +118,27 @@ impl Scorer<'_> {
                 forms.extend(rematerialized);
             }
         }
+        let cycles = forms.iter().map(|(_, estimate)| estimate.cycles).min().unwrap_or(0);
+        let mut splits = self.split(search, &forms[0]);
+        splits.retain(|(_, estimate)| estimate.cycles <= cycles - cycles / SPLIT_GAIN_SHARE);
+        forms.extend(splits);
         forms.into_iter().min_by_key(|(_, estimate)| self.score(estimate)).expect("it began with two forms")
+    }
+
+    /// With its dearest loop run as two. It is tried only around synthesized recipes, which narrow to one value before
+    /// their patches.
+    fn split(&mut self, search: &Search, (plain, estimate): &Scheduled) -> Vec<Scheduled> {
+        if search.synthesized.tables.is_empty() {
+            return Vec::new();
+        }
+        let Some(dearest) = estimate.loops.iter().max_by_key(|each| each.cycles) else { return Vec::new() };
+        let Some(function) = emit::split_loop(search.graph.module, search.graph.model, plain, dearest.header) else {
+            return Vec::new();
+        };
+        let split = self.estimated(function);
+        let mut forms = self.rematerialized(search, &split);
+        forms.push(split);
+        forms
     }
 
     /// With all its constants made where they are used, and if that is what fits the stack, with as few as it takes.

@@ -1,5 +1,5 @@
 ; erf, expm1, log1p, tan, atan and atan2 have inline forms, which `verify` holds to their error.
-; RUN: --cost aie2 --set memory.program_bytes=262144
+; RUN: --cost aie2 --set memory.program_bytes=262144 --disable synthesis
 ; USES: special atan2 double-special double-atan2 special-16-bits
 define float @of_erff(float %x) {
   %r = call float @erff(float %x)

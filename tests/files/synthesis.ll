@@ -3,10 +3,16 @@
 ; USES: synthesize
 ; HAS: load.4x
 ; SAYS: bytes of tables in data memory
-; AT-MOST: 1169 cycles
+; AT-MOST: 628 cycles
 ;
-; The exact table is too large by default, and the summary says what it would gain.
+; The exact results fit only as lines and residuals.
 ; RUN:
+; USES: synthesize
+; HAS: load.4x64
+; AT-MOST: 2832 cycles
+;
+; Where even those are too large, the summary says what more would gain.
+; RUN: --set memory.table_bytes=256
 ; LACKS: aie_eqsat.table
 ; SAYS: slowed by a lack of table memory; --set memory.table_bytes=
 ;
