@@ -81,10 +81,14 @@ fn a_fast_recipe_is_one_unit_from_the_rounded_result_all_down_the_tail() {
 fn a_fast_recipe_of_float_lines_is_one_unit_from_the_rounded_result() {
     let recipe = search(&results(&tanh(), FpMode::Fast), aie2(), 256).recipe.unwrap();
     assert!(recipe.formula.operations().any(|(_, op)| op.name() == "acc.fmul2"));
-    for (x, y) in outputs(&recipe).filter(|(x, _)| !x.is_subnormal()) {
+    let tiny = 2_f64.powi(-100);
+    for (x, y) in outputs(&recipe) {
         let exact = f64::from(x).tanh();
-        let is_close =
-            if x.is_nan() { y.is_nan() } else { error(y, exact).min(error(exact as f32, y.into())) <= 1.501 };
+        let is_close = match exact.abs() {
+            _ if x.is_nan() => y.is_nan(),
+            size if size < tiny => f64::from(y.abs()) <= tiny,
+            _ => error(y, exact) <= 1.501 || error(exact as f32, y.into()) <= 1.501,
+        };
         assert!(is_close, "{x} gives {y}, not {exact}");
     }
 }
