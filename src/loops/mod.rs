@@ -13,6 +13,7 @@
 mod access;
 mod attempts;
 mod binade;
+mod body_length;
 mod contract;
 mod dependence;
 mod distribute;

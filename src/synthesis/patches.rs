@@ -177,7 +177,7 @@ impl Reach {
 /// Adds patches to a recipe for the bits of the results until each is allowed, and gives it their type.
 /// `None` if a few do not suffice.
 pub(super) fn mend(mut recipe: Recipe, results: &Results) -> Option<Recipe> {
-    let computed = recipe.formula.evaluate(&results.inputs(), Some(&recipe.table), &|_| 0)?;
+    let computed = recipe.formula.evaluate(&results.inputs(), &recipe.tables, &|_| 0)?;
     let mut is_wrong: Vec<bool> = (0..)
         .zip(computed)
         .map(|(input, bits)| bits.is_none_or(|bits| !results.allows(input, low_bits(bits, results.ty.bits()))))

@@ -11,12 +11,14 @@ use crate::ir::Type;
 use crate::ops::Generic;
 
 /// Ends are judged between these magnitudes. Nearer to underflow and overflow, they are left to patches.
-const LEAST: u32 = 4 * BINADE;
-const GREATEST: u32 = INFINITY - 4 * BINADE;
+pub(super) const LEAST: u32 = 4 * BINADE;
+pub(super) const GREATEST: u32 = INFINITY - 4 * BINADE;
 /// No step of a function is taken to overflow below this, which is 64.
 const LEAST_OVERFLOW: u32 = (127 + 6) * BINADE;
 /// An end is left to a patch only if that saves this many inputs.
 const WORTH_A_PATCH: u32 = 2 * BINADE;
+/// No piece crosses a power of two.
+pub(super) const PIECE_LENGTHS: [u32; 6] = [BINADE, 64, 32, 16, 8, 4];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Symmetry {
@@ -72,13 +74,45 @@ pub(super) struct Clamped {
     pub clamped: Value,
 }
 
+/// Pieces of one length, which cover a span of magnitudes.
+#[derive(Clone, Copy)]
+pub(super) struct Grid {
+    pub least: u32,
+    pub length: u32,
+    pub count: u32,
+}
+
+impl Clamped {
+    /// The input's sign bit, in its place.
+    pub fn sign(&self, formula: &mut Formula) -> Value {
+        formula.op(Generic::Sub, &[self.bits, self.magnitude])
+    }
+}
+
+impl Grid {
+    /// Its first piece ends by `first`, and its last begins at `last` or later, so both lie wholly in the ends.
+    pub fn between(first: u32, last: u32, length: u32) -> Grid {
+        let least = (first + 1) / length * length - length;
+        Grid { least, length, count: (last.next_multiple_of(length) - least) / length + 1 }
+    }
+
+    /// Where the last piece begins.
+    pub fn greatest(self) -> u32 {
+        self.least + (self.count - 1) * self.length
+    }
+
+    pub fn starts(self) -> impl Iterator<Item = u32> {
+        (self.least..=self.greatest()).step_by(self.length as usize)
+    }
+}
+
 impl End {
     pub fn slope(self) -> Option<u32> {
         if let End::Line { slope, .. } = self { Some(slope) } else { None }
     }
 
     /// The magnitude below which a line that starts from under the input would wrap round.
-    pub fn reaches_zero_at(self) -> Option<u32> {
+    fn reaches_zero_at(self) -> Option<u32> {
         let End::Line { slope: 1, offset } = self else { return None };
         Some(u32::from(offset.wrapping_neg()) & !SIGN).filter(|zero| (1..=LEAST).contains(zero))
     }
@@ -86,6 +120,14 @@ impl End {
     pub fn at(self, magnitude: u32) -> Option<u32> {
         let End::Line { slope, offset } = self else { return None };
         Some(offset.wrapping_add((slope * magnitude) as u16).into())
+    }
+}
+
+impl Half {
+    /// The end that the piece at `start` stands for, if it is the first or the last.
+    pub fn end_at(&self, grid: Grid, start: u32) -> Option<End> {
+        let ends = [(grid.least, self.low), (grid.greatest(), self.high)];
+        ends.into_iter().find(|&(at, _)| at == start).map(|(_, end)| end)
     }
 }
 
@@ -159,6 +201,11 @@ impl Span {
         span
     }
 
+    /// Whether the inputs of one sign are left to a patch.
+    pub fn is_one_sided(&self) -> bool {
+        matches!(self.symmetry, Symmetry::Even { .. }) && self.cost > 0
+    }
+
     /// Holds the input's magnitude between two bounds.
     pub fn clamp(&self, formula: &mut Formula, least: u32, greatest: u32) -> Clamped {
         if formula.ty(Formula::INPUT) != Type::BF16 {
@@ -171,12 +218,19 @@ impl Span {
         Clamped { bits, magnitude, clamped: formula.op_with(Generic::UMax, bounded, least.into()) }
     }
 
+    /// The magnitude that runs on past the first and last piece, and so continues their lines. It stops where a line
+    /// that falls reaches zero.
+    pub fn running_magnitude(&self, formula: &mut Formula, input: &Clamped) -> Value {
+        let fall = self.halves.iter().filter_map(|half| half.low.reaches_zero_at()).max();
+        fall.map_or(input.magnitude, |zero| formula.op_with(Generic::UMax, input.magnitude, zero.into()))
+    }
+
     /// The key for a magnitude `within` the table. Where that has two halves, each is for `length` magnitudes.
     pub fn key(&self, formula: &mut Formula, input: &Clamped, within: Value, length: u32) -> Value {
         if self.symmetry != Symmetry::Neither {
             return within;
         }
-        let sign = formula.op(Generic::Sub, &[input.bits, input.magnitude]);
+        let sign = input.sign(formula);
         let second_half = formula.op_with(Generic::UMin, sign, length.into());
         formula.op(Generic::Add, &[within, second_half])
     }
@@ -186,7 +240,7 @@ impl Span {
         if self.symmetry != Symmetry::Odd {
             return bits;
         }
-        let sign = formula.op(Generic::Sub, &[input.bits, input.magnitude]);
+        let sign = input.sign(formula);
         formula.op(Generic::Add, &[bits, sign])
     }
 }
