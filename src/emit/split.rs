@@ -11,8 +11,9 @@
 //!
 //! - The first loop runs the same trips, since its loads see what they saw before.
 //! - Each trip of the second finds its cut where the first left it, and then overwrites all of it.
-//! - What is computed twice has the same value both times. The exception is `freeze` of poison. Those that rules add
-//!   are of lanes whose result is poison anyway, so a module that has its own is left alone.
+//! - What is computed twice has the same value both times. The exception is `freeze` of poison. Those that the tool
+//!   adds are of lanes whose result is poison anyway, or feed a guard that either value satisfies. A module that has its
+//!   own is left alone.
 
 use crate::analysis::{Cfg, Counted};
 use crate::cost::Model;
@@ -37,9 +38,7 @@ struct Output {
 
 /// The function with the loop at `header` split where that shares its work best. `None` if it cannot be split.
 pub fn split_loop(module: &Module, model: &Model, function: &Function, header: BlockId) -> Option<Function> {
-    // Only a look-up that synthesis made is known to read a constant table.
-    let is_in_input = |word: &'static str| module.source.after_each(word).next().is_some();
-    if is_in_input("load.4x") || is_in_input("= freeze ") || function[header].insts.len() > MAX_BODY {
+    if function[header].insts.len() > MAX_BODY {
         return None;
     }
     let cfg = Cfg::new(function);
@@ -48,6 +47,11 @@ pub fn split_loop(module: &Module, model: &Model, function: &Function, header: B
         return None;
     }
     let output = Output::of(module, model, function, header, &counted)?;
+    // Only a look-up that synthesis made is known to read a constant table.
+    let may_vary = |inst: &Inst| inst.is_simple("freeze") || Op::of(inst).is_some_and(|op| LookUp::of(op).is_some());
+    if module.functions.iter().any(|input| input.placed_insts().any(|(_, inst)| may_vary(inst))) {
+        return None;
+    }
     let body = Body { function, header, insts: function[header].insts.iter().copied().collect() };
     let (branch, results) = (*function[header].insts.last()?, body.results());
     let parts = |cut: InstId| {

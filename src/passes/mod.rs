@@ -71,6 +71,15 @@ pub const SYNTHESIZE: Pass = Pass {
     summary: "fits a table or a piecewise polynomial to a function of one bf16 or 8-bit value",
 };
 
+/// The pipeline tries this one on each program that it emits, since only then are the recipes chosen.
+pub const SPLIT_LOOP: Pass = Pass {
+    name: "split-loop",
+    family: "fit",
+    targets: AIE_TARGETS,
+    fp: FpMode::Exact,
+    summary: "runs a loop that is short of vector registers as two, which hand a value on through the output",
+};
+
 /// Passes whose result is never worse than their input, and that bring loops into the form that planning needs.
 pub const CLEANUPS: &[PrePass] = &[
     cleanup("promote-slots", "keeps the scalars of stack slots in registers", promote_slots::promote_slots),
@@ -187,5 +196,10 @@ pub const PRE_PASSES: &[PrePass] = &[
 ];
 
 pub fn all() -> impl Iterator<Item = &'static Pass> {
-    CLEANUPS.iter().chain(PRE_PASSES).map(|pre_pass| &pre_pass.pass).chain([&INLINE, &SYNTHESIZE, &SHARE_ROUTINE])
+    CLEANUPS.iter().chain(PRE_PASSES).map(|pre_pass| &pre_pass.pass).chain([
+        &INLINE,
+        &SYNTHESIZE,
+        &SPLIT_LOOP,
+        &SHARE_ROUTINE,
+    ])
 }

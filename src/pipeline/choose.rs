@@ -10,6 +10,7 @@ use super::{ExtractorKind, Job, Search};
 use crate::cost::Callees;
 use crate::extract::{ClassId, Exact, Extractor, Greedy, Selection};
 use crate::graph::Id;
+use crate::passes::SPLIT_LOOP;
 
 /// Bounds the instructions scheduled to compare plans, summed over all comparisons in one function.
 const MAX_SCHEDULED: usize = 100_000;
@@ -31,7 +32,8 @@ pub(super) fn choose(
     let mut estimator = job.estimator(search.graph.function, callees);
     search.routines.iter().for_each(|routine| estimator.learn(routine.function.name, &routine.estimate));
     let Thrift { cost_per_byte, stack_bytes, .. } = thrift;
-    let mut scorer = Scorer { estimator, cost_per_byte, stack_bytes, scheduled: 0, forgone_cycles: None };
+    let may_split = job.rules.runs(&SPLIT_LOOP);
+    let mut scorer = Scorer { estimator, cost_per_byte, stack_bytes, may_split, scheduled: 0, forgone_cycles: None };
     // One odd value in the data must not make a loop many times slower than another plan would.
     let number = |&path: &Id| Some(search.encoding.number_of(&search.graph, path)? as usize);
     let general_paths: Vec<usize> = general_paths.iter().filter_map(number).collect();

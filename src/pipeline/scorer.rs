@@ -59,6 +59,7 @@ pub(super) struct Scorer<'r> {
     pub estimator: Estimator<'r>,
     pub cost_per_byte: u64,
     pub stack_bytes: u64,
+    pub may_split: bool,
     /// The instructions scheduled so far.
     pub scheduled: usize,
     /// The cycles of the fastest program so far that overflows the stack.
@@ -125,13 +126,14 @@ impl Scorer<'_> {
         forms.into_iter().min_by_key(|(_, estimate)| self.score(estimate)).expect("it began with two forms")
     }
 
-    /// With its dearest loop run as two. It is tried only around synthesized recipes, which narrow to one value before
-    /// their patches.
+    /// With its dearest loop run as two, if that loop takes far longer than its slots need.
     fn split(&mut self, search: &Search, (plain, estimate): &Scheduled) -> Vec<Scheduled> {
-        if search.synthesized.tables.is_empty() {
-            return Vec::new();
-        }
-        let Some(dearest) = estimate.loops.iter().max_by_key(|each| each.cycles) else { return Vec::new() };
+        let could_gain = |each: &&LoopEstimate| {
+            let needed = each.slots.iter().map(|slot| slot.cycles).fold(0.0, f64::max).ceil() as u64;
+            needed <= each.cycles_per_iteration - each.cycles_per_iteration / SPLIT_GAIN_SHARE
+        };
+        let dearest = estimate.loops.iter().max_by_key(|each| each.cycles).filter(could_gain);
+        let Some(dearest) = dearest.filter(|_| self.may_split) else { return Vec::new() };
         let Some(function) = emit::split_loop(search.graph.module, search.graph.model, plain, dearest.header) else {
             return Vec::new();
         };

@@ -3,6 +3,9 @@
 ; RUN: --fp fast
 ; HAS: label %second
 ; AT-MOST: 1381 cycles
+;
+; RUN: --fp fast --disable split-loop
+; LACKS: label %second
 target triple = "aie2"
 
 define void @logish(ptr noalias align 32 %in, ptr noalias align 32 %out) {
