@@ -1,5 +1,7 @@
 //! The `rules prove` subcommand, without a solver.
 
+use aie_eqsat::rules::language;
+use aie_eqsat::verify::prove::claims_digest;
 use std::process::Command;
 
 const RIGHT: &str = "rule double: x: i8 * 2 = x + x\n";
@@ -62,6 +64,37 @@ fn the_list_of_unproven_rules_has_to_be_exact() {
         std::fs::write(&list, names).unwrap();
         let (found, text) = prove(&rules, &["--unproven", list.path().to_str().unwrap()]);
         assert!(found == status && text.contains(message), "{text}");
+    }
+}
+
+#[test]
+fn a_record_stands_for_a_proof_until_the_rule_changes() {
+    let rule = "rule turn: fsub(a: f32, b) => fneg(fsub(b, a))";
+    let guarded = format!("{rule} if fcmp.one(a, b)");
+    let (_, text) = prove(&guarded, &["--thorough"]);
+    let (_, digest) = text.lines().next().unwrap().split_once("proven by cases, digest ").expect(&text);
+    let record = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&record, format!("# A comment\r\nturn {digest}\r\n")).unwrap();
+    let arguments = ["--recorded", record.path().to_str().unwrap()];
+    let (status, text) = prove(&guarded, &arguments);
+    assert!(status == 0 && text.contains("turn: proven in a recorded run"), "{text}");
+    let (status, text) = prove(rule, &arguments);
+    assert!(status == 1 && text.contains("turn: refuted"), "{text}");
+}
+
+#[test]
+fn no_rule_has_changed_since_its_recorded_proof() {
+    let records: Vec<_> =
+        include_str!("../../rules/recorded.txt").lines().filter(|line| !line.starts_with('#')).collect();
+    assert!(!records.is_empty());
+    for record in records {
+        let (name, recorded) = record.split_once(' ').expect(record);
+        let rule = language::built_in().iter().find(|rule| rule.name == name).expect(name);
+        assert_eq!(
+            claims_digest(rule).unwrap(),
+            recorded,
+            "run `aie-eqsat rules prove --thorough --only {name}` again"
+        );
     }
 }
 

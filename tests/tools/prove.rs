@@ -8,7 +8,7 @@ const SOLVERS: [Solver; 2] = [Solver::Cvc5, Solver::Z3];
 
 fn verdict(solver: Solver, seconds: u32, rule: &str) -> Verdict {
     let rules = parse(&Source::new("test.rules", rule)).unwrap_or_else(|error| panic!("{error}"));
-    prove(&rules[0], &Options { solver: Some(solver), seconds, samples: 100 })
+    prove(&rules[0], &Options { solver: Some(solver), seconds, samples: 100, thorough: false })
 }
 
 #[test]
@@ -29,7 +29,7 @@ fn solvers_find_what_sampling_misses() {
 
 #[test]
 fn the_theory_of_floats_is_used_where_there_is_no_circuit() {
-    let rule = "rule r: llvm.fma(a: bf16, b, c) => c if fcmp.uno(c, c)";
+    let rule = "rule r: llvm.fma(a: f64, b, c) => c if fcmp.uno(c, c)";
     for solver in SOLVERS {
         assert_eq!(verdict(solver, 120, rule), Verdict::Proven(Method::Solver), "{solver:?}");
     }

@@ -4,7 +4,7 @@ use super::selection::Selection;
 use crate::cli::{TROUBLE, files};
 use aie_eqsat::cost::Model;
 use aie_eqsat::rules::language::Rule;
-use aie_eqsat::verify::prove::{Options, Solver, Verdict, prove, prove_on};
+use aie_eqsat::verify::prove::{Method, Options, Solver, Verdict, claims_digest, prove, prove_on};
 use anyhow::bail;
 use indicatif::ProgressBar;
 use rayon::prelude::*;
@@ -30,6 +30,9 @@ pub struct Args {
     #[arg(long, value_name = "SECONDS", default_value_t = Options::default().seconds)]
     #[arg(value_parser = clap::value_parser!(u32).range(1..))]
     timeout: u32,
+    /// Let a proof by cases take minutes, and print its digest for --recorded
+    #[arg(long)]
+    thorough: bool,
     /// How many inputs to try on each part of a rule that is not proven
     #[arg(long, value_name = "COUNT", default_value_t = Options::default().samples)]
     #[arg(value_parser = clap::value_parser!(u64).range(1..))]
@@ -40,6 +43,9 @@ pub struct Args {
     /// Fail unless every rule is proven but those that this file names, one to a line. They get no solver
     #[arg(long, value_name = "FILE")]
     unproven: Option<PathBuf>,
+    /// Count a rule as proven if a line of this file has its name and the digest that --thorough printed
+    #[arg(long, value_name = "FILE", conflicts_with = "cost")]
+    recorded: Option<PathBuf>,
     /// List the proven rules too, and the time that each rule took
     #[arg(short, long)]
     verbose: bool,
@@ -55,14 +61,19 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
 
     let installed = || [Solver::Cvc5, Solver::Z3].into_iter().find(|solver| solver.is_installed());
     let solver = (!args.no_solver).then(|| args.solver.or_else(installed).unwrap_or(Solver::Cvc5));
-    let options = Options { solver, seconds: args.timeout, samples: args.samples };
+    let options = Options { solver, seconds: args.timeout, samples: args.samples, thorough: args.thorough };
     let progress = ProgressBar::new(rules.len() as u64);
-    let excused = args.unproven.as_deref().map(read_names).transpose()?;
+    let excused = args.unproven.as_deref().map(read_lines).transpose()?;
+    let records = args.recorded.as_deref().map(read_lines).transpose()?.unwrap_or_default();
     let timed = |rule: &Rule| {
         let start = Instant::now();
         let is_excused = excused.as_ref().is_some_and(|names| names.contains(rule.name.as_str()));
         let options = Options { solver: options.solver.filter(|_| !is_excused), ..options };
-        let verdict = model.as_ref().map_or_else(|| prove(rule, &options), |model| prove_on(model, rule, &options));
+        let verdict = match &model {
+            Some(model) => prove_on(model, rule, &options),
+            None if is_recorded(rule, &records) => Verdict::Proven(Method::Record),
+            None => prove(rule, &options),
+        };
         progress.inc(1);
         (verdict, start.elapsed())
     };
@@ -71,11 +82,16 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     report(&args, &rules, &results, excused.as_ref())
 }
 
+fn is_recorded(rule: &Rule, records: &BTreeSet<String>) -> bool {
+    let mut fields = records.iter().filter_map(|line| line.split_once(char::is_whitespace));
+    fields.any(|(name, digest)| rule.name == name && claims_digest(rule).as_deref() == Some(digest.trim()))
+}
+
 /// A `#` starts a comment.
-fn read_names(path: &Path) -> anyhow::Result<BTreeSet<String>> {
+fn read_lines(path: &Path) -> anyhow::Result<BTreeSet<String>> {
     let source = files::read_text(path)?;
-    let names = source.text.lines().filter_map(|line| line.split('#').next()).map(str::trim);
-    Ok(names.filter(|name| !name.is_empty()).map(str::to_owned).collect())
+    let lines = source.text.lines().filter_map(|line| line.split('#').next()).map(str::trim);
+    Ok(lines.filter(|line| !line.is_empty()).map(str::to_owned).collect())
 }
 
 fn report(
@@ -94,8 +110,11 @@ fn report(
         }] += 1;
         if args.verbose || !args.selection.is_all_built_in() || !matches!(verdict, Verdict::Proven(_)) {
             let time = if args.verbose { format!(" ({:.1} s)", time.as_secs_f64()) } else { String::new() };
-            text +=
-                &format!("{}:{}: {}{time}: {verdict}\n", rule.source.name, rule.source.line_of(rule.span), rule.name);
+            let may_record = args.thorough && args.cost.is_none() && *verdict == Verdict::Proven(Method::Cases);
+            let digest = if may_record { claims_digest(rule) } else { None };
+            let digest = digest.map(|digest| format!(", digest {digest}")).unwrap_or_default();
+            let line = rule.source.line_of(rule.span);
+            text += &format!("{}:{line}: {}{time}: {verdict}{digest}\n", rule.source.name, rule.name);
         }
     }
     let ([proven, tested, unchecked, refuted], total) = (counts, rules.len());

@@ -6,7 +6,7 @@ use super::decide::{Decision, decide};
 use super::program::Program;
 use super::search::{self, Enumerated};
 use super::solver::Answer;
-use super::{Method, Prover, cases, circuit, cut, ring, smt};
+use super::{Method, Prover, cases, casewise, circuit, cut, ring, smt};
 use crate::ir::Type;
 use crate::ops::Word;
 
@@ -20,6 +20,10 @@ const SHORT_FUEL: u64 = 1 << 21;
 const CASE_FUEL: u64 = 1 << 24;
 /// The fuel where decision diagrams are the best hope.
 const LONG_FUEL: u64 = 1 << 27;
+/// The fuel for all the cases of a condition on several floats, which lasts some seconds.
+const CASEWISE_FUEL: u64 = 1 << 28;
+/// The same under [`super::Options::thorough`].
+const THOROUGH_FUEL: u64 = 1 << 34;
 
 /// What came of trying to show that a condition is never true.
 pub enum Attempt {
@@ -73,6 +77,9 @@ impl Prover<'_> {
         if is_never_by_leading_one(&claim.inputs, spelled) {
             return Attempt::Never(Method::Diagram);
         }
+        if let Some(attempt) = self.by_cases(&claim.inputs, merged) {
+            return attempt;
+        }
         let long = suits_diagrams(&claim.inputs, spelled).then(|| by_diagram(&claim.inputs, spelled, LONG_FUEL));
         let attempt = long.flatten().unwrap_or_else(|| self.by_solver(merged, spelled));
         if let Attempt::Open(reason) = &attempt {
@@ -89,6 +96,15 @@ impl Prover<'_> {
                 matches!(rest, Some(Attempt::Never(_))).then_some(Attempt::Never(Method::Enumeration))
             }
             Enumerated::TooMany => None,
+        }
+    }
+
+    fn by_cases(&self, inputs: &Inputs, condition: Word) -> Option<Attempt> {
+        let fuel = if self.options.thorough { THOROUGH_FUEL } else { CASEWISE_FUEL };
+        match casewise::decide(inputs, condition, fuel) {
+            (Decision::Never, _) => Some(Attempt::Never(Method::Cases)),
+            (Decision::Hit(values), variables) => Some(Attempt::Hit(variables.into_iter().zip(values).collect())),
+            (Decision::Unknown, _) => None,
         }
     }
 

@@ -3,6 +3,8 @@
 //! A function has exactly one diagram, so it is never true just if its edge is [`FALSE`]. A node's high edge is never
 //! complemented, and children are older than their parents.
 
+use rustc_hash::FxHashMap;
+
 /// A node's number, times two, plus one if the function is negated.
 pub type Edge = u32;
 
@@ -12,6 +14,8 @@ pub const FALSE: Edge = 1;
 /// The most nodes that may exist at once. With the tables that is about 200 MB.
 const MAX_NODES: usize = 1 << 23;
 const MAX_CACHE: usize = 1 << 20;
+/// Garbage is first collected at this many nodes.
+const FIRST_COLLECTION: usize = 1 << 18;
 
 #[derive(Clone, Copy, PartialEq)]
 struct Node {
@@ -28,6 +32,8 @@ pub struct Diagrams {
     cache: Vec<[Edge; 4]>,
     /// How many more steps may be taken. Once it is zero, results mean nothing.
     fuel: u64,
+    /// With more nodes than this, garbage is worth collecting.
+    threshold: usize,
 }
 
 #[inline]
@@ -39,17 +45,22 @@ fn hash(a: u32, b: u32, c: u32) -> usize {
 impl Diagrams {
     pub fn new(fuel: u64) -> Diagrams {
         let leaf = Node { level: u32::MAX, high: TRUE, low: TRUE };
-        let mut diagrams = Diagrams { nodes: vec![leaf], unique: Vec::new(), cache: Vec::new(), fuel };
+        let mut diagrams =
+            Diagrams { nodes: vec![leaf], unique: Vec::new(), cache: Vec::new(), fuel, threshold: FIRST_COLLECTION };
         diagrams.rehash(1 << 10);
         diagrams
+    }
+
+    pub fn fuel(&self) -> u64 {
+        self.fuel
     }
 
     pub fn is_spent(&self) -> bool {
         self.fuel == 0
     }
 
-    pub fn size(&self) -> usize {
-        self.nodes.len()
+    pub fn is_crowded(&self) -> bool {
+        self.nodes.len() > self.threshold
     }
 
     /// Level 0 is tested first.
@@ -138,10 +149,11 @@ impl Diagrams {
         }
     }
 
-    /// Frees every node that `roots` do not reach, and renumbers the roots.
-    pub fn collect(&mut self, roots: &mut [Vec<Edge>]) {
+    /// Frees every node that `roots` do not reach, and renumbers the roots. They keep their order.
+    pub fn collect<'e>(&mut self, roots: impl IntoIterator<Item = &'e mut Edge>) {
+        let roots: Vec<&mut Edge> = roots.into_iter().collect();
         let mut numbers = vec![0; self.nodes.len()];
-        roots.iter().flatten().for_each(|&root| numbers[root as usize >> 1] = 1);
+        roots.iter().for_each(|root| numbers[**root as usize >> 1] = 1);
         for (number, node) in self.nodes.iter().enumerate().rev() {
             if numbers[number] != 0 {
                 (numbers[node.high as usize >> 1], numbers[node.low as usize >> 1]) = (1, 1);
@@ -159,8 +171,76 @@ impl Diagrams {
             }
         }
         self.nodes.truncate(kept);
-        roots.iter_mut().flatten().for_each(|root| *root = renumbered(*root, &numbers));
+        roots.into_iter().for_each(|root| *root = renumbered(*root, &numbers));
         self.rehash(self.unique.len());
+        self.threshold = self.threshold.max(kept * 3).min(kept + (1 << 21));
+    }
+
+    /// The function that is true wherever some values of the levels that are `is_free` make `edge` true.
+    pub fn exists(&mut self, edge: Edge, is_free: &dyn Fn(u32) -> bool) -> Edge {
+        self.exists_memoized(edge, is_free, &mut FxHashMap::default())
+    }
+
+    fn exists_memoized(
+        &mut self,
+        edge: Edge,
+        is_free: &dyn Fn(u32) -> bool,
+        known: &mut FxHashMap<Edge, Edge>,
+    ) -> Edge {
+        if edge <= FALSE || self.is_spent() {
+            return edge;
+        }
+        if let Some(&result) = known.get(&edge) {
+            return result;
+        }
+        let node = self.nodes[edge as usize >> 1];
+        let (high, low) = node.branches(edge, node.level);
+        let [high, low] = [high, low].map(|branch| self.exists_memoized(branch, is_free, known));
+        let result = if is_free(node.level) { self.or(high, low) } else { self.node(node.level, high, low) };
+        known.insert(edge, result);
+        result
+    }
+
+    /// Coudert and Madre's generalized cofactor. Each function keeps its value where `care` holds. Anywhere else, all
+    /// take their values from one and the same point where it does. `care` must not be [`FALSE`].
+    pub fn constrain<'e>(&mut self, edges: impl IntoIterator<Item = &'e mut Edge>, care: Edge) {
+        let mut known = FxHashMap::default();
+        for edge in edges {
+            *edge = self.constrained(*edge, care, &mut known);
+        }
+    }
+
+    fn constrained(&mut self, edge: Edge, care: Edge, known: &mut FxHashMap<(Edge, Edge), Edge>) -> Edge {
+        if care == TRUE || edge <= FALSE || self.is_spent() {
+            return edge;
+        }
+        if let Some(&result) = known.get(&(edge, care)) {
+            return result;
+        }
+        self.fuel -= 1;
+        let (x, y) = (self.nodes[edge as usize >> 1], self.nodes[care as usize >> 1]);
+        let level = x.level.min(y.level);
+        let ((high, low), (high_care, low_care)) = (x.branches(edge, level), y.branches(care, level));
+        let result = if high_care == FALSE {
+            self.constrained(low, low_care, known)
+        } else if low_care == FALSE {
+            self.constrained(high, high_care, known)
+        } else {
+            let (high, low) = (self.constrained(high, high_care, known), self.constrained(low, low_care, known));
+            self.node(level, high, low)
+        };
+        known.insert((edge, care), result);
+        result
+    }
+
+    /// The function's value where just the levels in `set` are set.
+    pub fn holds(&self, mut edge: Edge, set: &[u32]) -> bool {
+        while edge > FALSE {
+            let node = self.nodes[edge as usize >> 1];
+            let (high, low) = node.branches(edge, node.level);
+            edge = if set.contains(&node.level) { high } else { low };
+        }
+        edge == TRUE
     }
 
     /// The levels that are set in one assignment that makes a function other than [`FALSE`] true.
@@ -181,5 +261,47 @@ impl Node {
     #[inline]
     fn branches(self, edge: Edge, level: u32) -> (Edge, Edge) {
         if self.level == level { (self.high ^ edge & 1, self.low ^ edge & 1) } else { (edge, edge) }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const LEVELS: u32 = 3;
+
+    /// Bit `n` of `table` is the value where the levels that are set spell `n`.
+    fn from_table(diagrams: &mut Diagrams, table: u8) -> Edge {
+        let mut functions: Vec<Edge> = (0..8).map(|point| if table >> point & 1 == 1 { TRUE } else { FALSE }).collect();
+        for level in 0..LEVELS {
+            let variable = diagrams.variable(level);
+            functions = functions.chunks(2).map(|pair| diagrams.select(variable, pair[1], pair[0])).collect();
+        }
+        functions[0]
+    }
+
+    #[test]
+    fn constrained_variables_range_over_just_the_care_set() {
+        for table in 1..=u8::MAX {
+            let mut diagrams = Diagrams::new(u64::MAX);
+            let care = from_table(&mut diagrams, table);
+            let mut bits: Vec<Edge> = (0..LEVELS).map(|level| diagrams.variable(level)).collect();
+            diagrams.constrain(&mut bits, care);
+            let image = |point: u32| {
+                let set: Vec<u32> = (0..LEVELS).filter(|level| point >> level & 1 == 1).collect();
+                bits.iter().rev().fold(0, |high, &bit| high << 1 | u8::from(diagrams.holds(bit, &set)))
+            };
+            assert_eq!((0..8).fold(0, |reached, point| reached | 1 << image(point)), table);
+        }
+    }
+
+    #[test]
+    fn a_free_level_takes_both_values() {
+        for table in 0..=u8::MAX {
+            let mut diagrams = Diagrams::new(u64::MAX);
+            let function = from_table(&mut diagrams, table);
+            let either = from_table(&mut diagrams, table | (table & 0x33) << 2 | (table & 0xcc) >> 2);
+            assert_eq!(diagrams.exists(function, &|level| level == 1), either);
+        }
     }
 }

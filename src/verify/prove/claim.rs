@@ -108,10 +108,16 @@ impl<'a> Claim<'a> {
         let readings = Reading::all(instance, &replaced, rule.fp);
         let reread = readings.iter().map(|&reading| values.reread(&replaced, reading, rule.fp));
         let reread = reread.collect::<Result<Vec<_>, _>>()?;
-        let befores: Vec<Datum> = reread.iter().map(|values| sides::splat(&values[from], lanes)).collect();
+        let mut befores: Vec<Datum> = reread.iter().map(|values| sides::splat(&values[from], lanes)).collect();
         let after = sides::splat(&values[to], lanes);
 
         let root = application(instance, from);
+        if let Some((op, _, &[operand])) = root
+            && op.is(Generic::Freeze)
+            && replaced.contains(&from)
+        {
+            befores.push(frozen_as(&sides::splat(&reread[0][operand], lanes), &after));
+        }
         let tolerance = Tolerance {
             frees_nans: root.is_none() || gives_any_nan(instance, from),
             frees_zeros: root.is_some_and(|(_, flags, _)| flags.contains(Flags::NSZ)),
@@ -171,6 +177,12 @@ fn conditions(values: &Values, poisons: &[Word]) -> Vec<Word> {
     let lanes =
         |&id: &TermId| values[id].cells.iter().map(move |cell| cell.bits & !cell.poison & !values.undefined(id));
     values.instance.conditions.iter().flat_map(lanes).map(|holds| substitute(holds, &mut cleared)).collect()
+}
+
+/// The reading of a final `freeze` in which it picks the replacement's bits wherever its operand is poison.
+fn frozen_as(operand: &Datum, replacement: &Datum) -> Datum {
+    let freeze = |(cell, wish): (&Cell, &Cell)| Cell::defined(cell.bits & !cell.poison | wish.bits & cell.poison);
+    Datum { ty: operand.ty, cells: operand.cells.iter().zip(&replacement.cells).map(freeze).collect() }
 }
 
 /// Whether a term that is a NaN may be any NaN.

@@ -10,10 +10,7 @@ use crate::ops::domain::term::Kind;
 use crate::ops::{Word, format_of};
 
 /// A word, lowest bit first.
-type Bits = Vec<Edge>;
-
-/// Garbage is first collected at this many nodes.
-const FIRST_COLLECTION: usize = 1 << 18;
+pub type Bits = Vec<Edge>;
 
 pub enum Decision {
     Never,
@@ -28,8 +25,7 @@ pub fn decide(program: &Program, types: &[Option<Type>], fuel: u64) -> Decision 
     if program.steps.iter().any(|step| matches!(step.kind, Kind::Float(..))) {
         return Decision::Unknown;
     }
-    let constant = |word: &Word| (0..word.width()).map(|bit| Edge::from(word.bit(bit) != Word::TRUE)).collect();
-    let mut slots: Vec<Bits> = program.slots.iter().map(constant).collect();
+    let mut slots: Vec<Bits> = program.slots.iter().copied().map(constant).collect();
     let (mut diagrams, order) = (Diagrams::new(fuel), variable_order(program, types));
     for (level, &(input, bit)) in (0..).zip(&order) {
         slots[program.inputs[input] as usize][bit as usize] = diagrams.variable(level);
@@ -37,7 +33,6 @@ pub fn decide(program: &Program, types: &[Option<Type>], fuel: u64) -> Decision 
 
     let mut uses = vec![0; slots.len()];
     program.steps.iter().flat_map(|step| &step.operands).for_each(|&slot| uses[slot as usize] += 1);
-    let mut threshold = FIRST_COLLECTION;
     for step in &program.steps {
         let operands: Vec<&[Edge]> = step.operands.iter().map(|&slot| &slots[slot as usize][..]).collect();
         slots[step.result as usize] = apply(&mut diagrams, step.kind, &operands);
@@ -50,9 +45,8 @@ pub fn decide(program: &Program, types: &[Option<Type>], fuel: u64) -> Decision 
                 slots[slot as usize].clear();
             }
         }
-        if diagrams.size() > threshold {
-            diagrams.collect(&mut slots);
-            threshold = threshold.max(diagrams.size() * 3).min(diagrams.size() + (1 << 21));
+        if diagrams.is_crowded() {
+            diagrams.collect(slots.iter_mut().flatten());
         }
     }
 
@@ -95,7 +89,11 @@ fn variable_order(program: &Program, types: &[Option<Type>]) -> Vec<(usize, u32)
     bits
 }
 
-fn apply(d: &mut Diagrams, kind: Kind, x: &[&[Edge]]) -> Bits {
+pub fn constant(word: Word) -> Bits {
+    (0..word.width()).map(|bit| Edge::from(word.bit(bit) != Word::TRUE)).collect()
+}
+
+pub fn apply(d: &mut Diagrams, kind: Kind, x: &[&[Edge]]) -> Bits {
     let mut bitwise = |op: fn(&mut Diagrams, Edge, Edge) -> Edge| -> Bits {
         x[0].iter().zip(x[1]).map(|(&a, &b)| op(d, a, b)).collect()
     };
@@ -136,7 +134,7 @@ fn select(d: &mut Diagrams, condition: Edge, then: &[Edge], otherwise: &[Edge]) 
     then.iter().zip(otherwise).map(|(&a, &b)| d.select(condition, a, b)).collect()
 }
 
-fn add(d: &mut Diagrams, a: &[Edge], b: &[Edge], mut carry: Edge) -> Bits {
+pub fn add(d: &mut Diagrams, a: &[Edge], b: &[Edge], mut carry: Edge) -> Bits {
     let bit = |(&a, &b): (&Edge, &Edge)| {
         let differs = d.xor(a, b);
         let sum = d.xor(differs, carry);

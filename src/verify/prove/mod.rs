@@ -2,7 +2,7 @@
 //!
 //! Both sides of a rule are evaluated on symbolic inputs, with the same meanings that the interpreter runs. That gives,
 //! for each lane, a condition under which the rule is wrong. The rule is proven when each of these is shown to be
-//! false: because it simplifies away, because no input makes it true, by a decision diagram or by a solver.
+//! false: because it simplifies away, because no input makes it true, by decision diagrams or by a solver.
 //! Lanes whose conditions differ only in their variables are settled once. A counterexample is always confirmed by
 //! evaluation, so a refutation does not depend on the solver. `docs/proofs.md` says what exactly is claimed.
 
@@ -10,6 +10,7 @@ mod attempt;
 mod bdd;
 mod bound;
 mod cases;
+mod casewise;
 mod circuit;
 mod claim;
 mod counterexample;
@@ -18,6 +19,7 @@ mod decide;
 mod exhaust;
 mod forks;
 mod program;
+mod record;
 mod refute;
 mod ring;
 mod roundoff;
@@ -32,6 +34,7 @@ mod twice;
 
 pub use counterexample::Counterexample;
 pub use exhaust::{Exhausted, NotExhausted, digest, exhaust};
+pub use record::claims_digest;
 pub use refute::{refute_by_sampling, refute_on};
 pub(crate) use sample::Sampler;
 pub use solver::Solver;
@@ -59,11 +62,13 @@ pub struct Options {
     pub seconds: u32,
     /// How many inputs a condition is tested on when it cannot be proven.
     pub samples: u64,
+    /// Whether a proof by cases may take minutes.
+    pub thorough: bool,
 }
 
 impl Default for Options {
     fn default() -> Options {
-        Options { solver: Some(Solver::Cvc5), seconds: 20, samples: 100_000 }
+        Options { solver: Some(Solver::Cvc5), seconds: 20, samples: 100_000, thorough: false }
     }
 }
 
@@ -76,6 +81,9 @@ pub enum Method {
     Diagram,
     Analysis,
     Solver,
+    Cases,
+    /// Another run proved it, and a record has its digest.
+    Record,
 }
 
 #[derive(Clone, Debug, PartialEq, serde::Serialize)]
@@ -227,6 +235,8 @@ impl fmt::Display for Verdict {
             Verdict::Proven(Method::Analysis) => f.write_str("proven by rounding-error analysis"),
             Verdict::Proven(Method::Diagram) => f.write_str("proven by a decision diagram"),
             Verdict::Proven(Method::Solver) => f.write_str("proven by the solver"),
+            Verdict::Proven(Method::Cases) => f.write_str("proven by cases"),
+            Verdict::Proven(Method::Record) => f.write_str("proven in a recorded run"),
             Verdict::Tested { count, reason, largest_error } => {
                 write!(f, "tested only, on {count} inputs: {reason}")?;
                 largest_error.map_or(Ok(()), |error| write!(f, "; the largest error was {error:.3e}"))

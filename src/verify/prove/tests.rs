@@ -109,6 +109,14 @@ fn direction_matters() {
 }
 
 #[test]
+fn a_final_freeze_may_pick_any_bits_but_only_for_poison() {
+    proven(Method::Diagram, &[": freeze(a: i8 + b) => freeze(a) + freeze(b)"]);
+    refuted("the values differ", &[": freeze(a: i8 + b) => freeze(a) | freeze(b)"]);
+    refuted("more poisonous", &[": freeze(a: i8 + b) => freeze(a) + b"]);
+    assert!(!matches!(verdict(": freeze(a: i8) & 1 => freeze(a & 1)"), Verdict::Proven(_)));
+}
+
+#[test]
 fn a_counterexample_shows_inputs_modes_and_both_results() {
     let expected = "refuted: the values differ
     x: f32 = -0.0 (0x80000000)
@@ -232,6 +240,13 @@ fn a_cut_proves_a_claim_on_three_floats_and_keeps_its_faults() {
 }
 
 #[test]
+fn two_wide_floats_are_proven_or_refuted_by_cases() {
+    proven(Method::Cases, &[": fsub(a: f32, b) => fneg(fsub(b, a))  if fcmp.one(a, b)"]);
+    let is_rare = "icmp.eq(bits(a) ^ bits(fadd(a, b)), 0x2b3c5d)";
+    refuted("the values differ", &[&format!(": fadd(a: f32, b) => select({is_rare}, a, fadd(a, b))")]);
+}
+
+#[test]
 fn a_fault_on_one_input_in_billions_is_found() {
     refuted(
         "the values differ",
@@ -246,7 +261,7 @@ fn a_fault_on_one_input_in_billions_is_found() {
 fn what_is_not_proven_says_why() {
     let says = |rule, text: &str| assert!(verdict(rule).to_string().contains(text), "{}", verdict(rule));
     says(": llvm.sqrt(fmul(x: f32, 1.0)) => llvm.sqrt(x)", "inputs: no solver was used");
-    says(": freeze(a: i8 + b) => freeze(a) + freeze(b)", "inputs: the left side has unspecified bits");
+    says(": freeze(a: i8 + b) * 3 => (freeze(a) + freeze(b)) * 3", "inputs: the left side has unspecified bits");
     says(": x: i128 + x => x", "not checked: values of type i128 have no model");
     says(": a: v16i32 + b => llvm.aie2.vaddsub32(a, b, 0)", "not checked: the meaning of `llvm.aie2.vaddsub32`");
 }

@@ -9,6 +9,7 @@ mod source;
 use super::claim::{Claim, Goal};
 use super::counterexample::{Counterexample, confirm};
 use super::program::Program;
+use super::record::abbreviated;
 use super::{arithmetics_of, distinct_for};
 use crate::ops::Word;
 use crate::ops::domain::term;
@@ -24,7 +25,6 @@ const MAX_BITS: u32 = 32;
 const MIN_BITS: u32 = 4;
 /// One process runs two to this power of the cases.
 const SHARD_BITS: u32 = 26;
-const DIGEST_BYTES: usize = 8;
 
 /// What came of running a rule on every input.
 #[derive(Debug)]
@@ -74,7 +74,7 @@ pub fn digest(rule: &Rule) -> Result<String, NotExhausted> {
         hash.update(&check.source);
         Ok(None)
     })?;
-    Ok(hash.finalize()[..DIGEST_BYTES].iter().map(|byte| format!("{byte:02x}")).collect())
+    Ok(abbreviated(hash))
 }
 
 /// Runs each instance on each built-in target that the rule names. `compiler` is GCC's or clang's C++ driver.
