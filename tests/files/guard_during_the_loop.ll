@@ -3,11 +3,11 @@
 ; RUN: --cost aie2
 ; USES: normal-sub normal-mul
 ; SAYS: magnitudes from 2^-35 up
-; AT-MOST: 1 cycles
+; AT-MOST: 498 cycles
 ;
 ; RUN: --cost aie2p
 ; SAYS: magnitudes from 2^-35 up
-; AT-MOST: 1 cycles
+; AT-MOST: 437 cycles
 
 define void @gate(ptr %as, ptr %bs, ptr %cs, ptr %out) {
 entry:

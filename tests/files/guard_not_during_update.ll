@@ -1,7 +1,7 @@
 ; A sum in place cannot run on trial, since that would lose its input.
 ; RUN: --cost aie2
 ; USES: bf16-add
-; AT-MOST: 1 cycles
+; AT-MOST: 263 cycles
 
 define void @accumulate(ptr noalias align 64 %as, ptr noalias align 64 %bs) {
 entry:

@@ -1,11 +1,11 @@
 ; A sum of two floats of 24 bits each.
 ; RUN: --cost aie2
 ; USES: moderate-sum
-; AT-MOST: 1 cycles
+; AT-MOST: 593 cycles
 ;
 ; RUN: --cost aie2p
 ; USES: aie2p-moderate-sum
-; AT-MOST: 1 cycles
+; AT-MOST: 867 cycles
 
 define void @subtract(ptr noalias align 64 %as, ptr noalias align 64 %bs, ptr noalias align 64 %out) {
 entry:

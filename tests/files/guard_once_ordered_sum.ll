@@ -1,7 +1,7 @@
 ; y += x * W, with each sum in order. It starts from a loaded value, which may be -0.
 ; RUN: --cost aie2
 ; USES: moderate-mac
-; AT-MOST: 3954 cycles
+; AT-MOST: 2023 cycles
 ;
 ; RUN: --cost aie2p
 ; SAYS: fastest on zeros and magnitudes

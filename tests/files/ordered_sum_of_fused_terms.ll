@@ -2,7 +2,7 @@
 ; RUN:
 ; SAYS: its terms are vectorized
 ; LACKS: __mulsf3
-; AT-MOST: 10861 cycles
+; AT-MOST: 6361 cycles
 target triple = "aie2"
 
 define float @spread(ptr align 32 %xs, float %mean) {

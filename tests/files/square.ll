@@ -4,7 +4,7 @@
 ; HAS: @llvm.aie2.bf.mul16.conf
 ; IN-ORDER: get.ctrl.reg ... set.ctrl.reg(i32 6, i32 12) ... load ... bf.mul16.conf ... store ... br i1 ... %callers.mode)
 ; LACKS: fmul
-; AT-MOST: 186 cycles
+; AT-MOST: 127 cycles
 ; USES: plan-nest fit-width fit-aie2-moves
 ; SAYS: line 9: vectorized
 ; SAYS: --fp flush gives

@@ -119,8 +119,9 @@ impl Rows {
 }
 
 impl PlanBuilder<'_, '_> {
-    /// Whether all the rows pass. Those that are as long as the loop's own `row` may count on its least number of trips.
-    pub fn screen_rows(&mut self, all: &[Rows], (row, least_trips): (&Affine, u32)) -> Option<Id> {
+    /// Whether all the rows pass. Those that are as long as the loop's own `row` may count on its least number of
+    /// trips, of so many lanes.
+    pub fn screen_rows(&mut self, all: &[Rows], (row, lanes, least_trips): (&Affine, u32, u32)) -> Option<Id> {
         let extremes = Extremes::new(all.iter().map(|rows| (rows.ty, &rows.limits[..])));
         let mut state = extremes.start(self.graph);
         let mut pending: Vec<&Rows> = all.iter().collect();
@@ -128,7 +129,8 @@ impl PlanBuilder<'_, '_> {
             let is_alike =
                 |rows: &mut &Rows| (rows.ty, &rows.length, &rows.dims) == (first.ty, &first.length, &first.dims);
             let alike: Vec<&Rows> = pending.extract_if(.., is_alike).collect();
-            state = self.screen_alike(&alike, &extremes, state, if first.length == *row { least_trips } else { 1 })?;
+            let least_trips = if first.length == *row { least_trips } else { 1 };
+            state = self.screen_alike(&alike, &extremes, state, (lanes, least_trips))?;
         }
         extremes.are_within(self.graph, &state)
     }
@@ -139,12 +141,14 @@ impl PlanBuilder<'_, '_> {
         alike: &[&Rows],
         extremes: &Extremes,
         state: Vec<Id>,
-        least_trips: u32,
+        (most_lanes, least_trips): (u32, u32),
     ) -> Option<Vec<Id>> {
         let Rows { ty, length, dims, .. } = alike[0];
         let axis: Axis = (0..).find(|&axis| dims.iter().all(|dim| dim.axis != axis))?;
         let dims = [&dims[..], &[Dim { axis, extent: length.clone() }]].concat();
-        let sizes = [(axis, self.graph.model.vector_bits / ty.bits())];
+        // A run-time row of floats need only be a whole number of the loop's own tiles.
+        let lanes = Extremes::lanes(self.graph).min(most_lanes.max(self.graph.model.vector_bits / ty.bits()));
+        let sizes = [(axis, if length.as_constant().is_some() { Extremes::lanes(self.graph) } else { lanes })];
         let tiling = Tiling { sizes: &sizes, is_exact: true, least_trips, ..Tiling::SCALAR };
         self.walk(&dims, tiling, state, &|this, tile: &Tile, mut state| {
             for rows in alike {

@@ -3,10 +3,10 @@
 //! A float's bits are turned into a *key*, such that the worst key of a run of values says whether any is past a limit.
 //! +0 is past none, so it pads a short vector.
 
-use crate::graph::{GraphBuilder, Id};
+use crate::graph::{GraphBuilder, Id, Operation};
 use crate::ir::Type;
 use crate::loops::kernel::{Expr, ExprId, Kernel};
-use crate::ops::{Generic, ICmp, format_of};
+use crate::ops::{Generic, ICmp, Op, format_of};
 use std::collections::BTreeSet;
 
 /// A magnitude is at least 2 to this power just if one of its exponent's two top bits is set. So `a | b` can stand for the larger.
@@ -104,22 +104,28 @@ impl Limit {
         if matches!(self, Limit::TinyNegative(_)) { Generic::SMin } else { Generic::UMax }
     }
 
-    /// Whether every lane of some keys passes. They are those of floats of type `ty`.
+    /// Whether every lane of some keys passes. They are those of floats of type `ty`, or their upper halves. A half
+    /// cannot tell the limit from its neighbours, so the limit itself then fails too.
     fn is_passed_by(self, graph: &mut GraphBuilder, keys: Id, ty: Type) -> Option<Id> {
         let fraction_bits = format_of(ty)?.fraction_bits();
         let power = |exponent: i32| i64::from(f32::MAX_EXP - 1 + exponent) << fraction_bits;
+        let dropped = ty.bits() - graph.ty(keys).lane_bits();
+        let greatest = |key: i64| (key >> dropped) - i64::from(dropped > 0);
         let fails = match self {
-            Limit::Huge(most) => graph.op_with(ICmp::Ugt, keys, 2 * power(most)),
-            Limit::Tiny(least) => graph.op_with(ICmp::Ugt, keys, -2 * power(least)),
-            Limit::TinyPositive(least) => graph.op_with(ICmp::Ugt, keys, -power(least)),
-            Limit::TinyNegative(least) => graph.op_with(ICmp::Slt, keys, power(least) - (1 << (ty.bits() - 1))),
+            Limit::Huge(most) => graph.op_with(ICmp::Ugt, keys, greatest(2 * power(most))),
+            Limit::Tiny(least) => graph.op_with(ICmp::Ugt, keys, greatest(-2 * power(least))),
+            Limit::TinyPositive(least) => graph.op_with(ICmp::Ugt, keys, greatest(-power(least))),
+            Limit::TinyNegative(least) => {
+                graph.op_with(ICmp::Slt, keys, (power(least) - (1 << (ty.bits() - 1))) >> dropped)
+            }
         };
         let mask = graph.reinterpreted(Type::int(graph.ty(fails).lane_count()), fails);
         Some(graph.op_with(ICmp::Eq, mask, 0))
     }
 }
 
-/// The values that a testing loop carries: a register of the worst keys so far, for each type and limit.
+/// The values that a testing loop carries: a register of the worst keys so far, for each type and limit. Of a `float`'s
+/// key it keeps the upper half, so that a register takes twice as many.
 pub struct Extremes(Vec<(Type, Limit)>);
 
 impl Extremes {
@@ -133,27 +139,32 @@ impl Extremes {
         Extremes(kinds)
     }
 
+    /// How many values one register of keys takes.
+    pub fn lanes(graph: &GraphBuilder) -> u32 {
+        graph.model.vector_bits / Type::I16.bits()
+    }
+
     pub fn start(&self, graph: &mut GraphBuilder) -> Vec<Id> {
-        let register_bits = graph.model.vector_bits;
-        self.0.iter().map(|(ty, _)| graph.int(Type::int(ty.bits()).with_lanes(register_bits / ty.bits()), 0)).collect()
+        vec![graph.int(Type::I16.with_lanes(Extremes::lanes(graph)), 0); self.0.len()]
     }
 
     /// Takes in the lanes of one value, or the larger of two in each lane. Two can be tested only from below, and for
     /// -0 only at [`OR_EXPONENT`].
     pub fn take_in(&self, graph: &mut GraphBuilder, state: &mut [Id], values: &[Id], limits: &[Limit]) {
         let ty = graph.ty(values[0]);
-        let register = ty.with_lanes(graph.model.vector_bits / ty.lane_bits());
-        let whole = ty.with_lanes(ty.lane_count().next_multiple_of(register.lanes));
+        let chunk = ty.with_lanes(Extremes::lanes(graph));
+        let whole = ty.with_lanes(ty.lane_count().next_multiple_of(chunk.lanes));
         let padded: Vec<Id> = values.iter().map(|&value| padded_with_zeros(graph, value, whole)).collect();
-        for start in (0..whole.bits()).step_by(register.bits() as usize) {
+        for start in (0..whole.bits()).step_by(chunk.bits() as usize) {
             let mut bits = Vec::new();
             for &value in &padded {
-                let part = graph.window(register, value, start);
+                let part = graph.window(chunk, value, start);
                 bits.push(frozen_bits(graph, part));
             }
             for (so_far, &(lane_type, limit)) in state.iter_mut().zip(&self.0) {
                 if lane_type == ty.with_lanes(0) && limits.contains(&limit) {
                     let key = limit.key(graph, &bits);
+                    let key = upper_halfword(graph, key);
                     *so_far = graph.op(limit.worse(), &[*so_far, key]);
                 }
             }
@@ -165,6 +176,14 @@ impl Extremes {
         let tests: Vec<Id> = tests.collect::<Option<_>>()?;
         Some(all(graph, tests))
     }
+}
+
+fn upper_halfword(graph: &mut GraphBuilder, keys: Id) -> Id {
+    let halfwords = Type::I16.with_lanes(graph.ty(keys).lanes);
+    if graph.ty(keys) == halfwords {
+        return keys;
+    }
+    graph.apply(Operation::plain(Op::known("lane.high")), halfwords, &[keys], None)
 }
 
 fn padded_with_zeros(graph: &mut GraphBuilder, value: Id, whole: Type) -> Id {

@@ -138,7 +138,7 @@ impl Part<'_> {
                 let loads_pass = match test {
                     Test::Before(rows) => {
                         let parallel = builder.parallel.take();
-                        let passes = builder.screen_rows(rows, (row, plan.least_trips));
+                        let passes = builder.screen_rows(rows, (row, plan.lanes(), plan.least_trips));
                         builder.parallel = parallel;
                         passes?
                     }
