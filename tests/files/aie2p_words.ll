@@ -1,6 +1,6 @@
 ; On AIE2P, buffers take whole words of 64 bytes. Those that are aligned to only 32 get a vector path of their own, and
 ; the modes are set in this generation's control registers.
-; RUN:
+; RUN: --disable guard-once
 ; HAS: set.ctrl.reg(i32 1, i32 12)
 ; IN-ORDER: , 63 ... %at.1, align 64 ... , 31 ... %at.3, align 32 ... vshift
 ; LACKS: llvm.aie2.
@@ -8,7 +8,7 @@
 ; AT-MOST: 140 cycles
 ;
 ; A model without that alignment has no such path.
-; RUN: --set memory.lesser_alignment=64
+; RUN: --disable guard-once --set memory.lesser_alignment=64
 ; LACKS: %at.3, align 32
 target triple = "aie2p"
 

@@ -19,7 +19,7 @@ row:
   %value = load i32, ptr %from
   store i32 %value, ptr %to
   %j.next = add i32 %j, 1
-  %j.more = icmp ult i32 %j.next, 32
+  %j.more = icmp ult i32 %j.next, 128
   br i1 %j.more, label %row, label %latch
 latch:
   %i.next = add i32 %i, 1

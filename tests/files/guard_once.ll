@@ -1,12 +1,12 @@
 ; y = a * x + y with float temporaries, in place. One pass tests the inputs, and the sum then takes two multiplier steps.
 ; RUN: --cost aie2
 ; USES: moderate-two-products-narrow
-; SAYS: fastest on zeros and magnitudes from 2^-36 to 2^36
-; AT-MOST: 465 cycles
+; SAYS: fastest on zeros and magnitudes from 2^-44 to 2^44
+; AT-MOST: 405 cycles
 ;
 ; RUN: --cost aie2p
 ; SAYS: fastest on zeros and magnitudes
-; AT-MOST: 1079 cycles
+; AT-MOST: 1016 cycles
 ;
 ; RUN: --cost aie2p --disable guard-once
 ; SLOWER: 4

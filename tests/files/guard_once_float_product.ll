@@ -1,11 +1,11 @@
 ; A product of two floats of 24 bits each.
 ; RUN: --cost aie2
 ; USES: moderate-product
-; AT-MOST: 577 cycles
+; AT-MOST: 476 cycles
 ;
 ; RUN: --cost aie2p
 ; USES: moderate-product
-; AT-MOST: 475 cycles
+; AT-MOST: 444 cycles
 
 define void @multiply(ptr noalias align 64 %as, ptr noalias align 64 %bs, ptr noalias align 64 %out) {
 entry:

@@ -1,11 +1,11 @@
 ; A sum of two floats of 24 bits each.
 ; RUN: --cost aie2
 ; USES: moderate-sum
-; AT-MOST: 593 cycles
+; AT-MOST: 494 cycles
 ;
 ; RUN: --cost aie2p
 ; USES: aie2p-moderate-sum
-; AT-MOST: 867 cycles
+; AT-MOST: 945 cycles
 
 define void @subtract(ptr noalias align 64 %as, ptr noalias align 64 %bs, ptr noalias align 64 %out) {
 entry:

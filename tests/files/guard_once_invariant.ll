@@ -1,9 +1,9 @@
 ; A byte has few bits, so only the scale is tested, and it is cut into three bf16 before the loop.
 ; RUN: --cost aie2
-; SAYS: fastest on zeros and magnitudes from 2^-56 to 2^56
-; AT-MOST: 358 cycles
+; SAYS: fastest on zeros and magnitudes from 2^-64 to 2^64
+; AT-MOST: 312 cycles
 ;
-; RUN: --cost aie2 --disable moderate-scale-narrow
+; RUN: --cost aie2 --disable moderate-scale-narrow --disable moderate-scale-narrow-varying
 ; SLOWER: 2
 ;
 ; RUN: --cost aie2p

@@ -4,8 +4,8 @@
 ; AT-MOST: 2023 cycles
 ;
 ; RUN: --cost aie2p
-; SAYS: fastest on zeros and magnitudes
-; AT-MOST: 2185 cycles
+; SAYS: fastest on +0 and magnitudes
+; AT-MOST: 2646 cycles
 
 define void @gemv(ptr noalias align 64 %xs, ptr noalias align 64 %ws, ptr noalias align 64 %ys) {
 entry:

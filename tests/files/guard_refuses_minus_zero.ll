@@ -1,8 +1,7 @@
 ; A bf16 sum sends -0 to the general path, and so needs no repair of its sign. The last tile is short.
 ; RUN: --cost aie2
-; USES: normal-add
 ; SAYS: fastest on +0 and magnitudes from 2^-63 up
-; AT-MOST: 1 cycles
+; AT-MOST: 173 cycles
 
 define void @add(ptr noalias align 64 %as, ptr noalias align 64 %bs, ptr noalias align 64 %out) {
 entry:

@@ -9,7 +9,7 @@
 ; RUN:
 ; USES: synthesize
 ; HAS: load.4x64
-; AT-MOST: 2985 cycles
+; AT-MOST: 2832 cycles
 ;
 ; Where even those are too large, the summary says what more would gain.
 ; RUN: --set memory.table_bytes=256

@@ -29,4 +29,4 @@
 ; INPUT: ../../benchmark/operators/silu_bf16.ll
 ; RUN: --assume n=1024
 ; SAYS: synthesized, with 2016 bytes of tables
-; AT-MOST: 5511 cycles
+; AT-MOST: 5209 cycles

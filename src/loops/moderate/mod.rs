@@ -24,7 +24,7 @@ use super::kernel::{Expr, ExprId, Kernel, ParallelLoop, Store, axes_of};
 use crate::graph::GraphBuilder;
 use crate::ir::{Flags, Type};
 use crate::ops::{FpMode, Generic, Op};
-use rewrite::Rewriter;
+use rewrite::{Rewriter, SUMS};
 pub use rows::Rows;
 use screen::{OR_EXPONENT, Screen};
 use std::collections::BTreeSet;
@@ -71,6 +71,15 @@ impl Moderated {
     /// Whether its arithmetic is all in single steps on bf16, of which even the general recipes are short.
     pub fn is_all_bf16(&self) -> bool {
         !self.screen.is_capped && self.census().floats == 0
+    }
+
+    /// Whether it has `float` sums that nothing else in their loop shares the rounding mode with.
+    pub fn has_sums_alone(&self) -> bool {
+        let is_alone = |id: ExprId| match &self.kernel[id].expr {
+            Expr::Apply(operation, _) => SUMS.iter().any(|&[_, alone]| alone == operation.op.name()),
+            _ => false,
+        };
+        self.kernel.listing(self.parallel.values()).into_iter().any(is_alone)
     }
 
     pub fn tests(&self) -> Vec<Test> {

@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 use std::collections::BTreeSet;
 
 /// Each sum, and its name in a loop that rounds nothing else.
-const SUMS: [[&str; 2]; 2] = [["moderate.fmac", "moderate.fmac.alone"], ["moderate.sum", "moderate.sum.alone"]];
+pub const SUMS: [[&str; 2]; 2] = [["moderate.fmac", "moderate.fmac.alone"], ["moderate.sum", "moderate.sum.alone"]];
 
 pub struct Rewriter<'r, 'a> {
     pub graph: &'r mut GraphBuilder<'a>,
@@ -133,10 +133,12 @@ impl<'r, 'a> Rewriter<'r, 'a> {
                     range = Range { min: 0, max: (1 << self.kernel[operands[0]].ty.bits()) - 1 };
                 }
                 let moderate = self.opaque(plain, Bounds::of_integer(range, ty), BTreeSet::new());
-                // A short integer has its sign in narrower lanes than the float.
-                let is_short = self.kernel[operands[0]].ty.bits() <= Type::BF16.bits();
-                let sign = if is_short { Some(self.is_negative(self.rewritten[&operands[0]])) } else { moderate.sign };
-                let sign = sign.filter(|_| range.min < 0);
+                let mut integer = self.rewritten[&operands[0]];
+                // The sign is cheapest to take in short lanes.
+                if self.kernel[integer].ty.bits() > Type::I16.bits() && range.fits(Type::I16.bits()) {
+                    integer = self.op(Trunc, Type::I16, &[integer]);
+                }
+                let sign = (range.min < 0).then(|| self.is_negative(integer));
                 Some(Moderate { sign, zero_sign: None, ..moderate })
             }
             FPExt => Some(Moderate { exact: plain, ..operand(0)? }),

@@ -46,7 +46,7 @@ impl Part<'_> {
         let Ok(general) = self.statement(graph, kernel, cold, |builder| self.build(builder, &scalar)) else {
             return Vec::new();
         };
-        // The general recipes for `float` fit the stack only in few lanes.
+        // The general recipes for `float` may fit the stack only in few lanes.
         let has_floats = kernel.listing(parallel.values()).into_iter().any(|id| kernel[id].ty == Type::F32);
         let vectorized = if moderated.is_all_bf16() {
             self.ordinary_path(graph, kernel, cold, &across[0])
@@ -54,6 +54,13 @@ impl Part<'_> {
             self.general_path(graph, kernel, cold, &across[if has_floats { across.len() - 1 } else { 0 }])
         };
         let Some(vectorized) = vectorized else { return Vec::new() };
+        // That of a sum has few constants and a long chain of steps, so it gains from more.
+        if moderated.has_sums_alone()
+            && across.len() > 1
+            && let Some(wider) = self.general_path(graph, kernel, cold, &across[across.len() - 2])
+        {
+            graph.refine_side_path(vectorized, wider);
+        }
         graph.refine(general, vectorized);
         context.general_paths.push(general);
         // Each step of an ordered sum waits for the one before, so more sums in flight fill the slots.
