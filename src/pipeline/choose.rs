@@ -16,6 +16,10 @@ use crate::passes::SPLIT_LOOP;
 const MAX_SCHEDULED: usize = 100_000;
 /// A plan whose objective is within one part in this many of the best is always scheduled.
 const CLOSE_SHARE: u64 = 32;
+/// The scheduler cannot tell apart two programs within one part in this many, so the solver's is taken.
+const TIE_SHARE: i128 = 1000;
+/// Each run of the solver may be followed by a schedule of the whole function.
+const MAX_SOLVES: usize = 5;
 /// Each costs a schedule of the whole function, and among more parts one change seldom makes it fit.
 const MAX_PARTS_RETRIED: usize = 6;
 /// Keeps the sum of all corrections far from overflow.
@@ -65,17 +69,40 @@ pub(super) fn choose(
     if job.options.extractor == ExtractorKind::Exact && !thrift.is_short_of_room() {
         let defined = job.module.functions.iter().filter(|function| !function.is_declaration());
         let exact = Exact { grain: best.cost_per_cycle(), ..Exact::for_one_of(defined) };
-        let solution = exact.improve(&search.encoding.problem, best.solution.clone());
-        if solution.cost < best.solution.cost
-            && let Some(rival) = scorer.candidate(search, solution.selection)
-        {
-            best = std::cmp::min_by_key(rival, best, |candidate| scorer.score(&candidate.estimate));
-        }
-        best.solution.lower_bound = solution.lower_bound;
+        best = solve(&exact, &mut scorer, search, best);
         fill_in_unneeded(search, &mut best.solution.selection, greedy);
         search.end_phase("exact");
     }
     Some((best, scorer.forgone_cycles))
+}
+
+/// The solver's program, unless the scheduler rates it worse. If the solver only took one other plan, which comparing
+/// had no budget for, that plan is charged with the difference and the solver tries again.
+fn solve(exact: &Exact, scorer: &mut Scorer, search: &mut Search, mut best: Candidate) -> Candidate {
+    for _ in 0..MAX_SOLVES {
+        let solution = exact.improve(&search.encoding.problem, best.solution.clone());
+        best.solution.lower_bound = solution.lower_bound;
+        if solution.cost >= best.solution.cost {
+            break;
+        }
+        let Some(mut rival) = scorer.candidate(search, solution.selection) else { break };
+        let score = scorer.score(&best.estimate);
+        let loss = scorer.score(&rival.estimate) - score;
+        if loss <= if best.estimate.stack <= scorer.stack_bytes { score / TIE_SHARE } else { 0 } {
+            rival.solution.lower_bound = solution.lower_bound;
+            return rival;
+        }
+        let changed = |(part, class): (Id, usize)| {
+            let plan = rival.solution.selection[class].filter(|&plan| Some(plan) != best.solution.selection[class])?;
+            rival.picks.nodes.contains_key(&search.graph.find(part)).then_some((class, plan as usize))
+        };
+        let changes: Vec<(usize, usize)> = planned_parts(search).filter_map(changed).collect();
+        let [(class, plan)] = changes[..] else { break };
+        let excess = loss + i128::from(best.solution.cost - solution.cost);
+        let additive = &mut search.encoding.problem.classes[class][plan].additive;
+        *additive = additive.saturating_add(u64::try_from(excess).unwrap_or(u64::MAX).min(MAX_EXCESS));
+    }
+    best
 }
 
 /// The solver leaves any choice in the classes that the program does not need. With the greedy ones there, whoever

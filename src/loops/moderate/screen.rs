@@ -126,7 +126,12 @@ impl Limit {
 
 /// The values that a testing loop carries: a register of the worst keys so far, for each type and limit. Of a `float`'s
 /// key it keeps the upper half, so that a register takes twice as many.
-pub struct Extremes(Vec<(Type, Limit)>);
+pub struct Extremes {
+    kinds: Vec<(Type, Limit)>,
+    /// Whether a key may come from the multiplier. That pays beside other work. In a pass of its own it gains little,
+    /// and its constant takes a register from the loop that follows.
+    pub may_multiply: bool,
+}
 
 impl Extremes {
     pub fn new<'l>(tests: impl Iterator<Item = (Type, &'l [Limit])>) -> Extremes {
@@ -136,7 +141,7 @@ impl Extremes {
                 kinds.push(kind);
             }
         }
-        Extremes(kinds)
+        Extremes { kinds, may_multiply: false }
     }
 
     /// How many values one register of keys takes.
@@ -145,7 +150,7 @@ impl Extremes {
     }
 
     pub fn start(&self, graph: &mut GraphBuilder) -> Vec<Id> {
-        vec![graph.int(Type::I16.with_lanes(Extremes::lanes(graph)), 0); self.0.len()]
+        vec![graph.int(Type::I16.with_lanes(Extremes::lanes(graph)), 0); self.kinds.len()]
     }
 
     /// Takes in the lanes of one value, or the larger of two in each lane. Two can be tested only from below, and for
@@ -161,9 +166,16 @@ impl Extremes {
                 let part = graph.window(chunk, value, start);
                 bits.push(frozen_bits(graph, part));
             }
-            for (so_far, &(lane_type, limit)) in state.iter_mut().zip(&self.0) {
+            for (so_far, &(lane_type, limit)) in state.iter_mut().zip(&self.kinds) {
                 if lane_type == ty.with_lanes(0) && limits.contains(&limit) {
-                    let key = limit.key(graph, &bits);
+                    let mut key = limit.key(graph, &bits);
+                    if self.may_multiply
+                        && let (Limit::Tiny(_), Type::BF16, &[bits]) = (limit, lane_type, &bits[..])
+                    {
+                        let product = graph.op_with(Generic::Mul, bits, -2);
+                        graph.refine(product, key);
+                        key = product;
+                    }
                     let key = upper_halfword(graph, key);
                     *so_far = graph.op(limit.worse(), &[*so_far, key]);
                 }
@@ -172,7 +184,7 @@ impl Extremes {
     }
 
     pub fn are_within(&self, graph: &mut GraphBuilder, state: &[Id]) -> Option<Id> {
-        let tests = self.0.iter().zip(state).map(|(&(ty, limit), &keys)| limit.is_passed_by(graph, keys, ty));
+        let tests = self.kinds.iter().zip(state).map(|(&(ty, limit), &keys)| limit.is_passed_by(graph, keys, ty));
         let tests: Vec<Id> = tests.collect::<Option<_>>()?;
         Some(all(graph, tests))
     }

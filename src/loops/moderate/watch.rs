@@ -76,7 +76,8 @@ impl PlanBuilder<'_, '_> {
     pub fn walk_watching(&mut self, parallel: &ParallelLoop, tiling: Tiling, watches: &[Watch]) -> Option<Id> {
         let kernel = self.kernel;
         self.require_apart()?;
-        let extremes = Extremes::new(watches.iter().map(|watch| (kernel[watch.loads[0]].ty, &watch.limits[..])));
+        let mut extremes = Extremes::new(watches.iter().map(|watch| (kernel[watch.loads[0]].ty, &watch.limits[..])));
+        extremes.may_multiply = true;
         let state = extremes.start(self.graph);
         let state = self.walk(&parallel.dims, tiling, state, &|this, tile: &Tile, mut state| {
             let mut known = Known::default();
