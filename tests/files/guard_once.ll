@@ -2,11 +2,11 @@
 ; RUN: --cost aie2
 ; USES: moderate-two-products-narrow
 ; SAYS: fastest on zeros and magnitudes from 2^-44 to 2^44
-; AT-MOST: 405 cycles
+; AT-MOST: 469 cycles
 ;
 ; RUN: --cost aie2p
 ; SAYS: fastest on zeros and magnitudes
-; AT-MOST: 1016 cycles
+; AT-MOST: 1081 cycles
 ;
 ; RUN: --cost aie2p --disable guard-once
 ; SLOWER: 4

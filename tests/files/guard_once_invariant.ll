@@ -1,7 +1,7 @@
 ; A byte has few bits, so only the scale is tested, and it is cut into three bf16 before the loop.
 ; RUN: --cost aie2
 ; SAYS: fastest on zeros and magnitudes from 2^-64 to 2^64
-; AT-MOST: 312 cycles
+; AT-MOST: 297 cycles
 ;
 ; RUN: --cost aie2 --disable moderate-scale-narrow --disable moderate-scale-narrow-varying
 ; SLOWER: 2

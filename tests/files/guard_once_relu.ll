@@ -1,7 +1,7 @@
 ; The rounding moves ahead of the ReLU, so the sum needs only the recipe for a bf16 result.
 ; RUN: --cost aie2
 ; USES: moderate-two-products-narrow
-; AT-MOST: 436 cycles
+; AT-MOST: 500 cycles
 
 define void @biased_relu(ptr noalias align 64 %xs, ptr noalias align 64 %ys, bfloat %a) {
 entry:

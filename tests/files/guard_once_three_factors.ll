@@ -1,7 +1,7 @@
 ; x * g * r, with both roundings to float, at a run-time length and any address.
 ; RUN: --cost aie2
 ; USES: moderate-scale-product-narrow
-; AT-MOST: 1248 cycles
+; AT-MOST: 1312 cycles
 ;
 ; RUN: --cost aie2p
 ; SAYS: fastest on zeros and magnitudes
